@@ -1,0 +1,273 @@
+"""One chain with the user's settings: the small interface that every bound reads."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ricci_gui.engine import jobs
+from ricci_gui.engine.cache import lazy, remembered
+from ricci_gui.engine.chain import FROM_PI, STATIONARY, Chain, Start
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.curve import MOST_K, POSITIVE, Curve, geometric, thinned
+from ricci_gui.engine.envelope import Envelope
+from ricci_gui.engine.errors import InputError, Remedy, Unavailable
+from ricci_gui.engine.formula import Formula
+from ricci_gui.engine.local import Field, Local
+from ricci_gui.engine.observables import Observable
+from ricci_gui.engine.parameters import Values, pick, read_values
+from ricci_gui.engine.settings import SETTINGS
+from ricci_gui.engine.values import Value
+
+Outcome = TypeVar("Outcome")
+
+
+def attempt(compute: Callable[..., Outcome], *arguments: Any) -> Outcome | Unavailable:
+    """The value, or the reason why there is none."""
+    try:
+        return compute(*arguments)
+    except Unavailable as reason:
+        return reason.with_traceback(None)
+
+
+def round_up(number: float) -> float:
+    """To two significant figures."""
+    unit = 10.0 ** (math.floor(math.log10(number)) - 1)
+    return float(f"{math.ceil(number / unit - 1e-9) * unit:.2g}")
+
+
+@remembered
+def _with_formula(f: Observable, text: str, formula_names: tuple[str, ...]) -> Observable:
+    return f.mapped(text, Formula(text, formula_names))
+
+
+@remembered
+def _one_step_envelope(curve: Curve) -> Envelope:
+    k = np.arange(3)
+    return Envelope(Curve.of(k, geometric(curve.high[1], k), "").as_bound("", math.inf))
+
+
+class Analysis:
+    """Lives for one plot or report; whatever is costly is remembered by the chain."""
+
+    def __init__(
+        self,
+        chain: Chain,
+        settings: Values | None = None,
+        f: Observable | None = None,
+        start: Start | None = None,
+    ) -> None:
+        self.chain, self.settings = chain, read_values(SETTINGS, settings or {})
+        self._given_f, self._given_start = f, start
+        self._is_one_step = False
+        self.truths: dict[Any, Any] = {}
+
+    def with_settings(self, changes: Values) -> "Analysis":
+        return Analysis(self.chain, {**self.settings, **changes}, self._given_f, self._given_start)
+
+    # The curve and its sums
+
+    @lazy
+    def _until(self) -> int:
+        last, wanted = self.chain.curve(0).k[-1], self.settings["k_max"] or 0
+        # A power of two, so that dragging the end of the range seldom recomputes.
+        until = min(1 << (wanted - 1).bit_length(), MOST_K) if wanted > last else 0
+        return max(until, self.settings["K"]) if (self.settings["K"] or 0) > last else until
+
+    @lazy
+    def curve(self) -> Curve:
+        return self.chain.curve(self._until)
+
+    def contraction(self, k: Array) -> Curve:
+        index = np.minimum(np.searchsorted(self.curve.k, k), len(self.curve.k) - 1)
+        return self.curve.take(index) if (self.curve.k[index] == k).all() else self.chain.contraction(k)
+
+    @lazy
+    def envelope(self) -> Envelope:
+        if obstacle := self.chain.obstacle():
+            raise obstacle
+        if self._is_one_step:
+            if self.curve.high[1] >= POSITIVE:
+                raise Unavailable(f"one-step curvature is not {self._shown}positive")
+            return _one_step_envelope(self.curve)
+        envelope = self.chain.envelope(self._until)
+        if envelope is not None:
+            return envelope
+        last = int(self.curve.k[-1])
+        if self.curve.kind == "bound":
+            raise Unavailable(f"the bound on κ_k is not positive up to k = {last:,}")
+        further = (
+            [Remedy("Go further", {"k_max": 10 * last})]
+            if self.curve.kind == "exact" and last < 10**7
+            else []
+        )
+        raise Unavailable(f"no κ_k is {self._shown}positive up to k = {last:,}", further)
+
+    @property
+    def _shown(self) -> str:
+        return "" if self.curve.kind == "exact" else "shown to be "
+
+    @lazy
+    def one_step(self) -> "Analysis":
+        """The same questions, asked of 1 − κ_k ≤ (1 − κ_1)^k alone."""
+        other = self.with_settings({"K": None, "k_max": None})
+        other._is_one_step, other.truths = True, self.truths
+        other.__dict__["curve"] = self.curve
+        if not isinstance(attempt(lambda: self.length), Unavailable):
+            other.settings["length"] = self.length
+        return other
+
+    def on(self, chain: Chain) -> "Analysis":
+        """The same observable on another chain with the same π."""
+        other = Analysis(chain, f=self.f)
+        other._is_one_step = self._is_one_step
+        return other
+
+    @lazy
+    def candidates(self) -> tuple[Array, Array]:
+        """The K among which each theorem takes its best, and 1 − κ_K."""
+        envelope, chosen = self.envelope, self.settings["K"]
+        if self._is_one_step:
+            return np.array([1]), self.curve.high[1:2]
+        if chosen is None:
+            return envelope.candidates
+        rho = self.contraction(np.array([chosen])).high
+        if rho[0] >= POSITIVE:
+            raise Unavailable(
+                f"κ_K is not positive at K = {chosen:,}", [Remedy("Take the best K", {"K": "best"})]
+            )
+        return np.array([chosen]), rho
+
+    @lazy
+    def kappa_sum(self) -> Value:
+        closed_form = None if self._is_one_step else attempt(self.chain.kappa_sum)
+        return closed_form if isinstance(closed_form, Value) else self.envelope.total(1)
+
+    @property
+    def A1(self) -> float:
+        """κ_Σ^c = Σ (1 − κ_k), from above."""
+        if self.kappa_sum.kind == "beyond":
+            raise Unavailable("κ_Σ^c is beyond the range of a double")
+        return np.float64(self.kappa_sum.high)
+
+    @property
+    def A2(self) -> float:
+        """Σ (1 − κ_k)², from above."""
+        return np.float64(self.envelope.tail(0, 2))
+
+    @property
+    def M(self) -> float:
+        return np.float64(self.envelope.peak.high)
+
+    @lazy
+    def pair_field(self) -> Field:
+        """V(x) ≥ Σ_y P(x, y) κ_Σ^c(x, y) d(x, y)², of (3.9)."""
+        hat = self.local.sigma_hat2
+        sums = None if self._is_one_step else attempt(lambda: self.chain.pair_sums(self.curve))
+        if isinstance(sums, tuple) and hat.weights is not None:
+            return Field.of(sums[0], hat.weights, float(self.chain.listing().metric.lipschitz(sums[0])))
+        return Field(self.A1 * hat.largest, self.A1 * hat.mean, self.A1 * hat.lipschitz)
+
+    @lazy
+    def reversed_curve(self) -> Curve:
+        """The curve of the time reversal, on the support of π."""
+        reversal = self.chain.reversal()
+        if reversal is self.chain:
+            return self.curve
+        jobs.afford(min(3e-7 * min(reversal.count() or 1000, 10**4) ** 2, 60.0), "the time reversal's curve")
+        return reversal.curve(0)
+
+    # The range of k
+
+    @lazy
+    def last_k(self) -> int:
+        """Where plots end: by default past the dip and the crossing, with κ_k near 1."""
+        if self.settings["k_max"]:
+            return int(self.settings["k_max"])
+        curve = self.curve
+        story = curve.high if curve.kind == "bound" else np.where(curve.low > 0, curve.low, curve.high)
+        ended = np.flatnonzero(story <= 0.03)
+        last = int(round_up(max(curve.k[ended[0]], 6))) if len(ended) else curve.k[-1]
+        return int(min(last, curve.k[-1]))
+
+    def shown_curve(self, last: int | None = None, most: int = 300) -> Curve:
+        count = int(np.searchsorted(self.curve.k, last or self.last_k, side="right"))
+        return self.curve.take(thinned(count, most))
+
+    @lazy
+    def cursor(self) -> int:
+        """The chosen k, moved to a sample of the curve; by default, a telling one."""
+        wanted = self.settings["k"]
+        if wanted is None and self.chain.figure_steps:
+            wanted = self.chain.figure_steps[0]
+        elif wanted is None:
+            positive = self.curve.k[self.curve.high < POSITIVE]
+            wanted = positive[0] if len(positive) and positive[0] > 1 else max(1, self.last_k // 10)
+        index = np.searchsorted(self.curve.k, min(wanted, self.last_k), side="right") - 1
+        return int(self.curve.k[max(index, 1)])
+
+    # The observable
+
+    @lazy
+    def f(self) -> Observable:
+        if self._given_f is not None:
+            return self._given_f
+        names, text = self.chain.observable_names(), self.settings["formula"]
+        name = (text and Formula(text, names).observable) or self.settings["f"] or names[0]
+        f = self.chain.observable(pick(name, names, "observable"), self.settings["state"])
+        return _with_formula(f, text, names) if text else f
+
+    @property
+    def L(self) -> float:
+        return np.float64(self.f.lipschitz().high)
+
+    @lazy
+    def local(self) -> Local:
+        return self.chain.local()
+
+    @property
+    def sigma_inf(self) -> float:
+        return np.float64(self.local.sigma_inf.high)
+
+    @lazy
+    def deviation_scale(self) -> float:
+        """The standard deviation of f under π, or a bound on it, or failing that 1."""
+        for variance in (
+            lambda: self.f.law().variance,
+            lambda: self.L**2 * self.A2 * self.local.spread.mean,
+            lambda: self.L**2 * self.A1 * self.local.sigma_hat2.largest / 2,
+        ):
+            with np.errstate(all="ignore"):
+                found = attempt(variance)
+            if not isinstance(found, Unavailable) and 0 < found < math.inf:
+                return math.sqrt(found)
+        return 1.0
+
+    # The run
+
+    @lazy
+    def start(self) -> Start:
+        name = self.settings["start"]
+        return self._given_start or (FROM_PI if name in (None, STATIONARY) else self.chain.start(name))
+
+    @lazy
+    def length(self) -> int:
+        """The last step of the run; by default long enough for the bounds to bite."""
+        length, burn_in = self.settings["length"], self.settings["burn_in"]
+        if length is None:
+            scale = attempt(lambda: self.A1)
+            return int(burn_in + round_up(1000 if isinstance(scale, Unavailable) else min(100 * scale, 1e14)))
+        if length <= burn_in:
+            raise InputError(f"The length ({length:,}) must be greater than the burn-in ({burn_in:,})")
+        return int(length)
+
+    @property
+    def n(self) -> int:
+        """How many steps are averaged."""
+        return int(self.length - self.settings["burn_in"])
+
+    @property
+    def t0(self) -> int:
+        """The burn-in, which from π changes nothing."""
+        return 0 if self.start.is_stationary else int(self.settings["burn_in"])

@@ -1,0 +1,49 @@
+"""The two ways in which the engine says no: bad input, and a quantity that it cannot give."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A change of parameters that removes an obstacle: a button, or NAME=VALUE in a shell."""
+
+    label: str
+    changes: Mapping[str, Any]
+
+    def __str__(self) -> str:
+        assignments = " ".join(f"{name}={value}" for name, value in self.changes.items())
+        return f"{self.label}: {assignments}"
+
+
+class Refusal(ValueError):
+    """A cause in words, with the remedies that exist."""
+
+    def __init__(self, cause: str, remedies: Iterable[Remedy] = ()) -> None:
+        self.cause = cause
+        self.remedies = tuple(remedies)
+        advice = "; ".join(map(str, self.remedies))
+        super().__init__(f"{cause} ({advice})" if advice else cause)
+
+
+class InputError(Refusal):
+    """What the user gave cannot be used."""
+
+
+class Unavailable(Refusal):
+    """A quantity or a bound does not apply to this chain, or has no route."""
+
+
+class Deferred(Unavailable):
+    """A truth that costs more than the present job may spend."""
+
+
+class SolverError(RuntimeError):
+    """A numerical routine did not reach a verified answer."""
+
+
+def quoted(text: object, limit: int = 40) -> str:
+    """Users' text for a message: quoted, on one line, and short."""
+    line = " ".join(str(text).split())
+    return f"“{line[:limit]}…”" if len(line) > limit else f"“{line}”"

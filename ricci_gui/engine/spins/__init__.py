@@ -1,0 +1,1 @@
+"""Heat-bath dynamics on N binary sites, shared by the cube and the spin models."""

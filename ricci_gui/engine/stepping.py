@@ -1,0 +1,179 @@
+"""Drives any route that advances in k: how far to go, when to sample, what to show meanwhile."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ricci_gui.engine import jobs
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.curve import HUGE, MOST_K, Curve, submultiplied
+from ricci_gui.engine.errors import InputError
+
+_BATCH_SECONDS = 0.02
+_MOST_SECONDS = 3600.0
+# Go on until the contraction is below the floor, if that takes at most so many seconds in all.
+# The sums over k are exact at the first floor; the last still shows the whole story.
+_FLOORS = ((1e-13, 0.012), (1e-3, 3.0), (2e-2, 30.0))
+
+
+class Stepper:
+    """The state of a route at step k. Costs are estimated seconds."""
+
+    method: str
+    step_cost: float
+    consecutive: int = 2**20  # past this k, samples stand in for every step
+    per_doubling: int = 16
+    horizon: int = MOST_K  # nothing more is to be seen past this k
+    insist: bool = False  # spend seconds, if need be, to keep a sample exact
+    k: int = 0
+
+    def run(self, count: int) -> Array:
+        """Take `count` steps, and give the contraction after each."""
+        raise NotImplementedError
+
+    def jump_cost(self, steps: int) -> float:
+        return steps * self.step_cost
+
+    def jump(self, steps: int) -> tuple[float, float, float]:
+        """Take `steps` steps. Gives the bracket there, and a bound on its later log growth."""
+        value, end = 1.0, self.k + steps
+        while self.k < end and 0 < value < HUGE:
+            jobs.checkpoint()
+            value = self.run(min(self.batch(), end - self.k))[-1]
+        self.k = end
+        return value, value, math.inf
+
+    def batch(self) -> int:
+        return max(1, min(int(_BATCH_SECONDS / self.step_cost), 65536))
+
+    def outlook(self, known: Curve) -> Curve:
+        """The known curve, continued by a bracket if the route has a cheap one."""
+        return known
+
+
+class _Record:
+    """The samples of a stepper so far."""
+
+    def __init__(self, stepper: Stepper) -> None:
+        self.stepper = stepper
+        self.consecutive = [np.ones(1)]
+        self.jumps: list[tuple[int, float, float, float]] = []
+        self.latest = 1.0
+        self.spent = 0.0
+        self._halfway, self._milestone = 0.0, (0, 1.0)  # the values when k last doubled
+
+    def has_stalled(self) -> bool:
+        """Whether the last doubling of k left the contraction where it was."""
+        if self.stepper.k >= 2 * self._milestone[0]:
+            self._halfway, self._milestone = (
+                self._milestone[1] * bool(self._milestone[0]),
+                (self.stepper.k, self.latest),
+            )
+        return abs(self._halfway - self._milestone[1]) < 0.01 * self._milestone[1]
+
+    def run(self, count: int) -> None:
+        self.consecutive.append(self.stepper.run(count))
+        self.latest = self.consecutive[-1][-1]
+        self.spent += count * self.stepper.step_cost
+
+    def jump(self, steps: int) -> None:
+        self.spent += self.stepper.jump_cost(steps)
+        low, self.latest, growth = self.stepper.jump(steps)
+        self.jumps.append((self.stepper.k, low, self.latest, growth))
+
+    def curve(self) -> Curve:
+        values = np.concatenate(self.consecutive)
+        k = np.arange(len(values))
+        if not self.jumps:
+            return Curve.of(k, values, self.stepper.method)
+        far, low, high, growth = map(np.array, zip(*self.jumps, strict=True))
+        growth = np.r_[np.full(len(k), math.inf), growth]
+        low, high = np.r_[values, low], np.r_[values, high]
+        return Curve(np.r_[k, far], low, high, self.stepper.method, growth)
+
+
+def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda curve: curve) -> Curve:
+    """The curve from k = 0 through its whole story, and at least to `until`, as `read` takes it."""
+    record = _Record(stepper)
+    _refuse_if_endless(stepper, until)
+
+    def wanted() -> bool:
+        if stepper.k < max(until, 2):
+            return True
+        if stepper.k >= stepper.horizon or record.latest >= HUGE:
+            return False
+        if record.jumps and record.jumps[-1][1] < record.latest:
+            return False  # the route has run out of accuracy
+        if record.has_stalled() and stepper.jump_cost(stepper.k) > 0.5:
+            return False
+        return any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS)
+
+    while wanted():
+        done = -math.log(max(min(record.latest, 1), 1e-3)) / math.log(1e3)
+        jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / until if until else done)
+        if stepper.k < stepper.consecutive:
+            room = stepper.consecutive - stepper.k
+            record.run(min(stepper.batch(), room, max(4, stepper.k // 4)))
+        else:
+            # A power of two, so that a matrix route needs one product for each sample.
+            stride = 1 << max(0, (stepper.k // stepper.per_doubling).bit_length() - 1)
+            record.jump(min(stride, until - stepper.k) if stepper.k < until else stride)
+        jobs.offer(lambda: read(stepper.outlook(record.curve())))
+    return read(_tightened(record.curve()))
+
+
+def sample(stepper: Stepper, k: Array) -> Curve:
+    """The curve at the given increasing k."""
+    record = _Record(stepper)
+    last, stepper.insist = int(k[-1]), True
+    _refuse_if_endless(stepper, last)
+    # Step through a run of close k; jump over the gaps after it.
+    is_close = np.diff(k, prepend=0) <= 64
+    close = min(int(np.max(k[np.logical_and.accumulate(is_close)], initial=min(last, 1))), 2**22)
+    while stepper.k < close:
+        jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / last)
+        record.run(min(stepper.batch(), close - stepper.k))
+    for target in k[k > close]:
+        jobs.checkpoint(f"Curvature at k = {target:,}", stepper.k / last)
+        record.jump(int(target) - stepper.k)
+    curve = _tightened(record.curve())
+    return curve.take(np.searchsorted(curve.k, k))
+
+
+def _refuse_if_endless(stepper: Stepper, last: int) -> None:
+    if last and stepper.jump_cost(last) > _MOST_SECONDS:
+        raise InputError(f"k = {last:,} is out of reach for this chain: it would take hours")
+
+
+def _tightened(curve: Curve) -> Curve:
+    """Where the route lost accuracy, submultiplicativity still bounds the contraction."""
+    loose = ~curve.exact
+    if not loose.any():
+        return curve
+    high = curve.high.copy()
+    high[loose] = np.minimum(high[loose], submultiplied(curve.take(~loose), curve.k[loose]))
+    return replace(curve, high=high, low=np.minimum(curve.low, high))
+
+
+class ClosedForm(Stepper):
+    """A contraction given by a formula in k."""
+
+    consecutive, per_doubling, step_cost = 2**16, 128, 2e-8
+
+    def __init__(self, formula: Callable[[Array], Array], method: str, decreasing: bool) -> None:
+        self.formula, self.method = formula, method
+        self.growth = 0.0 if decreasing else math.inf
+
+    def run(self, count: int) -> Array:
+        self.k += count
+        return self.formula(np.arange(self.k - count + 1, self.k + 1))
+
+    def jump_cost(self, steps: int) -> float:
+        return 5e-6
+
+    def jump(self, steps: int) -> tuple[float, float, float]:
+        self.k += steps
+        value = float(self.formula(np.array([self.k]))[0])
+        return value, value, self.growth

@@ -1,0 +1,136 @@
+"""Classes, period, the stationary law and reversibility of a transition matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from ricci_gui.engine import jobs
+from ricci_gui.engine.compiled import Array, kernel, vector_kernel
+from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.powers import push_law
+from ricci_gui.engine.transport.one_step import rows_of
+
+_BALANCE = 1e-11  # the relative imbalance that rounding may explain
+_MOST_ELIMINATED = 2_500
+
+
+@dataclass(frozen=True)
+class Classes:
+    closed: list[Array]  # the largest first
+    transient: int
+    period: int  # of the largest closed class
+
+
+def groups(labels: Array) -> list[Array]:
+    """The states of each label, with the largest group first and ties in order of appearance."""
+    order = np.argsort(labels, kind="stable")
+    parts = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    return sorted(parts, key=lambda part: (-len(part), part[0]))
+
+
+def pattern(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Ones where the matrix has entries, however small."""
+    return sparse.csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
+
+
+def entry_rows(matrix: sparse.csr_array) -> Array:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def classes_of(matrix: sparse.csr_array) -> Classes:
+    rows, columns = entry_rows(matrix), matrix.indices
+    count, label = csgraph.connected_components(matrix, connection="strong")
+    leaks = np.zeros(count, bool)
+    leaks[label[rows[label[rows] != label[columns]]]] = True
+    closed = [part for part in groups(label) if not leaks[label[part[0]]]]
+    period = 1
+    if not matrix.diagonal()[closed[0]].any():
+        # The period divides the defect of every arc against breadth-first levels.
+        level = csgraph.dijkstra(pattern(matrix), indices=closed[0][0], unweighted=True)
+        inside = np.isfinite(level[rows])
+        period = int(np.gcd.reduce((level[rows[inside]] + 1 - level[columns[inside]]).astype(int)))
+    return Classes(closed, matrix.shape[0] - sum(map(len, closed)), period)
+
+
+@kernel
+def _along_tree(order: Array, parent: Array, rise: Array) -> Array:
+    total = np.zeros(len(order))
+    for node in order[1:]:
+        total[node] = total[parent[node]] + rise[node]
+    return total
+
+
+def balanced_log_law(matrix: sparse.csr_array) -> Array | None:
+    """log π by detailed balance, or None if the irreducible matrix is not reversible."""
+    back = sparse.csr_array(matrix.T)
+    back.sort_indices()
+    if not (np.array_equal(matrix.indptr, back.indptr) and np.array_equal(matrix.indices, back.indices)):
+        return None
+    rows, columns = entry_rows(matrix), matrix.indices
+    ratio = np.log(matrix.data) - np.log(back.data)
+    order, parent = csgraph.breadth_first_order(pattern(matrix), 0)
+    rise = np.zeros(matrix.shape[0])
+    on_tree = parent[columns] == rows
+    rise[columns[on_tree]] = ratio[on_tree]
+    log_law = _along_tree(order, parent, rise)
+    tolerance = _BALANCE + 1e-14 * np.abs(log_law).max()
+    if np.abs(log_law[rows] + ratio - log_law[columns]).max() > tolerance:
+        return None
+    log_law -= log_law.max()
+    return log_law - np.log(np.exp(log_law).sum())
+
+
+@vector_kernel
+def _eliminate(matrix: Array, first: int, last: int) -> None:
+    """Censor states last − 1 down to first, without a subtraction (Grassmann, Taksar, Heyman)."""
+    for state in range(last - 1, first - 1, -1):
+        row = matrix[state, :state]
+        leaving = max(row.sum(), 1e-300)
+        for other in range(state):
+            share = matrix[other, state] / leaving
+            matrix[other, state] = share
+            if share > 0:
+                for column in range(state):
+                    matrix[other, column] += share * row[column]
+
+
+def stationary_law(matrix: sparse.csr_array) -> Array:
+    """π of an irreducible matrix; never negative, and to relative accuracy where it is small."""
+    size = matrix.shape[0]
+    if np.abs(matrix.sum(axis=0) - 1).max() < 1e-15 * 4 and matrix.data.min() > 1e-4:
+        return np.full(size, 1 / size)
+    if size > _MOST_ELIMINATED:
+        return _large_stationary_law(matrix)
+    dense, chunk = matrix.toarray(), max(1, int(1e8 // size**2))
+    for last in range(size, 1, -chunk):
+        jobs.checkpoint("Stationary law", 1 - (last / size) ** 3)
+        _eliminate(dense, max(last - chunk, 1), last)
+    law = np.zeros(size)
+    law[0] = 1.0
+    for state in range(1, size):
+        law[state] = law[:state] @ dense[:state, state]
+        law[: state + 1] /= law[: state + 1].sum()
+    return law
+
+
+def _large_stationary_law(matrix: sparse.csr_array) -> Array:
+    """Iterate the lazy chain, which settles a fast one; solve a slow one, whose fill-in is small."""
+    size = matrix.shape[0]
+    lazy = rows_of(sparse.csr_array((matrix + sparse.eye_array(size)) / 2))
+    law = np.full(size, 1 / size)
+    for _ in range(int(np.clip(2e7 // matrix.nnz, 10, 100))):
+        jobs.checkpoint("Stationary law")
+        previous, law = law, push_law(lazy, law, 50)
+        if np.abs(law - previous).sum() < 1e-14:
+            return law / law.sum()
+    if size > 20_000:
+        raise Unavailable("the stationary law of this large, slow chain is out of reach")
+    from scipy.sparse.linalg import spsolve
+
+    anchor = int(law.argmax())
+    others = np.delete(np.arange(size), anchor)
+    system = sparse.csc_array((sparse.eye_array(size, format="csr") - matrix)[others][:, others].T)
+    law[anchor], law[others] = 1.0, spsolve(system, matrix[[anchor]].toarray()[0, others])
+    return np.maximum(law, 0) / np.maximum(law, 0).sum()

@@ -1,0 +1,81 @@
+"""Cheap brackets on 1 − κ_k: while the exact search runs, and for chains too large for it."""
+
+import numpy as np
+
+from ricci_gui.engine import jobs
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.curve import Curve, submultiplied
+from ricci_gui.engine.metric import Metric
+from ricci_gui.engine.powers import Powers
+
+
+def pushed(powers: Powers, metric: Metric, potentials: Array, last: int, floor: float) -> Array:
+    """Lower bounds ‖P^k f‖ / ‖f‖ ≤ 1 − κ_k, over the columns f, for k = 0, 1, … to the floor."""
+    norms = metric.lipschitz(potentials)
+    functions = potentials[:, norms > 0] / norms[norms > 0]
+    lower = [1.0]
+    while len(lower) <= last and lower[-1] > floor:
+        jobs.checkpoint("Lower curve", len(lower) / last)
+        functions = powers.matrix @ functions
+        functions -= functions[powers.home()]
+        lower.append(float(metric.lipschitz(functions).max(initial=0.0)))
+    return np.array(lower)
+
+
+def _push_cost(powers: Powers, metric: Metric, columns: int) -> float:
+    return 3e-5 + columns * (2e-9 * powers.matrix.nnz + metric.lipschitz_cost())
+
+
+def continued(known: Curve, powers: Powers, metric: Metric, potentials: Array) -> Curve:
+    """An exact beginning, continued by a bracket as far as a few milliseconds allow."""
+    last = min(int(0.03 / _push_cost(powers, metric, potentials.shape[1])), 1000)
+    lower = pushed(powers, metric, potentials, last, 0.02)
+    later = np.arange(known.k[-1] + 1, len(lower))
+    upper = np.minimum(submultiplied(known, later), metric.stretch())
+    low, high = np.r_[known.low, np.minimum(lower[later], upper)], np.r_[known.high, upper]
+    return Curve(np.r_[known.k, later], low, high, "a bracket that is closing")
+
+
+def bracket(powers: Powers, metric: Metric, first: float | None, until: int) -> Curve:
+    """A bracket from k = 0, for a chain past the exact search. `first` is the exact 1 − κ_1."""
+    sources = np.unique(np.linspace(0, metric.size - 1, 4).astype(np.int64))
+    potentials = metric.from_states(sources).T
+    last = int(np.clip(2.0 / _push_cost(powers, metric, len(sources)), 8, 400))
+    lower = pushed(powers, metric, potentials, last, 1e-3)
+    k = np.arange(len(lower))
+    upper = np.r_[1.0, np.full(len(k) - 1, metric.stretch() if first is None else first)]
+    if first is not None:
+        lower[1] = first
+        upper = submultiplied(Curve.of(k[:2], upper[:2], ""), k)
+    if metric.has_table:
+        upper = np.minimum(upper, _through_one_state(powers, metric, len(k)))
+    upper = np.minimum(upper, metric.stretch())
+    method = "a bracket: too many states or neighbouring pairs for the exact search"
+    curve = Curve(k, np.minimum(lower, upper), upper, method, ceiling=metric.stretch())
+    if until <= k[-1]:
+        return curve
+    return at(curve, np.r_[k, np.unique(np.geomspace(len(k), until, 100).round().astype(np.int64))])
+
+
+def at(curve: Curve, k: Array) -> Curve:
+    """A bracket that holds every k from 0, read at any k."""
+    inside = k < len(curve.k)
+    low, high = np.zeros(len(k)), submultiplied(curve, k)
+    low[inside], high[inside] = curve.low[k[inside]], curve.high[k[inside]]
+    return Curve(k, low, high, curve.method, ceiling=curve.ceiling)
+
+
+def _through_one_state(powers: Powers, metric: Metric, count: int) -> Array:
+    """W1(P^k_x, P^k_y) ≤ r_x + r_y, where r_x routes P^k_x − P^k_home through the home state."""
+    home, table = powers.home(), metric.table()
+    rows, upper = np.eye(metric.size), np.full(count, np.inf)
+    known = min(count, int(np.clip(5.0 / (powers.product_cost(1) + 8e-9 * table.size), 2, count)))
+    for k in range(1, known):
+        jobs.checkpoint("Upper curve", k / known)
+        rows = powers.advance(rows, 1)
+        rows -= rows[home].copy()
+        reach = np.abs(rows) @ table[home]
+        upper[k] = max(np.max((reach[x] + reach[x + 1 :]) / table[x, x + 1 :]) for x in range(len(reach) - 1))
+    upper[0] = 1.0
+    beginning = Curve.of(np.arange(known), upper[:known], "")
+    return submultiplied(beginning, np.arange(count))

@@ -1,0 +1,207 @@
+"""W1(P_x, P_y) for many pairs: each is a small problem between the two rows' supports."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ricci_gui.engine import jobs
+from ricci_gui.engine.compiled import Array, kernel
+from ricci_gui.engine.errors import SolverError
+from ricci_gui.engine.transport.paths import Graph, explore
+from ricci_gui.engine.transport.simplex import FAILED, Basis, improve, new_basis
+
+
+class Rows(NamedTuple):
+    """A CSR matrix with sorted columns, as kernels take it."""
+
+    start: Array
+    column: Array
+    value: Array
+
+
+def rows_of(matrix: sparse.csr_array) -> Rows:
+    return Rows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data)
+
+
+class Tables(NamedTuple):
+    """All distances, and the last edge of each shortest path. Either may be empty."""
+
+    distance: Array
+    arrival: Array
+
+
+NO_TABLES = Tables(np.empty((0, 0)), np.empty((0, 0), np.int32))
+
+
+@kernel
+def _difference(rows: Rows, x: int, y: int, states: Array, supply: Array) -> tuple[int, int]:
+    """List P_x − P_y, the sign with fewer states first. Gives their count, and the total count."""
+    start, column, value = rows
+    size, gains = 0, 0
+    i, j = start[x], start[y]
+    while i < start[x + 1] or j < start[y + 1]:
+        from_x = j == start[y + 1] or (i < start[x + 1] and column[i] <= column[j])
+        from_y = i == start[x + 1] or (j < start[y + 1] and column[j] <= column[i])
+        mass = (value[i] if from_x else 0.0) - (value[j] if from_y else 0.0)
+        if mass != 0:
+            states[size], supply[size] = column[i] if from_x else column[j], mass
+            size += 1
+            gains += mass > 0
+        i += from_x
+        j += from_y
+    flip = -1.0 if 2 * gains > size else 1.0  # W1 is a norm, so the sign is free
+    few = 0
+    for index in range(size):
+        supply[index] *= flip
+        if supply[index] > 0:
+            states[index], states[few] = states[few], states[index]
+            supply[index], supply[few] = supply[few], supply[index]
+            few += 1
+    return few, size
+
+
+@kernel
+def _greedy_tree(basis: Basis, few: int, size: int, supply: Array, cost: Array) -> None:
+    """Start from a feasible plan: alternately exhaust a source or a sink, moving to the nearest."""
+    order, parent, edge, left, placed = basis.order, basis.parent, basis.edge, basis.flow, basis.depth
+    many = size - few
+    for node in range(size):
+        left[node], placed[node] = abs(supply[node]), 0
+    order[0], placed[0] = 0, 1
+    active, sources_left, sinks_left = 0, few - 1, many
+    last_source, last_sink = 0, few
+    for position in range(1, size):
+        if sinks_left == 0:
+            active = last_sink
+        elif sources_left == 0:
+            active = last_source
+        nearest, best, best_edge = -1, np.inf, 0
+        for node in range(few if active < few else 0, size if active < few else few):
+            e = active * many + node - few if active < few else node * many + active - few
+            if placed[node] == 0 and cost[e] < best:
+                nearest, best, best_edge = node, cost[e], e
+        order[position], parent[nearest], edge[nearest], placed[nearest] = nearest, active, best_edge, 1
+        if nearest < few:
+            sources_left, last_source = sources_left - 1, nearest
+        else:
+            sinks_left, last_sink = sinks_left - 1, nearest
+        moved = min(left[active], left[nearest])
+        left[active] -= moved
+        left[nearest] -= moved
+        if left[nearest] > left[active]:
+            active = nearest
+
+
+@kernel
+def _solve_pairs(
+    rows: Rows, graph: Graph, tables: Tables, nearby: bool, pairs: Array, basis: Basis, cost: Array
+) -> tuple[Array, Array, Array]:
+    """Fill `cost`. With paths in `tables`, also give each plan as a flow on the graph's edges.
+
+    `nearby` promises equal lengths, moves along edges only, and pairs that are edges.
+    """
+    graph_ends, _, start, neighbour, _, _ = graph
+    table, paths = tables
+    count, routed = len(start) - 1, len(paths) > 0
+    states, supply = np.empty(len(basis.order), np.int32), np.empty(len(basis.order))
+    ends, length = np.empty((0, 2), np.uint32), np.empty(0)
+    distance = np.full(count, np.inf)
+    arrival, order = np.empty(count, np.int32), np.empty(count, np.int32)
+    carried = np.zeros(len(graph_ends) if routed else 0)
+    flow_start = np.zeros(len(pairs) + 1, np.int64)
+    flow_edge, flow_mass, used = np.empty(1024, np.uint32), np.empty(1024), 0
+    for index in range(len(pairs)):
+        few, size = _difference(rows, pairs[index, 0], pairs[index, 1], states, supply)
+        many = size - few
+        flow_start[index + 1] = used
+        if few == 0:
+            cost[index] = 0.0
+            continue
+        if few * many > len(length):
+            ends, length = np.empty((2 * few * many, 2), np.uint32), np.empty(2 * few * many)
+        for i in range(few):
+            source, touched = np.int64(states[i]).item(), 0
+            if nearby:
+                for arc in range(start[source], start[source + 1]):
+                    distance[neighbour[arc]] = 1.0
+            elif len(table) == 0:
+                touched = explore(graph, source, distance, arrival, order, states[few:size])
+            for j in range(many):
+                sink, e = states[few + j], i * many + j
+                ends[e, 0], ends[e, 1] = i, few + j
+                if not nearby:
+                    length[e] = table[source, sink] if len(table) else distance[sink]
+                    continue
+                hops = min(distance[sink], 3.0)
+                arc = start[sink]
+                while hops == 3.0 and arc < start[sink + 1]:
+                    if distance[neighbour[arc]] == 1.0:
+                        hops = 2.0
+                    arc += 1
+                length[e] = hops * graph.length[0]
+            if nearby:
+                for arc in range(start[source], start[source + 1]):
+                    distance[neighbour[arc]] = np.inf
+            for position in range(touched):
+                distance[order[position]] = np.inf
+        _greedy_tree(basis, few, size, supply, length)
+        cost[index] = improve(basis, size, supply, ends, length, few * many, 0.0)
+        if not routed:
+            continue
+        first = used
+        for node in range(1, size):
+            mass = basis.flow[node] * basis.sign[node]
+            here, goal = np.int64(states[node]), states[basis.parent[node]]
+            while mass != 0 and here != goal:
+                e = paths[goal, here]
+                if used == len(flow_edge):
+                    flow_edge = np.concatenate((flow_edge, flow_edge))
+                    flow_mass = np.concatenate((flow_mass, flow_mass))
+                if carried[e] == 0:
+                    flow_edge[used] = e
+                    used += 1
+                forward = graph_ends[e, 0] == here
+                carried[e] += mass if forward else -mass
+                here = np.int64(graph_ends[e, 1 if forward else 0])
+        for slot in range(first, used):
+            flow_mass[slot] = abs(carried[flow_edge[slot]])
+            carried[flow_edge[slot]] = 0.0
+        flow_start[index + 1] = used
+    return flow_start, flow_edge[:used], flow_mass[:used]
+
+
+def pair_work(rows: Rows, pairs: Array) -> Array:
+    """The size of each pair's transport problem."""
+    support = np.diff(rows.start)
+    return support[pairs[:, 0]] * support[pairs[:, 1]].astype(float)
+
+
+def one_step_costs(
+    rows: Rows, graph: Graph, tables: Tables, pairs: Array, nearby: bool = False
+) -> tuple[Array, Rows]:
+    """W1(P_x, P_y) for each pair, and the matrix Φ of the plans' flows on the graph's edges.
+
+    P_x − P_y is the Φ-combination of the edges' differences and W1 is a norm, so Φ carries any
+    bounds on the edges' W1 from k to k + 1 (Proposition 3.2). It is empty without paths.
+    """
+    cost = np.empty(len(pairs))
+    room = 2 * int(np.diff(rows.start).max())
+    work = np.cumsum(pair_work(rows, pairs) + 50)
+    total = work[-1] if len(work) else 0.0
+    parts = 1 if total < 5e4 else jobs.WORKERS * int(total / 2e6 + 1)
+    cuts = np.r_[0, np.searchsorted(work, np.linspace(0, total, parts + 1)[1:-1]), len(pairs)]
+
+    def solve(part: int) -> tuple[Array, Array, Array]:
+        span = slice(cuts[part], cuts[part + 1])
+        return _solve_pairs(rows, graph, tables, nearby, pairs[span], new_basis(room), cost[span])
+
+    flows = []
+    for first in range(0, parts, jobs.WORKERS):
+        jobs.checkpoint("One-step curvature", first / parts)
+        flows += jobs.side_by_side(solve, range(first, min(first + jobs.WORKERS, parts)))
+    if (cost == FAILED).any():
+        raise SolverError("The transport solver did not converge")
+    starts, edges, masses = zip(*flows, strict=True)
+    start = np.r_[0, np.cumsum(np.concatenate([np.diff(part) for part in starts]))]
+    return cost, Rows(start, np.concatenate(edges), np.concatenate(masses))

@@ -1,0 +1,298 @@
+"""The kernels of the pruned search: step, find the leading pair, and prove that it leads.
+
+For a measure μ of total mass zero, any flow with divergence μ costs at least W1(μ), and any
+1-Lipschitz f has f·μ ≤ W1(μ). The first fact rules pairs out; the second finds the leader.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ricci_gui.engine.compiled import Array, kernel, vector_kernel
+from ricci_gui.engine.transport.one_step import Rows
+from ricci_gui.engine.transport.simplex import FAILED, Basis, improve
+
+FRAME, LEADER, FIRST_FREE = 0, 1, 2  # slots among the remembered trees
+_TIE = 1 + 1e-11
+# A pair is pushed well under the leader, so that its bound lasts for some steps more.
+_CUTOFF = 0.9
+_COLUMNS = 256
+
+
+class Problem(NamedTuple):
+    """The metric's graph, a fixed spanning tree of it (the frame), and the pairs to compare."""
+
+    ends: Array
+    length: Array
+    frame_parent: Array
+    frame_length: Array  # of the edge to the parent; 0 at the root
+    pairs: Array
+    distance: Array
+    frame_is_exact: bool  # true on trees and for the discrete metric
+
+
+class Memory(NamedTuple):
+    """What the search carries from one k to the next."""
+
+    upper: Array  # bounds on each pair's W1
+    lower: Array  # bounds on each pair's W1 / d
+    tree_node: Array  # remembered trees, each node after its parent
+    tree_parent: Array
+    tree_edge: Array
+    tree_of: Array  # for each pair, the slots of the two trees that last cleared it
+    next_slot: Array  # for each worker, how many trees it has stored
+    leader: Array  # the best pair that each worker has seen
+    potential: Array  # the last leader's optimal potential
+
+
+@vector_kernel
+def _mix_rows(rows: Rows, x: int, flows: Array, first: int, scale: float, out: Array) -> None:
+    start, column, value = rows
+    last, entry = first + len(out), start[x]
+    while entry + 4 <= start[x + 1]:
+        a, b = flows[column[entry], first:last], flows[column[entry + 1], first:last]
+        c, d = flows[column[entry + 2], first:last], flows[column[entry + 3], first:last]
+        p, q = scale * value[entry], scale * value[entry + 1]
+        r, s = scale * value[entry + 2], scale * value[entry + 3]
+        for j in range(len(out)):
+            out[j] += p * a[j] + q * b[j] + r * c[j] + s * d[j]
+        entry += 4
+    while entry < start[x + 1]:
+        a, p = flows[column[entry], first:last], scale * value[entry]
+        for j in range(len(out)):
+            out[j] += p * a[j]
+        entry += 1
+
+
+@vector_kernel
+def step_flows(rows: Rows, flows: Array, home: int, scale: float, out: Array, first: int, last: int) -> None:
+    """Columns first to last of out = scale · P · flows, less its home row.
+
+    Differences of rows do not change, since P is stochastic, and they keep relative accuracy.
+    """
+    for left in range(first, last, _COLUMNS):
+        right = min(left + _COLUMNS, last)
+        centre = np.zeros(right - left)
+        _mix_rows(rows, home, flows, left, -scale, centre)
+        for x in range(len(flows)):
+            row = out[x, left:right]
+            for j in range(len(row)):
+                row[j] = centre[j]
+            _mix_rows(rows, x, flows, left, scale, row)
+        out[home, left:right] = 0.0
+
+
+@vector_kernel
+def carry(plans: Rows, scale: float, upper: Array) -> None:
+    """upper ← scale · Φ · upper (Proposition 3.2)."""
+    start, column, value = plans
+    previous = upper.copy()
+    for pair in range(len(upper)):
+        total = 0.0
+        for entry in range(start[pair], start[pair + 1]):
+            total += value[entry] * previous[column[entry]]
+        upper[pair] = min(scale * total, 1e150)
+
+
+@vector_kernel
+def _frame_cost(flows: Array, x: int, y: int, length: Array) -> float:
+    cost = 0.0
+    for j in range(len(length)):
+        cost += length[j] * abs(flows[x, j] - flows[y, j])
+    return cost
+
+
+@vector_kernel
+def _apply(flows: Array, slope: Array, out: Array) -> None:
+    for x in range(len(flows)):
+        total = 0.0
+        for j in range(len(slope)):
+            total += flows[x, j] * slope[j]
+        out[x] = total
+
+
+@kernel
+def _store(basis: Basis, memory: Memory, slot: int) -> None:
+    nodes, parents, edges = memory.tree_node[slot], memory.tree_parent[slot], memory.tree_edge[slot]
+    order, parent, edge = basis.order, basis.parent, basis.edge
+    for position in range(len(order)):
+        node = order[position]
+        nodes[position], parents[position], edges[position] = node, parent[node], edge[node]
+
+
+@kernel
+def _settle(
+    problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int, level: float, worker: int
+) -> float:
+    """The pair's W1, or any upper bound on it that does not pass `level`. FAILED if unsolved.
+
+    With level < 0 the pair is always solved, and `basis` holds its optimal potential.
+    """
+    x, y, size = problem.pairs[pair, 0], problem.pairs[pair, 1], len(flows)
+    length, frame_parent, tree_of = problem.length, problem.frame_parent, memory.tree_of
+    supply, carried = np.zeros(size), basis.flow
+    for node in range(size):
+        mass = flows[x, node] - flows[y, node]
+        supply[node] += mass
+        supply[frame_parent[node]] -= mass
+
+    # Each worker has its own slots and its own pairs, so no tree is read while it is written.
+    workers = len(memory.next_slot)
+    share = (len(memory.tree_node) - FIRST_FREE) // workers
+    base = FIRST_FREE + worker * share
+    latest = base + (memory.next_slot[worker] - 1) % share if memory.next_slot[worker] else FRAME
+    older, newer = np.int64(tree_of[pair, 0]), np.int64(tree_of[pair, 1])
+    slots = (older, newer, np.int64(LEADER), np.int64(latest))
+    best, best_cost = older, np.inf
+    for attempt in range(4):
+        slot = slots[attempt]
+        if (attempt > 0 and slot == older) or (attempt > 1 and slot == newer):
+            continue
+        nodes, parents, edges = memory.tree_node[slot], memory.tree_parent[slot], memory.tree_edge[slot]
+        for node in range(size):
+            carried[node] = supply[node]
+        cost = 0.0
+        for position in range(size - 1, 0, -1):
+            mass = carried[nodes[position]]
+            carried[parents[position]] += mass
+            cost += abs(mass) * length[edges[position]]
+        if cost < best_cost:
+            best, best_cost = slot, cost
+        if cost <= _CUTOFF * level:
+            break
+    if best_cost > level * _TIE:
+        nodes, parents, edges = memory.tree_node[best], memory.tree_parent[best], memory.tree_edge[best]
+        for position in range(size):
+            node = nodes[position]
+            basis.order[position] = node
+            basis.parent[node], basis.edge[node] = parents[position], edges[position]
+        best_cost = improve(basis, size, supply, problem.ends, length, len(length), _CUTOFF * level)
+        best = base + memory.next_slot[worker] % share
+        memory.next_slot[worker] += 1
+        _store(basis, memory, best)
+    tree_of[pair, 0], tree_of[pair, 1] = newer, best
+    return best_cost
+
+
+@kernel
+def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int) -> float:
+    """Solve a pair, move to the pair on which its potential is steepest, and repeat.
+
+    Gives the best W1 / d found, and leaves lower bounds on all pairs.
+    """
+    pairs, distance, lower = problem.pairs, problem.distance, memory.lower
+    size, workers = len(flows), len(memory.next_slot)
+    slope, mean = np.empty(size), np.empty(size)
+    level = 0.0
+    lower[:] = 0.0
+    while not problem.frame_is_exact:
+        cost = _settle(problem, memory, basis, flows, pair, -1.0, pair % workers)
+        if cost == FAILED:
+            return FAILED
+        memory.upper[pair] = cost
+        if cost / distance[pair] <= level:
+            break
+        level = cost / distance[pair]
+        memory.leader[:] = pair
+        _store(basis, memory, LEADER)
+        for node in range(size):
+            memory.potential[node] = basis.potential[node]
+            slope[node] = basis.potential[node] - basis.potential[problem.frame_parent[node]]
+        _apply(flows, slope, mean)
+        steepest, steepest_slope = pair, level * _TIE
+        for other in range(len(pairs)):
+            rise = abs(mean[pairs[other, 0]] - mean[pairs[other, 1]]) / distance[other]
+            lower[other] = max(lower[other], rise)
+            if rise > steepest_slope:
+                steepest, steepest_slope = other, rise
+        if steepest == pair:
+            break
+        pair = steepest
+    return level
+
+
+@kernel
+def doubtful(problem: Problem, memory: Memory, level: float) -> Array:
+    """The pairs that may beat `level`, with the likeliest first."""
+    upper, lower, distance = memory.upper, memory.lower, problem.distance
+    queue, count, front = np.empty(len(upper), np.int64), 0, 0
+    for pair in range(len(upper)):
+        if upper[pair] > level * distance[pair] * _TIE:
+            queue[count] = pair
+            if lower[pair] > 0.7 * level:
+                queue[count], queue[front] = queue[front], pair
+                front += 1
+            count += 1
+    return queue[:count]
+
+
+@kernel
+def prove(
+    problem: Problem,
+    memory: Memory,
+    basis: Basis,
+    flows: Array,
+    queue: Array,
+    level: float,
+    worker: int,
+    rising: bool,
+) -> float:
+    """Bring this worker's pairs in `queue` under `level`, or solve them. Gives the new level.
+
+    If the level is not `rising` and is 0, every pair is solved.
+    """
+    upper, pairs, distance = memory.upper, problem.pairs, problem.distance
+    workers, frame_length = len(memory.next_slot), problem.frame_length
+    for pair in queue:
+        target = level * distance[pair]
+        if pair % workers != worker or upper[pair] <= target * _TIE:
+            continue
+        cost = _frame_cost(flows, pairs[pair, 0], pairs[pair, 1], frame_length)
+        if cost > target * _TIE and not problem.frame_is_exact:
+            cost = _settle(problem, memory, basis, flows, pair, target, worker)
+            if cost == FAILED:
+                return FAILED
+        upper[pair] = cost
+        if rising and cost > target * _TIE:
+            level, memory.leader[worker] = cost / distance[pair], pair
+    return level
+
+
+@kernel
+def rescaling(level: float) -> int:
+    """The power of two that brings the level back near 1, once it has strayed."""
+    return 0 if level == 0 or level > 1e-9 else min(int(-np.log2(level)), 900)
+
+
+@kernel
+def run_alone(
+    problem: Problem,
+    memory: Memory,
+    basis: Basis,
+    rows: Rows,
+    plans: Rows,
+    buffers: Array,
+    side: int,
+    home: int,
+    level: float,
+    levels: Array,
+    shifts: Array,
+) -> None:
+    """Many steps of a small chain in one call; `Search` composes the same kernels for threads."""
+    for index in range(len(levels)):
+        shifts[index] = rescaling(level)
+        scale = 2.0 ** shifts[index]
+        flows = buffers[1 - side]
+        step_flows(rows, buffers[side], home, scale, flows, 0, len(flows))
+        side = 1 - side
+        if len(plans.start) > 1:
+            carry(plans, scale, memory.upper)
+        else:
+            memory.upper[:] = np.inf
+        level = lead(problem, memory, basis, flows, memory.leader[0])
+        if level != FAILED:
+            queue = doubtful(problem, memory, level)
+            level = prove(problem, memory, basis, flows, queue, level, 0, True)
+        levels[index] = level
+        if level == FAILED:
+            return

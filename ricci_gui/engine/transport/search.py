@@ -1,0 +1,204 @@
+"""The general engine: 1 − κ_k of any listed chain, by a pruned search over neighbouring pairs.
+
+Row x of `flows` holds, for each subtree of a fixed spanning tree, the mass that P^k_x puts on it,
+less that of a home state. Differences of rows therefore encode P^k_x − P^k_y with no cancellation,
+however small they are. Powers of two are kept apart.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ricci_gui.engine import jobs
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.curve import Curve
+from ricci_gui.engine.errors import SolverError
+from ricci_gui.engine.metric import Metric
+from ricci_gui.engine.powers import Powers
+from ricci_gui.engine.stepping import Stepper
+from ricci_gui.engine.transport import pruning
+from ricci_gui.engine.transport.bracket import continued
+from ricci_gui.engine.transport.one_step import Rows
+from ricci_gui.engine.transport.simplex import FAILED, new_basis
+
+_NO_PLANS = Rows(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0))
+_TREE_BYTES = 200 * 2**20
+_THREADED_STEP = 1.5e-4  # seconds; below it, handing work over costs more than it saves
+
+
+class Search(Stepper):
+    """The largest W1(P^k_x, P^k_y) / d(x, y) over `pairs`, or all of them, as k advances."""
+
+    method = "exact, by optimal transport"
+
+    def __init__(
+        self,
+        powers: Powers,
+        metric: Metric,
+        pairs: Array,
+        first_step: Callable[[], tuple[Array, Rows]] | None = None,
+    ) -> None:
+        """`first_step` gives the pairs' W1 at k = 1 and Φ, if the pairs are the metric's edges."""
+        self.powers, self.metric, self._first_step = powers, metric, first_step
+        size, count = metric.size, len(pairs)
+        self._home = powers.home()
+        frame = metric.frame(self._home)
+        self._problem = pruning.Problem(
+            metric.graph().ends,
+            metric.graph().length,
+            frame.parent,
+            frame.length,
+            np.ascontiguousarray(pairs, np.uint32),
+            metric.between(pairs),
+            frame.is_exact,
+        )
+        self._product_cost = powers.product_cost(1)
+        self._proof_cost = 3e-6 + count * size * (1.5e-10 if frame.is_exact else 1.2e-9)
+        self.step_cost = self._product_cost + self._proof_cost
+        self.consecutive = int(np.clip(1.0 / self.step_cost, 128, 2**17))
+        self._workers = jobs.WORKERS if self.step_cost > 3 * _THREADED_STEP else 1
+        self._bases = [new_basis(size) for _ in range(self._workers)]
+        slots = 0 if frame.is_exact else min(2 * count, _TREE_BYTES // (8 * size))
+        slots += pruning.FIRST_FREE + 2 * self._workers
+        self._memory = memory = pruning.Memory(
+            upper=self._problem.distance.copy(),
+            lower=np.zeros(count),
+            tree_node=np.empty((slots, size), np.uint16),
+            tree_parent=np.empty((slots, size), np.uint16),
+            tree_edge=np.empty((slots, size), np.uint32),
+            tree_of=np.zeros((count, 2), np.int32),
+            next_slot=np.zeros(self._workers, np.int64),
+            leader=np.zeros(self._workers, np.int64),
+            potential=np.zeros(size),
+        )
+        fixed = slice(pruning.FIRST_FREE)
+        memory.tree_node[fixed], memory.tree_parent[fixed] = frame.order, frame.parent[frame.order]
+        memory.tree_edge[fixed] = frame.edge[frame.order]
+        self._buffers, self._side = np.zeros((2, size, size)), 0
+        frame.fill_subtrees(self._flows)
+        self._flows[:] -= self._flows[self._home].copy()
+        self._plans, self._level, self._shift = _NO_PLANS, 1.0, 0
+
+    @property
+    def _flows(self) -> Array:
+        return self._buffers[self._side]
+
+    def _unscaled(self, values: Array, shift: Array | int) -> Array:
+        if np.any(values == FAILED):
+            raise SolverError("The transport solver did not converge")
+        return np.ldexp(values, -np.minimum(shift, 5000).astype(np.int32))
+
+    def run(self, count: int) -> Array:
+        if self.k == 0 and self._first_step:
+            cost, plans = self._first_step()
+            self._advance(1)
+            self._plans, self._memory.upper[:] = plans, cost
+            ratios = cost / self._problem.distance
+            self._level, self._memory.leader[:] = float(ratios.max()), ratios.argmax()
+            return np.r_[float(self._level), self.run(count - 1)]
+        if self._workers > 1 or count == 0:
+            return np.array([self.jump(1)[0] for _ in range(count)])
+        levels, shifts = np.zeros(count), np.zeros(count, np.int64)
+        pruning.run_alone(
+            self._problem,
+            self._memory,
+            self._bases[0],
+            self.powers.rows,
+            self._plans,
+            self._buffers,
+            self._side,
+            self._home,
+            self._level,
+            levels,
+            shifts,
+        )
+        shifts = self._shift + np.cumsum(shifts)
+        self.k, self._side = self.k + count, (self._side + count) % 2
+        self._level, self._shift = float(levels[-1]), int(shifts[-1])
+        return self._unscaled(levels, shifts)
+
+    def jump_cost(self, steps: int) -> float:
+        return self.powers.product_cost(steps) + self._proof_cost
+
+    def jump(self, steps: int) -> tuple[float, float, float]:
+        self._advance(steps)
+        memory = self._memory
+        level = pruning.lead(self._problem, memory, self._bases[0], self._flows, memory.leader[0])
+        queue = pruning.doubtful(self._problem, memory, level)
+        # Short calls, so that cancelling is prompt.
+        for part in np.array_split(queue, 1 + len(queue) * self.metric.size // 10**6):
+            jobs.checkpoint()
+            if level != FAILED and len(part):
+                level = self._prove(part, level, rising=True)
+        self._level = level
+        value = float(self._unscaled(np.array(level), self._shift))
+        return value, value, math.inf
+
+    def _prove(self, queue: Array, level: float, rising: bool) -> float:
+        def share(worker: int) -> float:
+            state = self._problem, self._memory, self._bases[worker], self._flows
+            return pruning.prove(*state, queue, level, worker, rising)
+
+        workers = range(self._workers)
+        levels = jobs.side_by_side(share, workers) if len(queue) > 8 else [*map(share, workers)]
+        self._memory.leader[:] = self._memory.leader[np.argmax(levels)]
+        return FAILED if FAILED in levels else max(levels)
+
+    def _advance(self, steps: int) -> None:
+        """Move the flows, and the bounds on the pairs, `steps` steps on."""
+        end, size = self.k + steps, self.metric.size
+        while self.k < end and self._shift < 1200 and self._level > 0:
+            jobs.checkpoint()
+            shift = pruning.rescaling(self._level)
+            stride = self.powers.stride(end - self.k, keep_accuracy=True)
+            old, new = self._flows, self._buffers[1 - self._side]
+            if stride == 1 and not self.powers.is_dense:
+                parts = self._workers if self._product_cost > _THREADED_STEP else 1
+                cuts = [size * part // parts for part in range(parts + 1)]
+                step = partial(pruning.step_flows, self.powers.rows, old, self._home, 2.0**shift, new)
+                jobs.side_by_side(step, cuts[:-1], cuts[1:])
+            else:
+                np.matmul(self.powers.dense(stride), old, out=new)
+                new -= new[self._home].copy()
+                new *= 2.0**shift
+            if stride == 1 and self._plans is not _NO_PLANS:
+                pruning.carry(self._plans, 2.0**shift, self._memory.upper)
+            else:
+                self._memory.upper[:] = np.inf
+            self.k, self._side, self._shift = self.k + stride, 1 - self._side, self._shift + shift
+            # Between samples the flows' own size stands in for the level.
+            if self.k < end:
+                self._level = float(max(new.max(), -new.min()))
+        if self.k < end:  # all is below the smallest double, or exactly zero
+            self.k, self._flows[:], self._memory.upper[:] = end, 0.0, 0.0
+
+    def all_pairs(self, k: int, partly: Callable[[Array], None] | None = None) -> Array:
+        """Advance to k, and give W1 / d for every pair. `partly` sees NaN for those to come."""
+        self._level = float(max(self._flows.max(), -self._flows.min()))
+        self._advance(k - self.k)
+        count = len(self._problem.pairs)
+        self._memory.upper[:] = np.inf
+        ratios = np.full(count, np.nan)
+        for part in np.array_split(np.arange(count), 1 + count * self.metric.size // 10**5):
+            jobs.checkpoint(f"Every pair at k = {k:,}", np.isfinite(ratios).mean())
+            self._unscaled(np.array(self._prove(part, 0.0, rising=False)), 0)
+            scaled = self._memory.upper[part] / self._problem.distance[part]
+            ratios[part] = self._unscaled(scaled, self._shift)
+            if partly:
+                partly(ratios)
+        return ratios
+
+    def difference(self, pair: int) -> tuple[Array, int]:
+        """P^k_x − P^k_y to relative accuracy, as a vector and the power of two that divides it."""
+        x, y = self._problem.pairs[pair]
+        subtree = self._flows[x] - self._flows[y]
+        if self.metric.is_discrete:
+            return subtree, self._shift
+        return subtree - np.bincount(self._problem.frame_parent, subtree, len(subtree)), self._shift
+
+    def outlook(self, known: Curve) -> Curve:
+        leader = int(self._problem.pairs[self._memory.leader[0], 0])
+        potentials = np.c_[self._memory.potential, self.metric.from_states(np.array([leader]))[0]]
+        return continued(known, self.powers, self.metric, potentials)

@@ -1,0 +1,174 @@
+"""A primal network simplex for W1 on an undirected graph, warm-started and cut off early.
+
+On an undirected graph every spanning tree carries exactly one flow with the given divergence, so
+any tree is a feasible start, and the cost at any moment is an upper bound on W1. No library offers
+both. Cycling is prevented by keeping the tree strongly feasible: arcs with no flow point to the
+root, and the last blocking arc of the cycle leaves.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ricci_gui.engine.compiled import Array, kernel
+
+_PRICING_BLOCK = 48
+FAILED = -1.0
+
+
+class Basis(NamedTuple):
+    """A rooted spanning tree. The caller fills order, parent and edge; the rest is derived."""
+
+    order: Array  # the nodes, each after its parent
+    parent: Array
+    edge: Array  # the edge to the parent
+    flow: Array  # its flow, never negative
+    sign: Array  # +1 if that flow runs to the parent, −1 if from it
+    potential: Array
+    depth: Array
+    child: Array  # first child, and the doubly linked list of siblings
+    after: Array
+    before: Array
+
+
+def new_basis(size: int) -> Basis:
+    real = {"flow", "sign", "potential"}
+    return Basis(*(np.zeros(size, float if name in real else np.int32) for name in Basis._fields))
+
+
+@kernel
+def _load(basis: Basis, size: int, supply: Array, length: Array) -> float:
+    """Derive flows, potentials and child lists from the tree. Gives the flow's cost."""
+    order, parent, edge, flow, sign, potential, depth, child, after, before = basis
+    for node in range(size):
+        flow[node] = supply[node]
+        child[node] = -1
+    cost = 0.0
+    for position in range(size - 1, 0, -1):
+        node = order[position]
+        above = parent[node]
+        flow[above] += flow[node]
+        sign[node] = 1.0 if flow[node] >= 0 else -1.0
+        flow[node] = abs(flow[node])
+        cost += flow[node] * length[edge[node]]
+        after[node], before[node] = child[above], -1
+        if child[above] >= 0:
+            before[child[above]] = node
+        child[above] = node
+    potential[order[0]], depth[order[0]] = 0.0, 0
+    for position in range(1, size):
+        node = order[position]
+        potential[node] = potential[parent[node]] + sign[node] * length[edge[node]]
+        depth[node] = depth[parent[node]] + 1
+    return cost
+
+
+@kernel
+def improve(
+    basis: Basis, size: int, supply: Array, ends: Array, length: Array, count: int, cutoff: float
+) -> float:
+    """Pivot on the first `count` edges until the cost is optimal or below `cutoff`.
+
+    Gives the cost, or FAILED. At the optimum `potential` is 1-Lipschitz and attains it.
+    """
+    order, parent, edge, flow, sign, potential, depth, child, after, before = basis
+    cost = _load(basis, size, supply, length)
+    root, cursor, pivots = order[0], 0, 0
+    while cost >= cutoff:
+        # Price in blocks, and take the worst violation of the first block that has one.
+        entering, violation, unseen = -1, 0.0, count
+        while entering < 0 and unseen > 0:
+            stop = min(cursor + _PRICING_BLOCK, count)
+            for e in range(np.uint32(cursor), np.uint32(stop)):  # unsigned, to skip the test for wrap-around
+                first, second = potential[ends[e, 0]], potential[ends[e, 1]]
+                excess = abs(first - second) - length[e]
+                if excess > violation and excess > 1e-14 * (abs(first) + abs(second)):
+                    entering, violation = np.int64(e).item(), excess
+            unseen -= stop - cursor
+            cursor = stop if stop < count else 0
+        if entering < 0:
+            break
+        pivots += 1
+        if pivots > 1000 * size + 10 * count:
+            return FAILED
+        source, sink = np.int32(ends[entering, 0]), np.int32(ends[entering, 1])
+        if potential[source] < potential[sink]:
+            source, sink = sink, source
+
+        # New flow runs source → sink → apex → source, so arcs that point against it shrink.
+        down, up = source, sink
+        down_room, up_room, down_block, up_block = np.inf, np.inf, source, sink
+        while down != up:
+            if depth[down] >= depth[up]:
+                if sign[down] > 0 and flow[down] < down_room:
+                    down_room, down_block = flow[down], down
+                down = parent[down]
+            else:
+                if sign[up] < 0 and flow[up] <= up_room:
+                    up_room, up_block = flow[up], up
+                up = parent[up]
+        apex, amount = down, min(down_room, up_room)
+        if amount == np.inf:
+            return FAILED
+        if amount > 0:
+            cost -= amount * violation
+            node = source
+            while node != apex:
+                flow[node] -= sign[node] * amount
+                node = parent[node]
+            node = sink
+            while node != apex:
+                flow[node] += sign[node] * amount
+                node = parent[node]
+
+        # Hang the subtree that is cut off from the entering edge, reversing the path in it.
+        if up_room <= down_room:
+            top, above, leaving, new_sign = sink, source, up_block, -1.0
+        else:
+            top, above, leaving, new_sign = source, sink, down_block, 1.0
+        node, new_edge, new_flow = top, np.int32(entering), amount
+        while True:
+            old_parent = parent[node]
+            if before[node] >= 0:
+                after[before[node]] = after[node]
+            else:
+                child[old_parent] = after[node]
+            if after[node] >= 0:
+                before[after[node]] = before[node]
+            after[node], before[node] = child[above], -1
+            if child[above] >= 0:
+                before[child[above]] = node
+            child[above], parent[node] = node, above
+            edge[node], new_edge = new_edge, edge[node]
+            flow[node], new_flow = new_flow, flow[node]
+            sign[node], new_sign = new_sign, -sign[node]
+            if node == leaving:
+                break
+            above, node = node, old_parent
+
+        # `order` is rebuilt at the end, so it can serve as the queue here.
+        order[0], head, tail = top, 0, 1
+        while head < tail:
+            node = order[head]
+            head += 1
+            potential[node] = potential[parent[node]] + sign[node] * length[edge[node]]
+            depth[node] = depth[parent[node]] + 1
+            below = child[node]
+            while below >= 0:
+                order[tail] = below
+                tail += 1
+                below = after[below]
+
+    if pivots == 0:
+        return cost
+    order[0], tail = root, 1
+    exact_cost = 0.0  # the running cost has gathered rounding
+    for head in range(size):
+        below = child[order[head]]
+        while below >= 0:
+            order[tail] = below
+            exact_cost += flow[below] * length[edge[below]]
+            tail += 1
+            below = after[below]
+    # A solve that was cut off must not pass for an optimum.
+    return exact_cost if cost >= cutoff else min(exact_cost, cutoff * (1 - 1e-15))

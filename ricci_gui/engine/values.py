@@ -1,0 +1,93 @@
+"""A number that says what it is: exact, a bracket, a one-sided bound, or an estimate."""
+
+import math
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from typing import Literal
+
+Kind = Literal["exact", "bracket", "upper bound", "lower bound", "estimate", "below", "beyond"]
+EXACT_TO = 1e-9  # a bracket narrower than this, relatively, is exact to rounding
+SMALLEST_GAP = 1e-13  # eigenvalues are good to about 1e-15, absolutely
+
+
+def number_text(number: float, digits: int = 4, toward: int = 0) -> str:
+    """A short decimal. A bound is rounded to its safe side: up for toward = 1, down for -1."""
+    if not math.isfinite(number):
+        return "∞" if number > 0 else "−∞" if number < 0 else "undefined"
+    if number == round(number) and abs(number) < 1e9:
+        return f"{round(number):,}".replace("-", "−")
+    rounding = {0: ROUND_HALF_EVEN, 1: ROUND_CEILING, -1: ROUND_FLOOR}[toward]
+    rounded = float(Context(digits, rounding).plus(Decimal(f"{number:.12g}")))
+    if 10**digits <= abs(rounded) < 1e7:
+        return f"{rounded:,.0f}".replace("-", "−")
+    mantissa, _, exponent = f"{rounded:.{digits}g}".partition("e")
+    return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Value:
+    """The true number lies in [low, high]; for an estimate, with 95% confidence."""
+
+    low: float
+    high: float
+    kind: Kind
+
+    @staticmethod
+    def exact(number: float) -> "Value":
+        return Value(float(number), float(number), "exact")
+
+    @staticmethod
+    def at_most(number: float) -> "Value":
+        return Value(-math.inf, float(number), "upper bound")
+
+    @staticmethod
+    def at_least(number: float) -> "Value":
+        return Value(float(number), math.inf, "lower bound")
+
+    @staticmethod
+    def between(low: float, high: float) -> "Value":
+        if math.isinf(high):
+            return Value.at_least(low)
+        if high - low <= EXACT_TO * abs(high):
+            return Value.exact(high)
+        return Value(float(low), float(high), "bracket")
+
+    @staticmethod
+    def from_above(number: float, is_exact: bool) -> "Value":
+        return Value.exact(number) if is_exact else Value.at_most(number)
+
+    @staticmethod
+    def gap(number: float) -> "Value":
+        """A positive gap from an eigenvalue, which is noise when it is very small."""
+        if number < SMALLEST_GAP:
+            return Value(0.0, SMALLEST_GAP, "below")
+        return Value.exact(min(number, 2.0))
+
+    @property
+    def known(self) -> float | None:
+        """The number itself, if it is exact and finite."""
+        return self.high if self.kind == "exact" and math.isfinite(self.high) else None
+
+    @property
+    def plotted(self) -> float:
+        """The one number that stands for this value on a plot or in a sweep."""
+        if self.kind in ("below", "beyond"):
+            return math.nan
+        if self.kind == "estimate":
+            return (self.low + self.high) / 2
+        return self.low if self.kind == "lower bound" else self.high
+
+    def __str__(self) -> str:
+        low, high = number_text(self.low, toward=-1), number_text(self.high, toward=1)
+        return {
+            "exact": number_text(self.high),
+            "bracket": f"{low} to {high}",
+            "estimate": f"{low} to {high} (95%)",
+            "upper bound": f"≤ {high}",
+            "lower bound": f"≥ {low}",
+            "below": f"below {high}",
+            "beyond": "beyond range",
+        }[self.kind]
+
+
+BEYOND_RANGE = Value(1e308, math.inf, "beyond")

@@ -1,0 +1,115 @@
+"""Bounds on the contraction 1 − κ_k and on its sum (Sections 2 and 3.1)."""
+
+import numpy as np
+
+from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.bounds.declaration import DISCRETE, ERGODIC, POSITIVE_K, Bound, best, result
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.curve import geometric
+from ricci_gui.engine.errors import Unavailable
+
+
+@result(
+    "2.2",
+    "Proposition 2.2",
+    "stationary_laws",
+    r"\kappa_K > 0 \Rightarrow \pi \mathrm{\ exists\ and\ is\ unique}",
+    POSITIVE_K,
+    constants="first_positive",
+    note="Some κ_k is positive exactly when there is one closed class and it has no period.",
+)
+def unique_law(a: Analysis, _: Array) -> Bound:
+    return Bound(1.0, a.candidates[0][0])
+
+
+@result(
+    "one-step",
+    "One step (Ollivier)",
+    "contraction",
+    r"1-\kappa_k \leq (1-\kappa_1)^k",
+    constants="kappa_1",
+    telling=True,
+    uses_curve=False,
+    status="classical",
+)
+def one_step(a: Analysis, k: Array) -> Array:
+    return geometric(a.curve.high[1], k)
+
+
+@result(
+    "(2.4)",
+    "Inequality (2.4)",
+    "contraction",
+    r"1-\kappa_k \leq M\,(1-\kappa_K)^{\lfloor k/K \rfloor}",
+    POSITIVE_K,
+    constants="peak",
+    note="M is computed. The printed M ≤ (1 − κ)^{K−1} is false when κ > 0, since M ≥ 1 − κ_0 = 1. "
+    "The K shown is the one with the least K / κ_K.",
+)
+def submultiplicative(a: Analysis, k: Array) -> Bound:
+    steps, rho = a.candidates
+    index = np.argmin(steps / (1 - rho))
+    return Bound(geometric(rho[index], k // steps[index], a.M), steps[index])
+
+
+@result(
+    "3.2",
+    "Proposition 3.2's recursion",
+    "contraction",
+    r"W_1(P_x^{k+1},P_y^{k+1}) \leq \mathbb{E}\,W_1(P_X^k,P_Y^k)",
+    offered=lambda chain: chain.has("recursion"),
+    telling=True,
+    uses_curve=False,
+    note="(X, Y) is an optimal one-step coupling of neighbours x and y. The distance between X and Y "
+    "is split along a shortest path of neighbouring pairs.",
+)
+def recursion(a: Analysis, k: Array) -> Array:
+    return a.chain.recursion(tuple(k.tolist()))
+
+
+@result(
+    "3.3",
+    "Proposition 3.3",
+    "contraction",
+    r"1-\kappa_k \leq \epsilon\,\mathrm{diam}/d_0 \mathrm{\ \ for\ \ } k \geq t_{\mathrm{mix}}(\epsilon/2)",
+    ERGODIC,
+    DISCRETE,
+    form="converse",
+    constants="diameter least_distance",
+    uses_curve=False,
+    note="Taken with the least ε that each k allows, which is 2 d(k).",
+)
+def from_mixing(a: Analysis, k: Array) -> Array:
+    mixing = a.chain.distance_curve(a.settings["epsilon"])
+    if not mixing.is_exact:
+        raise Unavailable("needs the exact mixing time")
+    distance = mixing.distance[np.searchsorted(mixing.t, k, side="right") - 1]
+    distance = np.where(k >= mixing.t[-1], np.maximum(distance, a.settings["epsilon"]), distance)
+    return 2 * distance * a.chain.diameter().high / a.chain.least_distance()
+
+
+@result(
+    "(3.5)",
+    "Inequality (3.5)",
+    "kappa_sum",
+    r"\kappa_\Sigma^c \leq \sum_{i<K}(1-\kappa_i)\,/\,\kappa_K",
+    POSITIVE_K,
+    note="K must have κ_K > 0; the paper says any K.",
+)
+def sum_from_prefix(a: Analysis, _: Array) -> Bound:
+    steps, rho = a.candidates
+    return best(a, a.envelope.between(0, steps) / (1 - rho))
+
+
+@result(
+    "(3.5)",
+    "Inequality (3.5)",
+    "kappa_sum",
+    r"\kappa_\Sigma^c \leq K M/\kappa_K",
+    POSITIVE_K,
+    form="with M",
+    constants="peak",
+)
+def sum_from_peak(a: Analysis, _: Array) -> Bound:
+    steps, rho = a.candidates
+    return best(a, steps * a.M / (1 - rho))

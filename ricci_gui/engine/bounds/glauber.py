@@ -1,0 +1,110 @@
+"""What a Dobrushin matrix gives for Glauber dynamics (Section 4.2.1)."""
+
+import math
+
+from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.bounds.declaration import requires, result
+from ricci_gui.engine.chain import Chain
+from ricci_gui.engine.compiled import Array
+
+
+def random_scan(chain: Chain) -> bool:
+    return chain.has("dobrushin") and chain.step_name == "step"
+
+
+def sweep(chain: Chain) -> bool:
+    return chain.has("dobrushin") and chain.step_name == "sweep"
+
+
+_NORM = "The norm is the largest column sum."
+_SUBCRITICAL = requires(
+    "sp(A) < 1",
+    lambda a: a.chain.dobrushin().radius() < 1 - 1e-13,
+    "the spectral radius of A is at least 1, so Dobrushin's bound never contracts",
+)
+
+
+@result(
+    "4.4",
+    "Dobrushin (Proposition 4.4)",
+    "contraction",
+    r"1-\kappa_k \leq \left\|\left(\dfrac{N-1}{N}I+\dfrac{1}{N}A\right)^k\right\|_1",
+    offered=random_scan,
+    constants="dobrushin_norm",
+    note=_NORM,
+    telling=True,
+    uses_curve=False,
+)
+def random_scan_contraction(a: Analysis, k: Array) -> Array:
+    return a.chain.dobrushin().bound(tuple(k.tolist()))
+
+
+sweep_contraction = result(
+    "4.6",
+    "Dobrushin (Proposition 4.6)",
+    "contraction",
+    r"1-\kappa_k \leq \|B^k\|_1,\quad B=(I-L)^{-1}U",
+    offered=sweep,
+    constants="dobrushin_norm",
+    telling=True,
+    uses_curve=False,
+    note="L and U are the strict lower and upper parts of A. " + _NORM,
+)(random_scan_contraction.compute)
+
+
+@result(
+    "(4.4)",
+    "Inequality (4.4)",
+    "absolute_spectral_gap",
+    r"\gamma^* \geq (1-\mathrm{sp}(A))/N",
+    _SUBCRITICAL,
+    side="lower",
+    offered=random_scan,
+    constants="dobrushin_radius",
+    uses_curve=False,
+)
+def gap(a: Analysis, _: Array) -> float:
+    return (1 - a.chain.dobrushin().radius()) / a.chain.dobrushin().size
+
+
+@result(
+    "4.5",
+    "Remark 4.5",
+    "final_contraction",
+    r"\mathrm{sp}(A)<1 \Rightarrow \kappa_k \to 1",
+    _SUBCRITICAL,
+    offered=random_scan,
+    constants="dobrushin_radius dobrushin_norm",
+    uses_curve=False,
+    note="Proposition 4.4's bound tends to 0 exactly when sp(A) < 1, which asks less than ‖A‖ < 1.",
+)
+def random_scan_verdict(a: Analysis, _: Array) -> float:
+    return 0.0
+
+
+sweep_verdict = result(
+    "4.7",
+    "Remark 4.7",
+    "final_contraction",
+    r"\mathrm{sp}(B)<1 \Rightarrow \kappa_k \to 1",
+    _SUBCRITICAL,
+    offered=sweep,
+    constants="dobrushin_radius",
+    uses_curve=False,
+    note="B is the Gauss-Seidel matrix of A ≥ 0, so sp(B) < 1 exactly when sp(A) < 1 (Stein and Rosenberg).",
+)(random_scan_verdict.compute)
+
+
+@result(
+    "4.8",
+    "Remark 4.8",
+    "mixing_time",
+    r"t_{\mathrm{mix}}(\epsilon) \leq 1+\log(N/\epsilon)\,/\log(1/\|A\|_1)",
+    requires("‖A‖ < 1", lambda a: a.chain.dobrushin().norm < 1),
+    offered=sweep,
+    constants="dobrushin_norm",
+    uses_curve=False,
+)
+def sweep_mixing_time(a: Analysis, _: Array) -> float:
+    matrix = a.chain.dobrushin()
+    return 1 + math.log(matrix.size / a.settings["epsilon"]) / -math.log(max(matrix.norm, 1e-300))

@@ -1,0 +1,94 @@
+"""The metric of an imported chain."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from ricci_gui.engine.chain import Notice
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.errors import InputError, Remedy, quoted
+from ricci_gui.engine.metric import MOST_TABLE_STATES, DiscreteMetric, Metric, TableMetric
+from ricci_gui.engine.readers.contents import Table
+
+_RANGE = (1e-100, 1e100)
+_ROUNDING = 1e-6  # covers single precision
+
+
+def check_table_size(size: int) -> None:
+    if size > MOST_TABLE_STATES:
+        raise InputError(
+            f"This metric needs all distances, which are kept for up to {MOST_TABLE_STATES:,} states",
+            [Remedy("Use hops", {"metric": "hops"})],
+        )
+
+
+def check_range(lengths: Array) -> None:
+    if len(lengths) and not _RANGE[0] <= lengths.min() <= lengths.max() <= _RANGE[1]:
+        raise InputError("Distances must lie between 1e-100 and 1e100: change their unit")
+
+
+def _pair(labels: Sequence[Any], mask: Array) -> tuple[int, int, str]:
+    x, y = np.argwhere(mask)[0]
+    return x, y, f"d({quoted(labels[x])}, {quoted(labels[y])})"
+
+
+def from_table(
+    given: Table, all_labels: Sequence[Any], kept: Array, closure: bool, notices: list[Notice]
+) -> Metric:
+    check_table_size(len(kept))
+    labels = [all_labels[state] for state in kept]
+    if given.labels is None and given.numbers.shape[0] != len(all_labels):
+        raise InputError(
+            f"The distance matrix has {given.numbers.shape[0]} rows, for {len(all_labels)} states"
+        )
+    if given.labels is not None:
+        index = {str(label): row for row, label in enumerate(given.labels)}
+        for missing in (label for label in labels if str(label) not in index):
+            raise InputError(f"The distance matrix has no row for the state {quoted(missing)}")
+        kept = np.array([index[str(label)] for label in labels])
+    table, apart = given.numbers[kept][:, kept].toarray(), ~np.eye(len(kept), dtype=bool)
+    if not np.triu(table).any() or not np.tril(table).any():  # one triangle is filled in, as R prints it
+        table = table + table.T
+    uneven = np.abs(table - table.T) > _ROUNDING * np.abs(table)
+    for wrong, cause in (
+        (table < 0, "is negative"),
+        ((table != 0) & ~apart, "is not zero"),
+        ((table == 0) & apart, "is zero, though the states differ"),
+        (uneven, "differs from the way back: the distances are not symmetric"),
+    ):
+        if wrong.any():
+            x, y, name = _pair(labels, wrong)
+            raise InputError(f"{name} = {table[x, y]:g} {cause}")
+    check_range(table[apart])
+    table = (table + table.T) / 2
+    if len(kept) == 1 or np.ptp(table[apart]) == 0:
+        return DiscreteMetric(len(kept), float(table.max()) or 1.0)
+    try:
+        return TableMetric(table, labels)
+    except InputError:
+        if not closure and len(kept) > 1500:
+            raise
+        closed = csgraph.floyd_warshall(sparse.csr_array(table), directed=False)
+        change = float(np.max(1 - closed[apart] / table[apart]))
+        if not closure and change > _ROUNDING:
+            raise
+    notices.append(
+        Notice(f"The distances were replaced by shortest paths; the largest change is {100 * change:.2g}%.")
+    )
+    return TableMetric(closed)
+
+
+def from_coordinates(points: Array, labels: Sequence[Any]) -> Metric:
+    from scipy.spatial.distance import cdist
+
+    check_table_size(len(points))
+    table, apart = cdist(points, points), ~np.eye(len(points), dtype=bool)
+    if ((table == 0) & apart).any():
+        raise InputError(
+            f"{_pair(labels, (table == 0) & apart)[2]} is zero: the two states have the same coordinates"
+        )
+    check_range(table[apart])
+    return TableMetric(table)

@@ -1,0 +1,167 @@
+"""What the numbers of a table or a network mean: the weight of each move."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ricci_gui.engine.chain import Notice
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.errors import InputError, Remedy, quoted
+from ricci_gui.engine.parameters import Values
+from ricci_gui.engine.readers.contents import Network, Table
+from ricci_gui.engine.structure import entry_rows, pattern
+
+_ROUNDING = 0.03  # how far a sum of rounded entries may be from its total
+_IGNORE = Remedy("Ignore them", {"weights": "ignore"})
+
+
+@dataclass(frozen=True)
+class Moves:
+    weights: sparse.csr_array
+    lengths: sparse.csr_array | None  # of a graph's edges, each listed once
+    notices: list[Notice]
+
+
+def _misfit(sums: Array, total: float) -> Array:
+    return np.abs(sums[sums > 0] / total - 1)
+
+
+def table_moves(table: Table, choices: Values) -> Moves:
+    numbers, notices = table.numbers, [Notice(text) for text in table.notices]
+    for entry in np.flatnonzero(numbers.data < 0)[:1]:
+        is_generator = (numbers.diagonal() <= 0).all() and np.allclose(
+            numbers.sum(axis=1), 0, atol=1e-3 * abs(numbers).max()
+        )
+        hint = ". This looks like a rate matrix Q: give exp(tQ) or I + Q/c" if is_generator else ""
+        raise InputError(f"The entry in {table.place(entry)} is negative: {numbers.data[entry]:g}{hint}")
+    if not numbers.nnz:
+        raise InputError("Every entry is zero")
+    with np.errstate(over="ignore"):
+        sums = {"rows": numbers.sum(axis=1), "columns": numbers.sum(axis=0)}
+    error = {name: min(_misfit(found, total).max() for total in (1, 100)) for name, found in sums.items()}
+    orientation = choices["orientation"]
+    if orientation == "auto":
+        columns_fit = error["columns"] <= _ROUNDING and error["rows"] > min(
+            _ROUNDING, 1e-3 + 50 * error["columns"]
+        )
+        orientation = "columns" if columns_fit and not choices["normalise"] else "rows"
+        if orientation == "columns":
+            notices.append(
+                Notice(
+                    "The columns sum to 1 and the rows do not, so the matrix was transposed.",
+                    (Remedy("Undo", {"orientation": "rows"}),),
+                )
+            )
+    totals, correction = sums[orientation], error[orientation]
+    is_counts = bool((numbers.data % 1 == 0).all())
+    if correction <= _ROUNDING:
+        if totals.max() > 50:
+            notices.append(Notice("The entries were read as percentages."))
+        if correction > 1e-12:
+            notices.append(
+                Notice(f"The rows were rescaled to sum to 1; the largest correction is {correction:.2g}.")
+            )
+    else:
+        for total in (1, 100):
+            fits = _misfit(totals, total) <= 1e-3
+            if 2 * fits.sum() >= len(fits) and not choices["normalise"] and not (is_counts and total == 1):
+                row = np.flatnonzero(totals > 0)[_misfit(totals, total).argmax()]
+                name = row + 1 if table.labels is None else quoted(table.labels[row])
+                raise InputError(
+                    f"{orientation[:-1].title()} {name} sums to {totals[row]:.6g}, while others sum "
+                    f"to {total}",
+                    [Remedy("Rescale it", {"normalise": "yes"})],
+                )
+        low, high = totals[totals > 0].min(), totals.max()
+        kind = "counts" if is_counts else "weights"
+        notices.append(
+            Notice(
+                f"The entries were read as {kind}, and each row was normalised; the sums were "
+                f"{low:.6g} to {high:.6g}."
+            )
+        )
+    return Moves(numbers if orientation == "rows" else sparse.csr_array(numbers.T), None, notices)
+
+
+def _meaning(network: Network, choices: Values, notices: list[Notice]) -> str:
+    weights, meaning = network.weights, choices["weights"]
+    meaning = "length" if meaning == "ask" and choices["metric"] == "lengths" else meaning
+    missing = np.isnan(weights)
+    if meaning == "ignore" or missing.all():
+        if meaning == "length":
+            notices.append(Notice("The edges carry no numbers, so each has length 1."))
+        elif not missing.all():
+            notices.append(Notice("The numbers on the edges are ignored."))
+        return "ignore"
+    bad = (weights <= 0 if meaning == "length" else weights < 0) | np.isinf(weights)
+    if bad.any():
+        x, y = (quoted(network.labels[end]) for end in network.ends[bad.argmax()])
+        kind = "negative" if weights[bad.argmax()] < 0 else "zero or infinite"
+        raise InputError(f"{bad.sum()} edge weight(s) are {kind}, the first from {x} to {y}", [_IGNORE])
+    uses = (
+        Remedy("Use as affinities", {"weights": "affinity"}),
+        Remedy("Use as lengths", {"weights": "length"}),
+    )
+    if meaning != "ask":
+        if missing.any():
+            notices.append(Notice(f"{missing.sum()} edge(s) with no number were given 1."))
+        notices.append(
+            Notice(
+                "The numbers on the edges are "
+                + ("lengths; the walk ignores them." if meaning == "length" else "affinities.")
+            )
+        )
+        return str(meaning)
+    if missing.any():
+        notices.append(
+            Notice(
+                f"{missing.sum()} of the {len(weights)} edges have no weight, so the weights are ignored.",
+                uses,
+            )
+        )
+    elif (weights != 1).any():
+        raise InputError(
+            "The edges carry numbers. Are they affinities (a heavy edge is taken more often), or lengths?",
+            [*uses, _IGNORE],
+        )
+    return "ignore"
+
+
+def network_moves(network: Network, choices: Values) -> Moves:
+    notices, size = [Notice(text) for text in network.notices], len(network.labels)
+    meaning = _meaning(network, choices, notices)
+    directed = network.directed if choices["direction"] == "auto" else choices["direction"] == "keep"
+    given, (source, target) = np.nan_to_num(network.weights, nan=1.0), network.ends.T
+    arcs = sparse.csr_array(
+        (given if meaning == "affinity" else np.ones(len(given)), (source, target)), (size, size)
+    )
+    if arcs.nnz < len(given):
+        merged = {"affinity": "their affinities were added", "length": "the shortest was kept"}.get(
+            meaning, "each counts once"
+        )
+        notices.append(Notice(f"{len(given) - arcs.nnz} edge(s) are listed again; {merged}."))
+    arcs.eliminate_zeros()
+    if not directed:
+        # The same weight in both directions is one edge that is written twice.
+        both = arcs.multiply(pattern(arcs).T)
+        twice = both - both.multiply(both != both.T)
+        if choices["direction"] == "auto" and both.nnz - np.count_nonzero(both.diagonal()) > 0:
+            notices.append(
+                Notice(
+                    "Some pairs are listed both ways; the file does not say that it is directed, so "
+                    "direction is ignored.",
+                    (Remedy("Keep direction", {"direction": "keep"}),),
+                )
+            )
+        arcs = sparse.csr_array(arcs + arcs.T - twice)
+    arcs.sum_duplicates()
+    lengths = None
+    if meaning == "length":
+        order = np.argsort(given, kind="stable")
+        codes = (np.minimum(source, target) * size + np.maximum(source, target))[order]
+        codes, shortest = np.unique(codes, return_index=True)
+        lengths = sparse.csr_array((given[order][shortest], np.divmod(codes, size)), (size, size))
+        lengths.data[entry_rows(lengths) == lengths.indices] = 0
+        lengths.eliminate_zeros()
+    return Moves(arcs if meaning == "affinity" else pattern(arcs), lengths, notices)

@@ -1,0 +1,135 @@
+"""What a file holds, before any repair: a table of numbers, or a network."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.errors import InputError, Remedy, quoted
+from ricci_gui.engine.parameters import pick
+
+MOST_STATES = 100_000
+MOST_ENTRIES = 45_000_000
+MOST_EDGES = 3_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A square table of finite numbers."""
+
+    numbers: sparse.csr_array
+    labels: Sequence[Any] | None = None
+    notices: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> Sequence[Any]:
+        return range(self.numbers.shape[0]) if self.labels is None else self.labels
+
+    def place(self, entry: int) -> str:
+        """Where a stored entry is."""
+        row = int(np.searchsorted(self.numbers.indptr, entry, side="right")) - 1
+        column = self.numbers.indices[entry]
+        if self.labels is None:
+            return f"row {row + 1}, column {column + 1}"
+        return f"row {quoted(self.labels[row])}, column {quoted(self.labels[column])}"
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    labels: Sequence[Any]
+    ends: Array
+    weights: Array  # NaN where an edge has none
+    directed: bool
+    notices: tuple[str, ...] = ()
+
+
+def check_size(states: int, entries: int = 0, edges: int = 0) -> None:
+    """Called on what a file declares, before anything is allocated."""
+    for count, limit, what in (
+        (states, MOST_STATES, "states"),
+        (entries, MOST_ENTRIES, "entries"),
+        (edges, MOST_EDGES, "edges"),
+    ):
+        if count > limit:
+            raise InputError(f"{count:,} {what} are over the limit of {limit:,}")
+
+
+def check_shape(shape: Sequence[int], entries: int | None = None) -> None:
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise InputError(
+            f"The matrix is not square: its shape is {' × '.join(map(str, shape)) or 'a single number'}"
+        )
+    if shape[0] < 1:
+        raise InputError("The matrix is empty")
+    check_size(shape[0], shape[0] ** 2 if entries is None else entries)
+
+
+def table_of(matrix: Any, labels: Sequence[Any] | None = None, notices: Iterable[str] = ()) -> Table:
+    """From an array, a sparse matrix, or nested lists."""
+    if not sparse.issparse(matrix):
+        try:
+            matrix = np.asarray(matrix)
+        except ValueError as error:
+            raise InputError("The matrix is ragged: its rows differ in length") from error
+    check_shape(matrix.shape, matrix.nnz if sparse.issparse(matrix) else None)
+    try:
+        if matrix.dtype.kind not in "biufO":
+            raise TypeError
+        numbers = sparse.csr_array(matrix.astype(float))
+        numbers.check_format()
+    except (TypeError, ValueError) as error:
+        raise InputError("The matrix must hold real numbers") from error
+    numbers.sum_duplicates()
+    numbers.eliminate_zeros()
+    if labels is not None:
+        if len(labels) != numbers.shape[0]:
+            raise InputError(f"There are {len(labels)} labels for {numbers.shape[0]} states")
+        check_distinct(labels)
+    table = Table(numbers, labels, tuple(notices))
+    for entry in np.flatnonzero(~np.isfinite(numbers.data))[:1]:
+        cause = "NaN" if np.isnan(numbers.data[entry]) else "infinite"
+        raise InputError(f"The entry in {table.place(entry)} is {cause}, not a finite number")
+    return table
+
+
+def check_distinct(labels: Sequence[Any]) -> None:
+    seen = set()
+    for label in labels:
+        if label in seen:
+            raise InputError(f"The label {quoted(label)} is used twice")
+        seen.add(label)
+
+
+def network_of(
+    edges: Iterable[tuple[Any, Any, float]],
+    directed: bool,
+    nodes: Iterable[Any] = (),
+    notices: Iterable[str] = (),
+) -> Network:
+    """States are numbered in the order in which they first appear."""
+    index = {node: position for position, node in enumerate(nodes)}
+    ends, weights = list[int](), list[float]()
+    for source, target, weight in edges:
+        ends += (index.setdefault(source, len(index)), index.setdefault(target, len(index)))
+        weights.append(weight)
+        if len(weights) % 4096 == 0:
+            check_size(len(index), edges=len(weights))
+    check_size(len(index))
+    if not weights:
+        raise InputError("The graph has no edges")
+    return Network(list(index), np.reshape(ends, (-1, 2)), np.array(weights, float), directed, tuple(notices))
+
+
+def choose_part(names: Sequence[str], wanted: str | None, what: str) -> str:
+    """The one array or sheet that there is, or the one that the user named."""
+    if wanted is not None and names:
+        return pick(wanted, names, what)
+    if len(names) > 1:
+        remedies = [Remedy(f"Use {quoted(name)}", {"part": name}) for name in names[:6]]
+        raise InputError(f"The file holds more than one {what}: choose one", remedies)
+    if not names:
+        raise InputError(f"The file holds no {what}")
+    return names[0]

@@ -1,0 +1,308 @@
+"""Finds the matrix in a grid of cells: titles, header, labels, totals, and the numbers."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.errors import InputError, Remedy, quoted
+from ricci_gui.engine.readers.cells import Grid, Row, is_number
+from ricci_gui.engine.readers.contents import Table, check_distinct, check_size, table_of
+
+_TOTALS = {"total", "totals", "sum", "all", "row sum", "rowsum", "row total", "grand total"}
+_MOST_COLUMNS = 6_702
+
+
+def is_whole(cell: str) -> bool:
+    return cell.isascii() and cell.isdigit() and len(cell) < 19
+
+
+def filled(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell]
+
+
+def _is_text_row(cells: list[str]) -> bool:
+    """A title, a header or a note, as opposed to numbers with perhaps a label or a bad cell."""
+    first, *rest = filled(cells)[:60]
+    return not is_number(first) and 2 * sum(map(is_number, rest)) < max(len(rest), 1)
+
+
+@dataclass
+class Block:
+    """The rows of numbers in a grid, with the text around them set aside."""
+
+    header: list[str] | None
+    firsts: list[str]  # each row's first cell, which may be its label
+    numbers: sparse.csr_array  # the other cells
+    lines: list[int]
+    first_row: list[str]
+    first_column: int
+    has_blanks: bool
+    notices: list[str]
+
+
+def find_block(grid: Grid) -> Block:
+    """The first cell of each row is kept as text, since only the whole shape tells what it is."""
+    head = list(islice(grid.rows(), 40))
+    if not head:
+        raise InputError("The file is empty")
+    usual = Counter(len(filled(cells)) for _, cells in head[len(head) // 2 :]).most_common(1)[0][0]
+
+    def is_preamble(row: Row) -> bool:
+        cells = filled(row[1])
+        return _is_text_row(cells) or (
+            len(cells) <= 2 < usual - 1
+            and not is_number(cells[0])
+            and row is head[0]
+            and row[1][-1] != cells[-1]
+        )
+
+    skip = next((index for index, row in enumerate(head) if not is_preamble(row)), len(head))
+    if skip == len(head):
+        raise InputError(f"No numbers were found: line {head[-1][0]} reads {quoted(' '.join(head[-1][1]))}")
+    # Rows that hold only a label from the header are rows of zeros, not titles.
+    named = next((i for i in range(skip - 1, -1, -1) if len(filled(head[i][1])) > 1), None)
+    if named is not None and all(filled(cells)[0] in head[named][1] for _, cells in head[named + 1 : skip]):
+        skip = named + 1
+    elif named is None and skip and usual <= 2:
+        named = skip - 1
+    header = None if named is None else head[named][1]
+    margin = min(
+        len(cells) - len("\0".join(cells).lstrip("\0").split("\0"))
+        for _, cells in head[skip if named is None else named :]
+    )
+    margin = margin if header and not is_number(filled(head[skip][1])[0]) else 0
+    width = Counter(len(cells) for _, cells in head[skip:]).most_common(1)[0][0]
+    check_size(0, width**2 if width > _MOST_COLUMNS else 0)
+
+    block = Block(
+        header and header[margin:],
+        [],
+        sparse.csr_array((1, 1)),
+        [],
+        head[skip][1][margin:],
+        margin + 1,
+        False,
+        [],
+    )
+    block.notices += [
+        f"Line {line} was taken for a title, and left out."
+        for index, (line, _) in enumerate(head[:skip])
+        if index != named
+    ][:3]
+    columns, values, note = [], [], None
+    for line, cells in islice(grid.rows(), skip, None):
+        if (
+            _is_text_row(cells)
+            and not (header and filled(cells)[0] in header)
+            and len(filled(cells)) != width - margin
+        ):
+            note = note or line
+            continue
+        if note:
+            raise InputError(
+                f"Line {note} is text in the middle of the table: does the file hold several tables?"
+            )
+        if len(cells) < width or any(cells[width:]):
+            raise InputError(
+                f"The table is ragged: line {line} has {len(cells)} cells, and the others have {width}"
+            )
+        row = grid.numbers(cells[margin + 1 : width], line, margin + 2)
+        columns.append(np.flatnonzero(row).astype(np.int32))
+        values.append(row[columns[-1]])
+        block.has_blanks |= bool(block.lines) and "" in cells[margin:width]
+        block.firsts.append(cells[margin])
+        block.lines.append(line)
+        check_size(len(values))
+    if note:
+        block.notices.append(f"The text from line {note} on was left out.")
+    starts = np.r_[0, np.cumsum([len(row) for row in values])]
+    block.numbers = sparse.csr_array(
+        (np.concatenate(values), np.concatenate(columns), starts), (len(values), width - margin - 1)
+    )
+    return block
+
+
+def _is_stochastic(numbers: sparse.csr_array) -> bool:
+    return any(np.allclose(numbers.sum(axis=axis), total, rtol=0.03) for axis in (0, 1) for total in (1, 100))
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return (
+        bool(cells) and all(map(is_whole, cells)) and bool((np.diff([int(cell) for cell in cells]) > 0).all())
+    )
+
+
+def _has_numeric_header(block: Block, wanted: str) -> bool:
+    """A header such as 0,1,2 looks like one more row."""
+    if wanted != "auto":
+        return wanted == "yes"
+    corner, names, rows = block.first_row[0], filled(block.first_row[1:]), block.firsts[1:]
+    if corner and not is_number(corner) and corner not in rows and all(map(is_number, rows)):
+        return True
+    if len(names) == len(rows) > 1 and set(names) == set(rows) and len(set(names)) == len(names):
+        if _is_stochastic(block.numbers[1:]) or (not corner and not block.has_blanks):
+            return True
+        if not corner and _counts_up(names):
+            remedies = [
+                Remedy("They are labels", {"header": "yes"}),
+                Remedy("They are entries", {"header": "no"}),
+            ]
+            raise InputError("The first row and column could be labels or entries", remedies)
+    return len(rows) == len(names) + 1 and _counts_up([corner, *names])
+
+
+def _not_square(numbers: sparse.csr_array) -> InputError:
+    """Tables stacked one under another show as a diagonal that starts again."""
+    dense = np.abs(numbers[:2000].toarray())
+    if len(dense) > 3:
+        dense = dense[:, (dense[1:] != 0).any(axis=0)]
+    width, found = dense.shape[1], []
+    for body in (dense, dense[1:]):
+        for height in range(2, min(width, len(body) // 2) + 1):
+            if len(body) % height == 0:
+                diagonal = body[np.arange(len(body)), np.arange(len(body)) % height]
+                found.append(
+                    (np.mean(diagonal / np.maximum(body.sum(axis=1), 1e-300)), len(body) // height, height)
+                )
+    if found and max(found)[0] > 2 / width:
+        _, count, height = max(found)
+        return InputError(
+            f"This is not one square matrix: it looks like {count} stacked tables of {height} rows "
+            f"and {width} columns. "
+            "Save one of them, with a row for each column, as a file of its own"
+        )
+    return InputError(
+        f"The table is not square: it has {numbers.shape[0]} rows and {numbers.shape[1]} columns of numbers"
+    )
+
+
+def _without_totals(
+    numbers: sparse.csr_array, labels: list[str] | None, notices: list[str], what: str
+) -> tuple[sparse.csr_array, list[str] | None]:
+    is_named_so = labels and len(labels) > 2 and labels[-1].lower() in _TOTALS
+    if (
+        labels
+        and is_named_so
+        and np.allclose(numbers[:-1].sum(axis=0), numbers[[-1]].toarray()[0], rtol=0.03)
+    ):
+        notices.append(f"The {what} of totals was left out.")
+        return numbers[:-1], labels[:-1]
+    return numbers, labels
+
+
+def matched(
+    numbers: sparse.csr_array, rows: list[str] | None, columns: list[str] | None, notices: list[str]
+) -> Table:
+    """Put the columns in the order of the rows, by name."""
+    numbers, rows = _without_totals(numbers, rows, notices, "row")
+    flipped, columns = _without_totals(sparse.csr_array(numbers.T), columns, notices, "column")
+    numbers = sparse.csr_array(flipped.T)
+    if rows and columns:
+        check_distinct(rows)
+        check_distinct(columns)
+        folded = {label.casefold(): label for label in rows}
+        if len(folded) == len(rows):
+            columns = [folded.get(label.casefold(), label) for label in columns]
+        only_rows, only_columns = set(rows) - set(columns), set(columns) - set(rows)
+        if len(only_rows) == len(rows):
+            notices.append("The rows and the columns have different names, so they were matched by position.")
+            rows = columns if _counts_up(rows) else rows
+        elif only_rows and only_columns:
+            raise InputError(
+                f"Row {quoted(min(only_rows))} has no column of its name, and column "
+                f"{quoted(min(only_columns))} no row"
+            )
+        else:
+            labels = columns if only_columns else rows
+            index, entries = {label: position for position, label in enumerate(labels)}, numbers.tocoo()
+            places = [
+                np.array([index[name] for name in names])[at]
+                for names, at in ((rows, entries.row), (columns, entries.col))
+            ]
+            if rows != columns:
+                notices.append("The columns were matched to the rows by name.")
+            return table_of(
+                sparse.csr_array((entries.data, tuple(places)), (len(labels),) * 2), labels, notices
+            )
+    if numbers.shape[0] != numbers.shape[1]:
+        raise _not_square(numbers)
+    return table_of(numbers, rows or columns, notices)
+
+
+def with_first_column(grid: Grid, block: Block) -> sparse.csr_array:
+    first = [
+        [grid.number(cell, line, block.first_column)]
+        for cell, line in zip(block.firsts, block.lines, strict=True)
+    ]
+    return sparse.hstack([sparse.csr_array(np.array(first)), block.numbers], format="csr")
+
+
+def read_table(grid: Grid, header_choice: str = "auto") -> Table:
+    block = find_block(grid)
+    if block.header is None and len(block.lines) > 1 and _has_numeric_header(block, header_choice):
+        block.header, block.numbers = block.first_row, block.numbers[1:]
+        del block.firsts[0], block.lines[0]
+    height, header = len(block.lines), block.header
+    while header and not header[-1]:
+        header = header[:-1]
+    used = int(block.numbers.indices.max(initial=-1)) + 1
+    is_text = 2 * sum(bool(cell) and not is_number(cell) for cell in block.firsts) > height
+    is_index = len(set(filled(block.firsts))) == height and (
+        len(header) == height + 1 or used == height or not header[0] or set(block.firsts) == set(header)
+        if header
+        else used == height and block.firsts in ([str(i + base) for i in range(height)] for base in (0, 1))
+    )
+    rows = block.firsts if is_text or is_index else None
+    numbers, used = (block.numbers, used) if rows else (with_first_column(grid, block), used + 1)
+    if (
+        header
+        and rows
+        and (
+            not header[0] or len(header) > max(used, height) or (header[0] not in rows and len(header) > used)
+        )
+    ):
+        header = header[1:]
+    if header and not rows and not header[0]:  # the table starts further right
+        numbers, used, header = (
+            numbers[:, len(header) - len(filled(header)) :],
+            used - (len(header) - len(filled(header))),
+            filled(header),
+        )
+    if header and not used <= len(header) <= numbers.shape[1]:
+        if numbers.shape[1] != height and used != height:
+            raise _not_square(numbers)
+        block.notices.append("The text above the table does not name its columns, and was left out.")
+        header = None
+    # Empty columns at the sides are a margin, unless the square needs them.
+    width = len(header) if header else max(used, min(height, numbers.shape[1]))
+    margin = 0 if header or rows else max(min(int(numbers.indices.min(initial=0)), width - height), 0)
+    if rows and "" in rows:
+        raise InputError(f"Line {block.lines[rows.index('')]} has no label")
+    return matched(numbers[:, margin:width], rows, header, block.notices)
+
+
+def read_columns(grid: Grid, labels: list[str]) -> dict[str, Array]:
+    """Named columns with one value for each state. Rows are matched by their labels, if any."""
+    block = find_block(grid)
+    is_labelled = block.numbers.shape[1] > 0 and (
+        any(not is_number(cell) for cell in block.firsts) or set(labels) <= set(block.firsts)
+    )
+    if is_labelled:
+        check_distinct(block.firsts)
+        index = {label: row for row, label in enumerate(block.firsts)}
+        for missing in (label for label in labels if label not in index):
+            raise InputError(f"There is no row for the state {quoted(missing)}")
+        numbers = block.numbers[[index[label] for label in labels]].toarray()
+    else:
+        numbers = with_first_column(grid, block).toarray()
+        numbers = numbers.T if numbers.shape == (1, len(labels)) else numbers
+        if len(numbers) != len(labels):
+            raise InputError(f"There are {len(numbers)} rows with no labels, for {len(labels)} states")
+    names = (block.header or [])[-numbers.shape[1] :]
+    if len(set(filled(names))) != numbers.shape[1]:
+        names = [f"column {column + 1}" for column in range(numbers.shape[1])]
+    return dict(zip(names, numbers.T, strict=True))

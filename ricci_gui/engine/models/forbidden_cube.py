@@ -1,0 +1,255 @@
+"""The binary cube with a forbidden region (Section 4.3, and Figure 1)."""
+
+import math
+
+import numpy as np
+
+from ricci_gui.engine import jobs, spectrum
+from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.bounds import curvature
+from ricci_gui.engine.bounds.declaration import Result, requires, result
+from ricci_gui.engine.cache import remembered
+from ricci_gui.engine.chain import Profiles
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.curve import geometric
+from ricci_gui.engine.models.declaration import PAPER, Model, size
+from ricci_gui.engine.parameters import Number
+from ricci_gui.engine.recursion import Tridiagonal
+from ricci_gui.engine.spins.binary import ONES
+from ricci_gui.engine.spins.exchangeable import Exchangeable
+from ricci_gui.engine.stepping import Stepper, sample
+from ricci_gui.engine.values import Value
+
+
+class Cube(Exchangeable):
+    """u_k(j) is W1 for neighbours with j and j + 1 ones. Away from the boundary,
+
+        2N u′(j) = j u(j−1) + (N−1) u(j) + (N−1−j) u(j+1).
+
+    At j = R the term u(R−1) is replaced by the cost X of a pair that the boundary has pushed to
+    distance 2. Coupled through the swap of its two sites, that pair stays at distance 2 until it
+    merges, so exactly X = 2 v(R), where v(j) is the chance that it has not merged.
+    """
+
+    observables = {  # noqa: RUF012
+        "number of ones": (ONES, lambda ones, size: ones),
+        "share of ones": (ONES, lambda ones, size: ones / size),
+    }
+
+    def __init__(self, N: int, R: int) -> None:
+        up = np.where(np.arange(2 * N - 1) < 2 * R, 1.0, 0.5)
+        super().__init__(N, None, up, 1 - up, False, R)
+
+    @remembered
+    def count(self) -> int:
+        total = ways = 1
+        for zeros in range(1, self.size - self.lowest + 1):
+            ways = ways * (self.size - zeros + 1) // zeros
+            total += ways
+        return total
+
+    def _bands(self) -> tuple[Array, Array]:
+        """The recursions for u, without its boundary term, and for v."""
+        N, j = self.size, np.arange(self.lowest, self.size, dtype=float)
+        u = np.array([j, np.full(len(j), N - 1), N - 1 - j]) / (2 * N)
+        v = np.array([j - 1, np.full(len(j), N), N - 1 - j]) / (2 * N)
+        u[0, 0], v[0, 0], v[1, 0] = 0.0, 0.0, (N + self.lowest) / (2 * N)
+        return u, v
+
+    def level_recursion(self, boundary: str) -> Tridiagonal:
+        """X is 2 v(R) if "exact", 1 + u(R) as "printed", and 2 u(R) by Proposition "3.2"."""
+        (u, v), push = self._bands(), self.lowest / (2 * self.size)
+        before = {"exact": v[::-1, ::-1], "printed": np.array([[0.0], [1.0], [0.0]]), "3.2": u[:, :0]}[
+            boundary
+        ]
+        u[:2, 0] += push * np.array({"exact": (2, 0), "printed": (1, 1), "3.2": (0, 2)}[boundary])
+        return Tridiagonal(np.c_[before, u], "exact, by the recursion over levels", before.shape[1])
+
+    def stepper(self) -> Stepper:
+        return self.level_recursion("exact")
+
+    @remembered
+    def level_bound(self, boundary: str, k: tuple[int, ...]) -> Array:
+        recursion = self.level_recursion(boundary)
+        jobs.afford(recursion.jump_cost(k[-1]) / 4, "the recursion")
+        return sample(recursion, np.array(k)).high
+
+    def recursion(self, k: tuple[int, ...]) -> Array:
+        return self.level_bound("3.2", k)
+
+    @remembered
+    def profiles(self, k: tuple[int, ...]) -> Profiles:
+        sources = {printed_recursion.key: "printed", curvature.recursion.key: "3.2"} if self.lowest else {}
+        bounds = {key: self.level_recursion(boundary).profiles(k) for key, boundary in sources.items()}
+        exact = self.level_recursion("exact").profiles(k)
+        return Profiles("level j", self.levels()[:-1], exact, True, bounds, telling=30)
+
+    @remembered
+    def _rates(self, count: int) -> Array:
+        below, centre, above = self._bands()[1]
+        return spectrum.tridiagonal_eigenvalues(1 - centre, below[1:] * above[:-1], count)
+
+    def _gap(self) -> Value:
+        return Value.gap(self._rates(1)[0])
+
+    def eigenvalues(self) -> tuple[Array, str]:
+        if self.size <= 8:
+            return super().eigenvalues()
+        jobs.afford(3e-5 * self.size, "the spectrum")
+        return np.r_[1.0, 1 - self._rates(60)], "the largest that a pair of swapped sites sees"
+
+
+def _rho(a: Analysis) -> tuple[float, float, int]:
+    """ρ(R/N), the factor 1 + R/(N − 2R), and N."""
+    assert isinstance(a.chain, Cube)
+    N, R = a.chain.size, a.chain.lowest
+    return 0.5 - 1 / math.e - R / (N - 2 * R), 1 + R / (N - 2 * R), N
+
+
+_SMALL_REGION = requires("R ≤ N/10", lambda a: 10 * a.chain.lowest <= a.chain.size)
+_RHO = "ρ = 1/2 − 1/e − R/(N − 2R)."
+
+
+@result(
+    "Figure 1",
+    "Printed recursion",
+    "contraction",
+    r"2N\,u'(R) = R + (N-1+R)\,u(R) + (N-1-R)\,u(R+1)",
+    telling=True,
+    uses_curve=False,
+    note="u(j) bounds 1 − κ_k(j). It does not follow from Proposition 3.2, which gives the coefficient N "
+    "− 1 + 2R "
+    "and no constant, but it is a true bound all the same.",
+)
+def printed_recursion(a: Analysis, k: Array) -> Array:
+    assert isinstance(a.chain, Cube)
+    return a.chain.level_bound("printed", tuple(k.tolist()))
+
+
+@result(
+    "4.14",
+    "Proposition 4.14",
+    "contraction",
+    r"\kappa_N \geq \rho",
+    _SMALL_REGION,
+    note=_RHO,
+    uses_curve=False,
+)
+def at_n_steps(a: Analysis, k: Array) -> Array:
+    rho, _, N = _rho(a)
+    return np.where(k % N == 0, (1 - rho) ** (k // N), np.nan)
+
+
+@result(
+    "4.14",
+    "Proposition 4.14",
+    "contraction",
+    r"1-\kappa_k \leq (1+\min(1,2R/N))\,(1-1/(2N))^k",
+    form="for every R",
+    status="derived",
+    uses_curve=False,
+)
+def for_every_region(a: Analysis, k: Array) -> Array:
+    assert isinstance(a.chain, Cube)
+    return geometric(1 - 0.5 / a.chain.size, k, 1 + min(1, 2 * a.chain.lowest / a.chain.size))
+
+
+@result(
+    "4.14",
+    "Proposition 4.14",
+    "kappa_sum",
+    r"\kappa_\Sigma^c \leq \dfrac{N}{\rho}\left(1+\dfrac{R}{N-2R}\right)",
+    _SMALL_REGION,
+    note=_RHO,
+    uses_curve=False,
+)
+def kappa_sum(a: Analysis, _: Array) -> float:
+    rho, factor, N = _rho(a)
+    return N * factor / rho
+
+
+@result(
+    "4.15",
+    "Remark 4.15",
+    "absolute_spectral_gap",
+    r"\gamma \geq \rho/N",
+    _SMALL_REGION,
+    side="lower",
+    note=_RHO,
+    uses_curve=False,
+)
+def gap(a: Analysis, _: Array) -> float:
+    rho, _factor, N = _rho(a)
+    return rho / N
+
+
+@result(
+    "4.15",
+    "Remark 4.15",
+    "mixing_time",
+    r"t_{\mathrm{mix}}(1/4) \leq 2N\log N/\rho",
+    _SMALL_REGION,
+    requires("ε ≥ 1/4", lambda a: a.settings["epsilon"] >= 0.25),
+    note=_RHO,
+    uses_curve=False,
+)
+def mixing_time(a: Analysis, _: Array) -> float:
+    rho, _factor, N = _rho(a)
+    return 2 * N * math.log(N) / rho
+
+
+@result(
+    "4.15",
+    "Remark 4.15",
+    "tail",
+    r"\mathbb{P}(|f-\mathbb{E}f| \geq t) \leq 2\exp\left(-\dfrac{t^2\rho}{L^2N(1+R/(N-2R))}\right)",
+    _SMALL_REGION,
+    note=_RHO,
+    constants="lipschitz",
+    uses_curve=False,
+)
+def tail(a: Analysis, t: Array) -> Array:
+    return 2 * np.exp(-((t / a.L) ** 2) / kappa_sum.compute(a, t))
+
+
+class ForbiddenCube(Cube):
+    results: tuple[Result, ...] = (
+        printed_recursion,
+        at_n_steps,
+        for_every_region,
+        kappa_sum,
+        gap,
+        mixing_time,
+        tail,
+    )
+
+    def __init__(self, N: int, R: int) -> None:
+        super().__init__(N, R)
+        self.figure_steps = max(1, N // 5), N
+
+
+MODEL = Model(
+    "forbidden_cube",
+    "Cube with a forbidden region",
+    PAPER,
+    "States are N bits with at least R ones. A step redraws one bit by a fair coin, and stays put "
+    "if that would leave too few ones. The distance is Hamming's.",
+    "The wall makes κ_1 negative; after enough steps the curvature turns positive.",
+    (
+        size(500, 2, 10_000, "The number of bits."),
+        Number(
+            "R",
+            "R",
+            "The least number of ones.",
+            100,
+            0,
+            9_999,
+            whole=True,
+            limits=lambda values: (0, values["N"] - 1),
+            rule="R must be less than N",
+            per="N",
+        ),
+    ),
+    ForbiddenCube,
+    rank=0,
+)

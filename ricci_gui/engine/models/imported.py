@@ -1,0 +1,29 @@
+"""A file is a model too: its import choices are its parameters."""
+
+from typing import Any
+
+from ricci_gui.engine import readers
+from ricci_gui.engine.chain import Chain
+from ricci_gui.engine.importing.assembly import assemble
+from ricci_gui.engine.importing.choices import CHOICES
+from ricci_gui.engine.models.declaration import OWN, Model
+from ricci_gui.engine.parameters import Data, File
+
+_FIRST_TABLE = Data.of("typed.csv", b",a,b,c\na,1/2,1/2,0\nb,1/4,1/2,1/4\nc,0,1/2,1/2\n")
+
+
+def _make(file: Data, **choices: Any) -> Chain:
+    found = readers.read(file, choices["read_as"], choices["header"], choices["part"], choices["decimal"])
+    return assemble(found, choices)
+
+
+MODEL = Model(
+    "imported",
+    "A matrix or a graph",
+    OWN,
+    "Open, drop or paste a matrix or a graph, or type one in the table.",
+    "Each repair is listed, and each import choice can be changed while the plots follow.",
+    (File("file", "file", "The matrix or the graph.", _FIRST_TABLE, editable=True), *CHOICES),
+    _make,
+    rank=0,
+)

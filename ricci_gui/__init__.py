@@ -1,0 +1,46 @@
+"""Multi-step coarse Ricci curvature of Markov chains, and the bounds that follow from it."""
+
+from typing import TYPE_CHECKING, Any
+
+from ricci_gui.engine.errors import InputError, Unavailable
+
+if TYPE_CHECKING:
+    from ricci_gui.api import (
+        curvature,
+        edge_curvature,
+        from_graph,
+        from_matrix,
+        load,
+        model,
+        pair_sum,
+        report,
+        reversal,
+    )
+
+__version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "Unavailable",
+    "curvature",
+    "edge_curvature",
+    "from_graph",
+    "from_matrix",
+    "load",
+    "model",
+    "pair_sum",
+    "report",
+    "reversal",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The numerics load on first use, so that `ricci --help` and the window start at once."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from ricci_gui import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

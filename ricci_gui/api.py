@@ -1,0 +1,159 @@
+"""The Python interface: thin wrappers that check their arguments and call the engine."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ricci_gui.engine import jobs, models
+from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.chain import STATIONARY, Chain
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.curve import MOST_K, Curve
+from ricci_gui.engine.errors import InputError, Unavailable, quoted
+from ricci_gui.engine.importing.assembly import assemble
+from ricci_gui.engine.importing.choices import CHOICES
+from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.parameters import read_values
+from ricci_gui.engine.readers.contents import table_of
+from ricci_gui.engine.readers.graphs import from_networkx
+from ricci_gui.engine.report import build_report
+from ricci_gui.storage import open_file
+
+
+def model(name: str, /, **parameters: Any) -> Chain:
+    """A chain from the gallery, such as `model("forbidden_cube", N=500, R=100)`."""
+    return models.build(name, parameters)
+
+
+def from_matrix(
+    P: Any, distance: Any = None, labels: Sequence[Any] | None = None, **choices: Any
+) -> ListedChain:
+    """A chain from an array, a sparse matrix or a data frame. `distance` is an n × n array."""
+    if labels is None and hasattr(P, "columns") and set(P.index) == set(P.columns):
+        labels, P = list(P.index), P[list(P.index)]
+    table = None if distance is None else table_of(distance)
+    return assemble(table_of(P, labels), read_values(CHOICES, choices), table)
+
+
+def from_graph(G: Any, idleness: float = 0.5, weights: str = "ignore", **choices: Any) -> ListedChain:
+    """The lazy walk on a networkx graph. `weights` is "ignore", "affinity" or "length"."""
+    return assemble(
+        from_networkx(G), read_values(CHOICES, {"idleness": idleness, "weights": weights, **choices})
+    )
+
+
+def load(path: str | Path, /, **choices: Any) -> Chain:
+    """The chain in a matrix or graph file, a saved document, or an exported figure."""
+    return open_file(path).with_parameters(choices).chain()
+
+
+def _numbers(given: Any, name: str) -> Array:
+    try:
+        numbers = np.atleast_1d(np.asarray(given, float))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be a list of numbers, not {quoted(given)}") from error
+    if numbers.ndim != 1 or not len(numbers) or not np.isfinite(numbers).all():
+        raise InputError(f"{name} must be a list of finite numbers")
+    return numbers
+
+
+def _steps(k: Any) -> Array:
+    steps = _numbers(k, "k")
+    if (steps % 1).any() or steps[0] < 0 or steps[-1] > MOST_K or (np.diff(steps) <= 0).any():
+        raise InputError("k must be increasing whole numbers, from 0 to 1e15")
+    return steps.astype(np.int64)
+
+
+def curvature(chain: Chain, k: Any = None) -> Curve:
+    """κ_k = 1 − sup W1(P^k_x, P^k_y) / d(x, y) at each k; by default over a telling range.
+
+    The result has the arrays `k`, `kappa`, `contraction` (1 − κ_k, to relative accuracy) and
+    `exact`. Where `exact` is false they are the safe end of the bracket [`low`, `high`].
+    """
+    return Analysis(chain).shown_curve() if k is None else chain.contraction(_steps(k))
+
+
+def edge_curvature(chain: Chain, k: int = 1) -> dict[tuple[Any, Any], float]:
+    """κ_k(x, y) on a graph's own edges, or else on the pairs with no third state between them."""
+    listing = chain.listing()
+    kappa, labels = 1 - listing.pairs.contractions(int(_steps([k])[0])), listing.labels
+    return {
+        (labels[x], labels[y]): value
+        for (x, y), value in zip(listing.pairs.edges().tolist(), kappa.tolist(), strict=True)
+    }
+
+
+def pair_sum(chain: Chain, x: Any, y: Any) -> float:
+    """κ_Σ^c(x, y) = Σ_k (1 − κ_k(x, y)), from above, for two states by their labels."""
+    listing = chain.listing()
+    if listing.index(x) == listing.index(y):
+        raise InputError("The two states must differ")
+    return listing.pairs.own_sum((listing.index(x), listing.index(y)), chain.curve(0))
+
+
+def reversal(chain: Chain) -> Chain:
+    """The time reversal, on the support of π; for a symmetric sweep, a chain isometric to it."""
+    return chain.reversal()
+
+
+def _per_state(listing: ListedChain, given: Any, name: str) -> Array:
+    if isinstance(given, Mapping):
+        values = np.zeros(listing.size)
+        values[[listing.index(label) for label in given]] = _numbers(list(given.values()), name)
+        return values
+    values = _numbers(given, name)
+    if len(values) != listing.size:
+        raise InputError(f"{name} has {len(values)} values, for {listing.size} states")
+    return values
+
+
+def _is_label(chain: Chain, start: Any) -> bool:
+    return np.isscalar(start) or (isinstance(start, tuple) and start in chain.listing().labels)
+
+
+def report(
+    chain: Chain,
+    k: Any = None,
+    f: Any = None,
+    t: Any = None,
+    start: Any = None,
+    burn_in: int = 0,
+    length: int | None = None,
+    K: int | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Every quantity and every bound, beside its truth, as data that is valid JSON.
+
+    `f` is an observable's name or one value per state, `t` a list of deviations, and `start` the
+    label of X_0 or its law (none: stationary). The average is over X_{burn_in+1}, …, X_length.
+    `K` is the theorems' K (none: the best). Other settings include `formula` and `epsilon`.
+    """
+    settings |= {"burn_in": burn_in, "length": length, "K": K}
+    has_values = f is not None and not isinstance(f, str)
+    is_named = start is None or (isinstance(start, str) and start in (STATIONARY, *chain.start_names()))
+    observable = initial = None
+    try:
+        if has_values or not is_named:
+            chain = chain.listing()
+    except Unavailable as reason:
+        if has_values or not isinstance(start, str):
+            raise InputError(f"f and start must be given by name: {reason}") from None
+    if has_values:
+        observable = chain.listing().tabulated("the given values", _per_state(chain.listing(), f, "f"))
+    else:
+        settings["f"] = f
+    if start is None or isinstance(start, str):
+        settings["start"] = start
+    elif _is_label(chain, start):
+        settings["start"] = str(chain.listing().labels[chain.listing().index(start)])
+    else:
+        law = _per_state(chain.listing(), start, "start")
+        if law.min() < 0 or abs(law.sum() - 1) > 1e-6:
+            raise InputError("start must be a state's label, or a law: numbers from 0 that sum to 1")
+        initial = None if chain.classes()[0] > 1 else chain.listing().start_from(law)
+    steps, deviations = None if k is None else _steps(k), None if t is None else _numbers(t, "t")
+    a = Analysis(chain, settings, observable, initial)
+    with jobs.running(jobs.Job(jobs.PATIENT) if a.settings["patient"] else jobs.current()):
+        return build_report(a, steps, deviations)

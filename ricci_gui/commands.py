@@ -1,0 +1,201 @@
+"""What each `ricci` command does. All of it is shared with the window."""
+
+import json
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ricci_gui import api, storage
+from ricci_gui.document import Document
+from ricci_gui.engine import jobs
+from ricci_gui.engine.errors import InputError, quoted
+from ricci_gui.engine.models import MODELS, find_model
+from ricci_gui.engine.parameters import Number, Parameter, pick
+from ricci_gui.engine.quantities import title_of
+from ricci_gui.engine.settings import SETTINGS
+from ricci_gui.engine.sweep import SWEPT, find_sweep, varied
+from ricci_gui.engine.values import Value, number_text
+from ricci_gui.plots.compose import compose, job_for
+from ricci_gui.plots.export import booklets, files, tables
+from ricci_gui.plots.export.style import LEGENDS, preset
+from ricci_gui.plots.markup import plain
+from ricci_gui.plots.scene import facts
+from ricci_gui.plots.tabs.sweep import sweep_of
+
+
+def _document(source: str, assignments: Sequence[str]) -> Document:
+    for word in assignments:
+        if "=" not in word:
+            raise InputError(f"Expected NAME=VALUE, not {quoted(word)}")
+    if source == "tour" and not Path(source).is_file():
+        source = str(storage.resource("tour.ricci"))
+    is_file = Path(source).is_file() or bool(Path(source).suffix) or len(Path(source).parts) > 1
+    document = (
+        storage.open_file(source)
+        if is_file and source not in MODELS
+        else Document.of(find_model(source).name)
+    )
+    return document.assign({name: value for name, _, value in (word.partition("=") for word in assignments)})
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
+    return "".join(
+        "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() + "\n"
+        for row in rows
+    )
+
+
+def _describe(parameter: Parameter) -> tuple[str, str, str]:
+    allowed = (
+        f"{parameter.low:g} to {parameter.high:g}"
+        if isinstance(parameter, Number)
+        else ", ".join(getattr(parameter, "options", ()))
+    )
+    default = parameter.blank if parameter.default is None else parameter.default
+    return f"  {parameter.name}={default}", plain(parameter.help), f"[{allowed}]" if allowed else ""
+
+
+def _models() -> str:
+    parts = [
+        f"{model.name}: {model.title}\n{_columns([*map(_describe, model.parameters)])}"
+        for model in MODELS.values()
+    ]
+    parts.append(f"Settings\n{_columns([*map(_describe, SETTINGS)])}")
+    parts.append(
+        f"Quantities\n{_columns([(f'  {name}', plain(quantity.title)) for name, quantity in SWEPT.items()])}"
+    )
+    return "\n".join(parts)
+
+
+def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> str:
+    curve = list(zip(report["k"], report["kappa"], report["contraction"], report["exact"], strict=True))
+    curve = curve if k_given else [*curve[1:3], *curve[3:-1][:: len(curve) // 10 + 1], *curve[3:][-1:]]
+    points = [
+        (f"{k:,}", f"{kappa:.10g}", f"{rest:.10g}", "exact" if exact else "the safe end")
+        for k, kappa, rest, exact in curve
+    ]
+    known = [
+        (plain(title_of(name)), found["text"])
+        for name, found in report["quantities"].items()
+        if found["text"]
+    ]
+    rows = [("result", "quantity", "at", "bound", "truth", "K", "")]
+    for row in report["bounds"]:
+        bound = (
+            ""
+            if row["bound"] is None
+            else (Value.at_most if row["side"] == "upper" else Value.at_least)(row["bound"])
+        )
+        at, truth, best = (
+            "" if row[name] is None else number_text(row[name]) for name in ("at", "truth", "K")
+        )
+        remark = row["reason"] or {"corrected": "corrected", "derived": "derived here"}.get(row["status"], "")
+        rows.append(
+            (plain(row["title"]), plain(title_of(row["quantity"])), at, str(bound), truth, best, remark)
+        )
+    heading = [
+        document.summary(),
+        plain(facts(document.chain())),
+        *report["notices"],
+        f"f = {report['observable']}",
+        f"Curvature: {report['method']}",
+    ]
+    if plan := report["plan"]:
+        heading.append(
+            "For ±{accuracy:g} with risk {risk:g}: burn-in {burn_in:,}, length {length:,}".format(**plan)
+        )
+    return "\n".join(
+        [
+            "\n".join(heading) + "\n",
+            _columns([("k", "κ_k", "1 − κ_k", ""), *points]),
+            _columns(known),
+            _columns(rows),
+        ]
+    )
+
+
+def _report(document: Document, options: Namespace) -> str:
+    k, t = (text and text.split(",") for text in (options.k, options.t))
+    settings = dict(document.settings)
+    if k is None and any(word.startswith("k=") for word in options.assignments):
+        k = [settings["k"]]
+    report = api.report(document.chain(), **settings | {"k": k, "t": t or settings["t"]})
+    return (
+        json.dumps(report, allow_nan=False) + "\n"
+        if options.json
+        else _report_text(document, report, k is not None)
+    )
+
+
+def _measure(name: str, text: str, low: float, high: float, whole: bool = False) -> Any:
+    return Number(name, "", "", None, low, high, whole).read(text)
+
+
+def _figure(document: Document, options: Namespace) -> None:
+    suffix = files.check_format(options.output)
+    if options.view in ("report", "slides"):
+        if suffix != ".pdf":
+            raise InputError(f"The {options.view} can only be exported as .pdf")
+        content = (
+            booklets.talk(document)
+            if options.view == "slides"
+            else booklets.report(document, options.with_data)
+        )
+        return storage.write_atomically(options.output, content)
+    if options.view == "graph" or suffix == ".graphml":
+        if suffix not in (".csv", ".graphml"):
+            raise InputError("The graph can only be exported as .graphml or .csv; --view geometry draws it")
+        return files.export_graph(document, options.output)
+    document = document.assign({"tab": options.view or document.tab})
+    figure = compose(document)
+    panel = (
+        options.panel
+        and figure.panels[_measure("--panel", options.panel, 1, len(figure.panels), True) - 1].name
+    )
+    style = replace(
+        preset(options.preset, 1 if panel else len(figure.panels)),
+        title=options.title,
+        grey=options.grey,
+        panel=panel,
+        legend=pick(options.legend, LEGENDS, "legend position"),
+        with_data=options.with_data,
+    )
+    if options.size:
+        width, _, height = options.size.lower().partition("x")
+        style = replace(
+            style, width=_measure("The width", width, 1, 40), height=_measure("The height", height, 1, 40)
+        )
+    if options.font_size:
+        style = replace(style, font_size=_measure("--font-size", options.font_size, 4, 72))
+    return files.export(document, options.output, style, options.through, figure)
+
+
+def _sweep(document: Document, options: Namespace) -> str:
+    sweep = None if options.vary else sweep_of(document)
+    axes = (
+        sweep.axes
+        if sweep
+        else [varied(document.model, document.parameters, *word.partition("=")[::2]) for word in options.vary]
+    )
+    shown = ",".join(options.show or (sweep.shown if sweep else [document.options["show"]]))
+    sweep = find_sweep(document.model, document.parameters, document.settings, axes, shown)
+    sweep.run()
+    outcomes = [found for results in sweep.results.values() for found in results]
+    if all(isinstance(found, InputError) for found in outcomes):
+        raise InputError(str(outcomes[0]))
+    return tables.sweep_csv(sweep)
+
+
+def run(options: Namespace, more_assignments: list[str]) -> str:
+    """What the command prints."""
+    if options.command == "models":
+        return _models()
+    options.assignments += more_assignments
+    document = _document(options.source, options.assignments)
+    with jobs.running(job_for(document)):
+        return {"report": _report, "figure": _figure, "sweep": _sweep}[options.command](
+            document, options
+        ) or ""

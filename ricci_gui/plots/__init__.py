@@ -1,0 +1,1 @@
+"""Results to plain plot descriptions, and descriptions to files. No Qt."""

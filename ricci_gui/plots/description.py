@@ -1,0 +1,160 @@
+"""What a plot is, as plain data. The screen, the figure, the script and the CSV all read this."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.errors import Remedy
+from ricci_gui.engine.table import Row
+
+Dash = Literal["solid", "dashed", "dotted", "dashdot", "none"]
+Changes = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    log: bool = False
+    limits: tuple[float, float] | None = None  # by default, those of the items that set the range
+    whole: bool = False  # ticks only at whole numbers
+    names: tuple[str, ...] = ()  # of the positions 0, 1, …, for a choice
+
+    def drawn(self, values: Array) -> Array:
+        """Values as they are drawn: none so far outside the limits that a renderer chokes."""
+        assert self.limits
+        low, high = self.limits
+        if self.log:
+            reach = min(high / low, 1e20)
+            return np.clip(values, max(low / reach, 1e-307), min(high, 1e280) * reach)
+        return np.clip(values, low - 2 * (high - low), high + 2 * (high - low))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Turns values into colours."""
+
+    label: str
+    low: float
+    high: float
+    diverging: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    key: str  # items with one key share a legend entry, and are hidden together
+    label: str = ""  # no legend entry if empty
+    colour: str = "text"  # a name from the palette
+    shown: bool = True
+    sets_range: bool = True
+    result: str | None = None  # the key of the result that a click explains
+    describe: Callable[[int], str] | None = None  # what is under the pointer, in plain text
+    choose: Callable[[int], Changes] | None = None  # what a click on it changes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line(Item):
+    x: Array
+    y: Array
+    dash: Dash = "solid"
+    width: float = 2.0
+    marked: bool = False
+    is_truth: bool = False  # what a pin leaves behind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Band(Item):
+    x: Array
+    low: Array
+    high: Array
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule(Item):
+    axis: Literal["x", "y"]
+    at: float
+    dash: Dash = "solid"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dots(Item):
+    x: Array
+    y: Array
+    sizes: Array  # diameters, in points
+    values: Array | None = None
+    scale: Scale | None = None
+    hollow: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segments(Item):
+    starts: Array  # one row (x, y) for each
+    ends: Array
+    width: float = 2.0
+    values: Array | None = None
+    scale: Scale | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeatMap(Item):
+    values: Array  # one row for each y, on even cells that fill the extent
+    extent: tuple[float, float, float, float]  # left, right, bottom, top
+    scale: Scale
+
+
+@dataclass(frozen=True)
+class Note:
+    """Why something is not drawn, or what was assumed."""
+
+    text: str
+    remedies: tuple[Remedy, ...] = ()
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    title: str
+    x: Axis = Axis()
+    y: Axis = Axis()
+    items: tuple[Item, ...] = ()
+    message: str = ""  # shown in place of an empty plot
+    is_picture: bool = False  # no axes, and equal scales
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def is_map(self) -> bool:
+        return any(isinstance(item, HeatMap) for item in self.items)
+
+    def visible(self) -> list[Item]:
+        return [item for item in self.items if item.shown]
+
+    def scale(self) -> Scale | None:
+        return next((scale for item in self.visible() if (scale := getattr(item, "scale", None))), None)
+
+
+@dataclass(frozen=True)
+class Figure:
+    panels: tuple[Panel, ...] = ()
+    headline: tuple[tuple[str, str], ...] = ()  # titles and values
+    rows: tuple[Row, ...] = ()  # a table, in place of panels
+    actions: tuple[Remedy, ...] = ()
+    remarks: tuple[Note, ...] = ()
+    last_k: int | None = None  # if it is not the usual one
+
+    def cells(self) -> list[tuple[int, int, int]]:
+        """Each panel's row, column and height in rows. Of three, the first takes a whole column."""
+        if len(self.panels) == 3:
+            return [(0, 0, 2), (0, 1, 1), (1, 1, 1)]
+        return [(index // 2, index % 2, 1) for index in range(len(self.panels))]
+
+    def legend(self) -> list[Item]:
+        entries: dict[str, Item] = {}
+        for item in (item for panel in self.panels for item in panel.items if item.label):
+            entries.setdefault(item.key, item)
+        return list(entries.values())
+
+    def notes(self) -> list[Note]:
+        notes = (*self.remarks, *(note for panel in self.panels for note in panel.notes))
+        return list({note.text: note for note in notes}.values())

@@ -1,0 +1,1 @@
+"""Plot descriptions to files: figures, scripts, data, tables, talks and animations."""

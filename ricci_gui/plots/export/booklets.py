@@ -1,0 +1,161 @@
+"""Exports of many frames or pages: an animation, a talk, and the report on a chain."""
+
+import io
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from ricci_gui import storage
+from ricci_gui.document import Document
+from ricci_gui.engine import jobs
+from ricci_gui.engine.errors import InputError
+from ricci_gui.engine.parameters import Number
+from ricci_gui.engine.sweep import spaced, varied
+from ricci_gui.plots.compose import compose, forgiving_analysis
+from ricci_gui.plots.description import Figure
+from ricci_gui.plots.export.figure import draw, draw_table, picture
+from ricci_gui.plots.export.style import Style, preset
+from ricci_gui.plots.markup import to_mathtext
+from ricci_gui.plots.scene import facts, filled, heading
+from ricci_gui.plots.typeset import caption_mathtext, matplotlib_style
+
+FRAMES = 30
+_MOST_FRAMES = 300
+_A4 = (8.27, 11.69)
+_ROWS_A_PAGE = 62
+
+
+def animation(document: Document, style: Style, through: str = "k") -> bytes:
+    """A GIF through k or a parameter; `through` may give values, as in beta=0:2:40."""
+    from PIL import Image
+
+    name, _, text = through.partition("=")
+    run = varied(document.model, document.parameters, name, text, FRAMES)
+    parameter, values = run.parameter, run.values
+    if name == "k" and not text and isinstance(parameter, Number):
+        values = spaced(replace(parameter, log=False), 1, forgiving_analysis(document)[0].last_k, FRAMES)
+    if len(values) > _MOST_FRAMES:
+        raise InputError(f"An animation has at most {_MOST_FRAMES} frames")
+    frames = []
+    for index, value in enumerate(values):
+        jobs.checkpoint("Animation", index / len(values))
+        state = document.with_value(parameter, value)
+        try:
+            figure = compose(state)
+        except InputError:
+            if text:
+                raise
+            continue  # the default range may pass a limit that another parameter sets
+        title = f"{style.title}   " * bool(style.title) + f"{parameter.symbol} = {value}"
+        frames.append(
+            Image.open(
+                io.BytesIO(picture(figure, replace(style, title=title), "png", dpi=960 / style.width))
+            ).convert("RGB")
+        )
+    if not frames:
+        raise InputError(
+            f"No value of {name} in its default range is valid: give the values, as in {name}=1:10"
+        )
+    out = io.BytesIO()
+    frames[0].save(
+        out,
+        "GIF",
+        save_all=True,
+        append_images=frames[1:],
+        duration=[150] * (len(frames) - 1) + [1200],
+        loop=0,
+    )
+    return out.getvalue()
+
+
+def _bands(page: Any, *heights: float) -> Any:
+    return page.subfigures(len(heights), 1, height_ratios=heights)
+
+
+def _bound(pages: Iterable[Any], stamp: str) -> bytes:
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    out = io.BytesIO()
+    with PdfPages(out, metadata={"Keywords": stamp}) as book:
+        for page in pages:
+            book.savefig(page)
+    return out.getvalue()
+
+
+def talk(document: Document) -> bytes:
+    """The slides, as one PDF."""
+    from matplotlib.figure import Figure as Page
+
+    if not document.slides:
+        raise InputError("There are no slides yet: add one first")
+    style, prepared = replace(preset("slide", 1), font_size=16), []
+    for index, slide in enumerate(document.slides):
+        jobs.checkpoint("Slides", index / len(document.slides))
+        prepared.append((slide.title, filled(slide.caption, slide.state), compose(slide.state)))
+
+    def pages() -> Iterator[Any]:
+        for title, text, figure in prepared:
+            page, caption = (
+                Page((style.width, style.height), layout="constrained"),
+                caption_mathtext(text, 112),
+            )
+            below = min(0.35 + 0.33 * (caption.count("\n") + 1), 3.5)
+            top, middle, bottom = _bands(page, 0.75, style.height - 0.75 - below, below)
+            top.text(0.03, 0.4, caption_mathtext(title), fontsize=28, va="center", in_layout=False)
+            bottom.text(0.03, 0.9, caption, fontsize=18, va="top", in_layout=False)
+            draw(middle, figure, replace(style, height=style.height - 0.75 - below))
+            yield page
+
+    with matplotlib_style(style.font_size):
+        return _bound(pages(), "")
+
+
+def report(document: Document, with_data: bool = False) -> bytes:
+    """The definition, the plots and the table of bounds."""
+    from matplotlib.figure import Figure as Page
+
+    tabs = [
+        compose(replace(document, tab=tab))
+        for tab in ("overview", "curvature", "mixing", "concentration", "mcmc", "geometry")
+    ]
+    overview, *others = [figure for figure in tabs if any(not panel.message for panel in figure.panels)]
+    rows, chain = compose(replace(document, tab="bounds")).rows, document.chain()
+    paragraphs = [document.model.definition] * (document.model_name != "imported") + [
+        f"{facts(chain)}.",
+        *(notice.text for notice in chain.notices),
+    ]
+    paragraphs += [
+        f"The curvature is {forgiving_analysis(document)[0].curve.method}.",
+        *(f"{title}: {text}" for title, text in overview.headline),
+    ]
+    style = Style(_A4[0], _A4[1] / 2, 9)
+
+    def pages() -> Iterator[Any]:
+        figures: list[Figure | None] = [None, overview, *others]
+        for first in range(0, len(figures), 2):
+            page = Page(_A4, layout="constrained")
+            page.get_layout_engine().set(w_pad=0.25, h_pad=0.1)  # type: ignore[union-attr, call-arg]
+            for half, figure in zip(_bands(page, 1, 1), figures[first : first + 2], strict=False):
+                if figure:
+                    draw(half, figure, style)
+                    continue
+                lines = [to_mathtext(line) for text in paragraphs for line in textwrap.wrap(text, 105)]
+                half.text(0.07, 0.88, to_mathtext(heading(document)), fontsize=15, in_layout=False)
+                half.text(
+                    0.07,
+                    0.8,
+                    "\n".join(lines[:22]),
+                    fontsize=10.5,
+                    va="top",
+                    linespacing=1.5,
+                    in_layout=False,
+                )
+            yield page
+        for first in range(0, len(rows), _ROWS_A_PAGE):
+            page = Page(_A4)
+            draw_table(page, Figure(rows=rows[first : first + _ROWS_A_PAGE]), 7.5, _ROWS_A_PAGE + 1)
+            yield page
+
+    with matplotlib_style(style.font_size):
+        return _bound(pages(), storage.stamp(document, with_data))

@@ -1,0 +1,188 @@
+"""A standalone LaTeX file that redraws a figure with pgfplots."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ricci_gui.engine.compiled import Array
+from ricci_gui.plots import palette
+from ricci_gui.plots.description import Axis, Band, Dots, Figure, HeatMap, Item, Line, Panel, Rule, Segments
+from ricci_gui.plots.export.calls import ink
+from ricci_gui.plots.export.style import Style
+from ricci_gui.plots.markup import literal, to_latex
+from ricci_gui.plots.strokes import binned, broken_line, scale_colour
+from ricci_gui.plots.ticks import ticks
+
+_DASHES = {
+    "solid": "solid",
+    "dashed": "dashed",
+    "dotted": "dotted",
+    "dashdot": "dashdotted",
+    "none": "only marks",
+}
+_MOST_CELLS = 64  # along each side; TeX runs out of memory on many more
+
+
+def _rgb(colour: str) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
+
+
+def _plot(options: str, x: Array, y: Array, ending: str = "") -> str:
+    points = " ".join(
+        f"({a:.8g},{b:.8g})" + "\n" * (index % 5 == 4)
+        for index, (a, b) in enumerate(zip(x.tolist(), y.tolist(), strict=True))
+    )
+    return f"\\addplot[{options}] coordinates {{\n{points}}}{ending};"
+
+
+def _look(item: Item, style: Style) -> str:
+    colour = f"color={_rgb(ink(item, style))}"
+    if isinstance(item, Band):
+        return f"{colour}, fill, fill opacity=0.2, draw=none, area legend"
+    if isinstance(item, Dots):
+        return f"{colour}, only marks, mark={'o' if item.hollow else '*'}"
+    marks = f", mark=*, mark options=solid, mark size={2.5 * style.weight:.2f}pt" * getattr(
+        item, "marked", False
+    )
+    return (
+        f"{colour}, line width={getattr(item, 'width', 1.2) * style.weight:.2f}pt, "
+        f"{_DASHES[getattr(item, 'dash', 'solid')]}{marks}"
+    )
+
+
+def _plots(item: Item, panel: Panel, style: Style) -> Iterator[str]:
+    look, x_axis, y_axis = _look(item, style), panel.x, panel.y
+    if isinstance(item, Line):
+        yield _plot(look, x_axis.drawn(item.x), y_axis.drawn(item.y))
+    elif isinstance(item, Band):
+        yield _plot(
+            look,
+            x_axis.drawn(np.r_[item.x, item.x[::-1]]),
+            y_axis.drawn(np.r_[item.low, item.high[::-1]]),
+            " -- cycle",
+        )
+    elif isinstance(item, Rule):
+        along, other = (x_axis, y_axis) if item.axis == "y" else (y_axis, x_axis)
+        ends, level = np.array(along.limits), other.drawn(np.full(2, item.at))
+        yield _plot(look, *((ends, level) if item.axis == "y" else (level, ends)))
+    elif isinstance(item, Dots):
+        colours = np.full(len(item.x), ink(item, style))
+        if item.values is not None and item.scale:
+            colours = np.array(
+                [
+                    scale_colour(item.scale, round(share, 1), style.grey)
+                    for share in palette.shares(item.values, item.scale)
+                ]
+            )
+        sizes = (item.sizes * style.weight / 2).round(1)
+        for colour, size in sorted(set(zip(colours.tolist(), sizes.tolist(), strict=True))):
+            chosen = (colours == colour) & (sizes == size)
+            yield (
+                _plot(f"{look}, color={_rgb(colour)}, mark size={size}pt", item.x[chosen], item.y[chosen])
+                if size
+                else "%"
+            )
+    elif isinstance(item, Segments) and item.values is not None and item.scale:
+        for share, chosen in binned(item):
+            if chosen.any():
+                yield _plot(
+                    f"{look}, color={_rgb(scale_colour(item.scale, share, style.grey))}",
+                    *broken_line(item, chosen),
+                )
+    elif isinstance(item, Segments) and len(item.starts):
+        yield _plot(look, *broken_line(item, slice(None)))
+    elif isinstance(item, HeatMap):
+        counts = [int(np.clip(size, 2, _MOST_CELLS)) for size in item.values.shape]
+        up, across = ((np.arange(count) + 0.5) / count for count in counts)
+        values = item.values[
+            np.ix_((up * item.values.shape[0]).astype(int), (across * item.values.shape[1]).astype(int))
+        ]
+        left, right, bottom, top = item.extent
+        for row, share in zip(values, up, strict=True):
+            for value, at in zip(row, across, strict=True):
+                if np.isfinite(value):
+                    x, y = (
+                        left + (right - left) * (at + np.array([-0.51, 0.51]) / counts[1]),
+                        bottom + (top - bottom) * (share + np.array([-0.51, 0.51]) / counts[0]),
+                    )
+                    colour = _rgb(
+                        scale_colour(item.scale, float(palette.shares(value, item.scale)), style.grey)
+                    )
+                    yield f"\\fill[fill={colour}] ({x[0]:.6g},{y[0]:.6g}) rectangle ({x[1]:.6g},{y[1]:.6g});"
+
+
+def _axis_options(name: str, axis: Axis) -> str:
+    assert axis.limits
+    marks = ticks(axis, 5)
+    positions, labels = (
+        ",".join(f"{at:.10g}" for at, _ in marks),
+        ",".join(f"{{{to_latex(text)}}}" for _, text in marks),
+    )
+    return (
+        f"{name}mode={'log' if axis.log else 'normal'}, {name}min={axis.limits[0]:.10g}, "
+        f"{name}max={axis.limits[1]:.10g}, "
+        f"{name}label={{{to_latex(axis.label)}}},\n  {name}tick={{{positions}}}, "
+        f"{name}ticklabels={{{labels}}}"
+    )
+
+
+def pgfplots(figure: Figure, style: Style) -> str:
+    width, height = (
+        style.width / (1 + (len(figure.panels) > 1)),
+        0.85 * style.height / (1 + (len(figure.panels) > 2)),
+    )
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage{pgfplots,amssymb}",
+        r"\pgfplotsset{compat=1.16}",
+        r"\pagestyle{empty}",
+        r"\begin{document}",
+        r"\noindent\begin{tikzpicture}",
+    ]
+    lines[-1] += f"[font=\\fontsize{{{style.font_size:g}}}{{{1.2 * style.font_size:g}}}\\selectfont]"
+    for panel, (row, column, rows) in zip(figure.panels, figure.cells(), strict=True):
+        scale = panel.scale()
+        options = [
+            f"at={{({column * width:.2f}in,{-row * height:.2f}in)}}, anchor=north west, scale only axis",
+            f"width={max(width - 0.65 - 0.6 * bool(scale), 0.5):.2f}in, "
+            f"height={max(rows * height - 0.7, 0.5):.2f}in, title={{{to_latex(panel.title)}}}",
+            _axis_options("x", panel.x),
+            _axis_options("y", panel.y),
+            "scaled ticks=false, unbounded coords=jump",
+            "hide axis" + ", axis equal" * panel.is_picture
+            if panel.is_picture or panel.message
+            else "grid=major, grid style=black!8",
+        ]
+        if scale:
+            stops = " ".join(
+                "rgb255=({},{},{})".format(*bytes.fromhex(stop[1:]))
+                for stop in palette.stops(scale, style.grey)
+            )
+            options.append(
+                f"colorbar, colormap={{scale}}{{{stops}}}, point meta min={scale.low:.8g}, point meta "
+                f"max={scale.high:.8g}"
+            )
+            options.append(f"colorbar style={{width=0.1in, title={{{to_latex(scale.label)}}}}}")
+        lines += ["\\begin{axis}[\n  " + ",\n  ".join(options) + "]"]
+        lines += [plot for item in panel.visible() for plot in _plots(item, panel, style)]
+        lines += [
+            f"\\node[text width={0.6 * width:.1f}in] at (rel axis cs:0.5,0.5) {{{to_latex(panel.message)}}};"
+        ] * bool(panel.message)
+        lines.append(r"\end{axis}")
+    entries = [item for item in figure.legend() if item.shown] if style.legend != "none" else []
+    if entries:
+        lines.append(
+            r"\begin{axis}[at={(current bounding box.south)}, anchor=north, hide axis, scale only "
+            r"axis, width=1pt, height=1pt, xmin=0, xmax=1, ymin=0, ymax=1,"
+            f"\n  legend columns={1 + (style.width > 5)}, legend cell align=left, legend "
+            f"style={{draw=none, anchor=north}}]"
+        )
+        lines += [
+            f"\\addlegendimage{{{_look(item, style)}}}\\addlegendentry{{{to_latex(item.label)}}}"
+            for item in entries
+        ]
+        lines.append(r"\end{axis}")
+    if style.title:
+        lines.append(f"\\node[above] at (current bounding box.north) {{{to_latex(literal(style.title))}}};")
+    return "\n".join([*lines, r"\end{tikzpicture}", r"\end{document}", ""])

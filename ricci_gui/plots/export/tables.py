@@ -1,0 +1,203 @@
+"""Tables as text: the bounds, a figure's data, a sweep, and the graph with its curvatures."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.quantities import FUNCTIONS, title_of
+from ricci_gui.engine.sweep import Sweep
+from ricci_gui.engine.table import Row
+from ricci_gui.engine.values import Value, number_text
+from ricci_gui.plots.description import Band, Dots, Figure, HeatMap, Line, Segments
+from ricci_gui.plots.markup import plain, to_latex
+
+HEADER = ("Result", "Quantity", "At", "Bound", "Truth", "Ratio", "K", "One step", "Status", "Why not")
+
+
+def bound_text(row: Row, bound: float | None) -> str:
+    if bound is None:
+        return ""
+    return str(Value.at_most(bound) if row.result.side == "upper" else Value.at_least(bound))
+
+
+def cells(row: Row) -> tuple[str, ...]:
+    result = row.result
+    marks = {"corrected": " (corrected)", "derived": " (derived here)"}
+    return (
+        result.label + marks.get(result.status, ""),
+        title_of(result.quantity),
+        "" if row.at is None else f"{FUNCTIONS[result.quantity].variable} = {number_text(row.at)}",
+        bound_text(row, row.bound),
+        str(row.truth or ""),
+        "" if row.ratio is None else number_text(round(row.ratio, 9), 3),
+        "" if row.K is None else f"{row.K:,}",
+        bound_text(row, row.one_step),
+        result.status,
+        row.reason.cause if row.reason else "",
+    )
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet must not run a label as a formula."""
+    if isinstance(value, str):
+        return (
+            f"'{value}"
+            if value.lstrip().startswith(("=", "+", "-", "@")) or value[:1] in ("\t", "\r")
+            else value
+        )
+    return "" if isinstance(value, float) and math.isnan(value) else value
+
+
+def to_csv(rows: Iterable[Sequence[Any]]) -> str:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows([_cell(value) for value in row] for row in rows)
+    return out.getvalue()
+
+
+def bounds_csv(rows: Sequence[Row]) -> str:
+    header = (
+        "result",
+        "quantity",
+        "side",
+        "at",
+        "bound",
+        "truth",
+        "ratio",
+        "K",
+        "one_step",
+        "status",
+        "reason",
+    )
+    return to_csv(
+        [
+            header,
+            *(
+                (
+                    plain(row.result.label),
+                    row.result.quantity,
+                    row.result.side,
+                    row.at,
+                    row.bound,
+                    row.truth.known if row.truth else None,
+                    row.ratio,
+                    row.K,
+                    row.one_step,
+                    row.result.status,
+                    row.reason.cause if row.reason else None,
+                )
+                for row in rows
+            ),
+        ]
+    )
+
+
+def bounds_markdown(rows: Sequence[Row]) -> str:
+    lines = [
+        [re.sub(r"([\\|*_<>$`\[\]])", r"\\\1", plain(text)) for text in line]
+        for line in (HEADER, *map(cells, rows))
+    ]
+    lines.insert(1, ["---"] * len(HEADER))
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def bounds_latex(rows: Sequence[Row]) -> str:
+    header, *body = (" & ".join(map(to_latex, line)) + " \\\\\n" for line in (HEADER, *map(cells, rows)))
+    return f"\\begin{{tabular}}{{lllrrrrrlp{{5cm}}}}\n{header}\\hline\n{''.join(body)}\\end{{tabular}}\n"
+
+
+def figure_csv(figure: Figure) -> str:
+    """One line for each point that is drawn."""
+    if figure.rows:
+        return bounds_csv(figure.rows)
+    labels = {item.key: plain(item.label) for item in figure.legend()}
+
+    def lines() -> Iterator[Sequence[Any]]:
+        yield "plot", "series", "x", "y", "x2", "y2", "value"
+        for panel in figure.panels:
+            for item in panel.visible():
+                columns: Sequence[Any] = ()
+                if isinstance(item, Line | Dots):
+                    columns = item.x, item.y, np.nan, np.nan, getattr(item, "values", None)
+                elif isinstance(item, Band):
+                    columns = item.x, item.low, item.x, item.high, None
+                elif isinstance(item, Segments):
+                    columns = *item.starts.T, *item.ends.T, item.values
+                elif isinstance(item, HeatMap):
+                    (left, right, bottom, top), (up, across) = item.extent, item.values.shape
+                    x, y = np.meshgrid(
+                        np.linspace(left, right, 2 * across + 1)[1::2],
+                        np.linspace(bottom, top, 2 * up + 1)[1::2],
+                    )
+                    columns = x.ravel(), y.ravel(), np.nan, np.nan, item.values.ravel()
+                for point in zip(*(column.tolist() for column in np.broadcast_arrays(*columns)), strict=True):
+                    yield plain(panel.title), labels.get(item.key, item.key), *point
+
+    return to_csv(lines())
+
+
+def sweep_csv(sweep: Sweep) -> str:
+    header = (
+        [axis.parameter.name for axis in sweep.axes]
+        + list(sweep.shown)
+        + [f"{name}_kind" for name in sweep.shown]
+    )
+    rows = []
+    for point in sweep.points:
+        found = sweep.results[point]
+        kinds = [
+            (
+                "upper bound"
+                if value.kind == "bracket"
+                else str(value)
+                if math.isnan(value.plotted)
+                else value.kind
+            )
+            if isinstance(value, Value)
+            else value.cause
+            for value in found
+        ]
+        rows.append(
+            [*point, *(value.plotted if isinstance(value, Value) else None for value in found), *kinds]
+        )
+    return to_csv([header, *rows])
+
+
+def _edges(a: Analysis) -> list[tuple[int, int, float, float]]:
+    chain = a.chain.listing()
+    edges = chain.pairs.edges()
+    columns = *edges.T, chain.metric.between(edges), 1 - chain.pairs.contractions(a.cursor)
+    return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def graph_csv(a: Analysis) -> str:
+    labels = a.chain.listing().labels
+    return to_csv(
+        [
+            ("source", "target", "distance", "k", "kappa"),
+            *((labels[x], labels[y], d, a.cursor, kappa) for x, y, d, kappa in _edges(a)),
+        ]
+    )
+
+
+def graph_graphml(a: Analysis) -> str:
+    import networkx
+
+    chain, graph = a.chain.listing(), networkx.Graph(k=a.cursor)
+    law = attempt(chain.stationary)
+    for state, label in enumerate(chain.labels):
+        text = re.sub("[\x00-\x08\x0b-\x1f]", " ", str(label))  # XML cannot hold these
+        graph.add_node(
+            state, label=text, **({"stationary": float(law[state])} if isinstance(law, np.ndarray) else {})
+        )
+    graph.add_edges_from((x, y, {"distance": d, "kappa": kappa}) for x, y, d, kappa in _edges(a))
+    return (
+        '<?xml version="1.0" encoding="utf-8"?>\n'
+        + "\n".join(networkx.generate_graphml(graph, named_key_ids=True))
+        + "\n"
+    )

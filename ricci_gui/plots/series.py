@@ -1,0 +1,131 @@
+"""Lines for truths and for results, with the reasons for those that cannot be drawn."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.bounds import results_for
+from ricci_gui.engine.bounds.declaration import PROBABILITIES, Bound, Result
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.quantities import QUANTITIES, value_of
+from ricci_gui.engine.table import best_bound
+from ricci_gui.engine.values import Value
+from ricci_gui.plots.description import Axis, Dash, Item, Line, Note, Panel, Rule
+from ricci_gui.plots.palette import result_colour
+
+_DASHES: tuple[Dash, ...] = ("dashed", "dashdot", "dotted")
+_STATUS = {"corrected": ", corrected", "derived": ", derived here"}
+ZERO = Rule(key="zero", axis="y", at=0.0, colour="faint")
+
+
+def sentence(text: str) -> str:
+    """With a capital, unless it starts with a symbol."""
+    return (text[0].upper() if text[:2].isascii() and text[:2].isalpha() else text[0]) + text[1:]
+
+
+def truth(x: Array, y: Array, label: str = "exact", **more: Any) -> Line:
+    return replace(Line(key=label, label=label, x=x, y=y, width=2.6, is_truth=True), **more)
+
+
+def cursor(k: int) -> Rule:
+    return Rule(key="cursor", axis="x", at=k, colour="muted", dash="dotted", sets_range=False)
+
+
+def steps_axis(a: Analysis, last: float, symbol: str = "k") -> Axis:
+    return Axis(f"{a.chain.step_name}s {symbol}", limits=(0, last), whole=True)
+
+
+def bound_line(a: Analysis, result: Result, x: Array, y: Array) -> Line:
+    forms = [other for other in results_for(a.chain, result.quantity) if other.number == result.number]
+    is_scattered = bool(np.isnan(y).any())
+    return Line(
+        key=f"{result.number}|{result.form}",
+        label=f"{result.label} (bound{_STATUS.get(result.status, '')})",
+        x=x,
+        y=y,
+        colour=result_colour(result.number),
+        dash="none" if is_scattered else _DASHES[forms.index(result) % 3],
+        marked=is_scattered,
+        shown=result.telling,
+        sets_range=False,
+        result=result.key,
+    )
+
+
+class Reasons:
+    """Gathers what is not drawn, so that each reason is given once."""
+
+    def __init__(self) -> None:
+        self._by_cause: dict[str, list[tuple[str, Unavailable]]] = defaultdict(list)
+
+    def add(self, what: str, reason: Unavailable) -> None:
+        self._by_cause[reason.cause].append((what, reason))
+
+    def attempt(self, what: str, compute: Callable[..., Any], *arguments: Any) -> Any:
+        """The value, or None with the reason noted."""
+        found = attempt(compute, *arguments)
+        if isinstance(found, Unavailable):
+            self.add(what, found)
+            return None
+        return found
+
+    def notes(self) -> tuple[Note, ...]:
+        notes = []
+        for cause, entries in self._by_cause.items():
+            names = list(dict.fromkeys(what for what, _ in entries))
+            subject = "; ".join(names) if len(names) < 4 else f"{names[0]} and {len(names) - 1} more"
+            notes.append(
+                Note(sentence(f"{subject}: {cause}." if subject else f"{cause}."), entries[0][1].remedies)
+            )
+        return tuple(notes)
+
+
+def evaluated(a: Analysis, results: Iterable[Result], x: Array, reasons: Reasons) -> dict[Result, Bound]:
+    """The results that apply. A tail bound that never leaves 1 is named as trivial."""
+    bounds = {}
+    for result in results:
+        bound = reasons.attempt(result.title, result.evaluate, a, x)
+        if bound and result.quantity in PROBABILITIES and bound.value.min() >= 1:
+            is_sweep = a.chain.step_name == "sweep" and "sigma_inf" in result.constants
+            why = "σ_∞ = N/2 for a sweep" if is_sweep else "its constants are too large for this range of t"
+            reasons.add(result.label, Unavailable(f"trivial here, since {why}"))
+        if bound and not np.isnan(bound.value).all():
+            bounds[result] = bound
+    return bounds
+
+
+def absent(name: str, title: str, reason: Unavailable) -> Panel:
+    """A reason, where the plot would have been."""
+    text = sentence(f"{reason.cause}.")
+    return Panel(name, title, message=text, notes=(Note(text, reason.remedies),) if reason.remedies else ())
+
+
+def or_reason(name: str, title: str, build: Callable[[], Panel]) -> Panel:
+    panel = attempt(build)
+    return panel if isinstance(panel, Panel) else absent(name, title, panel)
+
+
+def headline(a: Analysis, name: str, or_bound: bool = False) -> tuple[str, str]:
+    """A quantity for the strip of numbers; where the truth is missing, its best bound may stand in."""
+    value = value_of(a, name)
+    if or_bound and not (isinstance(value, Value) and value.kind in ("exact", "below")):
+        bound = attempt(lambda: best_bound(a, name))
+        if isinstance(bound, Value):
+            both = isinstance(value, Value) and value.kind == "lower bound" and bound.kind == "upper bound"
+            value = (
+                replace(bound, low=value.low, kind="bracket") if both and isinstance(value, Value) else bound
+            )
+    if isinstance(value, Unavailable):
+        return QUANTITIES[name].title, "…" if value.cause.endswith(
+            "being computed"
+        ) else "none" if a.chain.obstacle() else "not known"
+    return QUANTITIES[name].title, str(value)
+
+
+def with_items(panel: Panel, *items: Item) -> Panel:
+    return replace(panel, items=(*panel.items, *items))

@@ -1,0 +1,147 @@
+"""κ_k against k, with the lower bounds on it, and its profiles over a model's levels."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ricci_gui.document import Document
+from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.bounds import curvature, results_for
+from ricci_gui.engine.chain import Profiles
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.curve import POSITIVE, Curve, thinned
+from ricci_gui.plots.description import Axis, Band, Figure, Item, Line, Panel
+from ricci_gui.plots.series import (
+    ZERO,
+    Reasons,
+    bound_line,
+    cursor,
+    evaluated,
+    or_reason,
+    steps_axis,
+    truth,
+    with_items,
+)
+
+
+def _value(contraction: Array, log: bool) -> Array:
+    # A κ_k that is 0 to rounding is drawn as 0, so that an axis never magnifies noise.
+    return contraction if log else np.where(np.abs(1 - contraction) <= 1 - POSITIVE, 0.0, 1 - contraction)
+
+
+def curve_items(curve: Curve, log: bool = False) -> list[Item]:
+    """An exact curve is solid; where it is not exact, its bracket is shaded."""
+    k, safe, other = curve.k, _value(curve.high, log), _value(curve.low, log)
+    if curve.kind == "bound":
+        return [truth(k, safe, "bound, which the theorems use", dash="dashed")]
+    items: list[Item] = []
+    if curve.kind == "bracket":
+        items.append(
+            Band(
+                key="bracket",
+                label="bracket",
+                x=k,
+                low=np.minimum(safe, other),
+                high=np.maximum(safe, other),
+                colour="muted",
+            )
+        )
+    if curve.low_source:
+        return [*items, truth(k, other, f"{curve.low_source} (upper bound on κ_k)", dash="dashed")]
+    return [*items, truth(k, np.where(curve.exact, safe, np.nan), marked=len(k) <= 30)]
+
+
+def curve_panel(a: Analysis, log: bool = False, only_telling: bool = False, last: int | None = None) -> Panel:
+    last = min(last or a.last_k, int(a.curve.k[-1]))
+    curve, reasons = a.shown_curve(last), Reasons()
+    landmarks = [k for k in a.chain.figure_steps or () if k <= last]
+    k = np.union1d(curve.k, np.array(landmarks, np.int64))
+    results = [
+        r
+        for r in results_for(a.chain, "contraction")
+        if r is not curvature.from_mixing and (r.telling or not only_telling)
+    ]
+    items = [*curve_items(curve, log)]
+    for result, bound in evaluated(a, results, k, reasons).items():
+        line = bound_line(a, result, k, _value(bound.value, log))
+        # A bound that only runs off the plot tells nothing until it is asked for.
+        runs_off = bool(bound.value[-1] > 3 * curve.high.max())
+        items.append(
+            replace(line, shown=line.shown and not runs_off, sets_range=not (log or runs_off) and line.shown)
+        )
+    if not only_telling and not a.chain.is_reversible():
+        back = attempt(lambda: a.reversed_curve)
+        if isinstance(back, Curve) and back is not a.curve and back.kind == "exact":
+            back = back.take(thinned(int(np.searchsorted(back.k, last, side="right")), 300))
+            items.append(
+                Line(
+                    key="reversal",
+                    label="time reversal (exact)",
+                    x=back.k,
+                    y=_value(back.high, log),
+                    colour="muted",
+                    shown=False,
+                )
+            )
+    if obstacle := a.chain.obstacle():
+        reasons.add("No κ_k is positive", obstacle)
+    y = Axis("1 − κ_k" if log else "κ_k", log)
+    title = "Contraction" if log else "Multi-step curvature"
+    return Panel(
+        "contraction" if log else "curvature",
+        title,
+        steps_axis(a, last),
+        y,
+        (*(() if log else (ZERO,)), *items),
+        notes=reasons.notes(),
+    )
+
+
+def _profile_panel(a: Analysis, name: str, title: str, profiles: Profiles, row: int) -> Panel:
+    at = (
+        thinned(len(profiles.j), 600)
+        if profiles.telling is None
+        else np.arange(min(profiles.telling, len(profiles.j)))
+    )
+    at = np.union1d(at, len(profiles.j) - 1 - at) if profiles.telling is None else at
+    j, kappa = profiles.j[at], 1 - profiles.contraction[row, at]
+    items: list[Item] = [
+        ZERO,
+        truth(j, kappa, marked=len(j) <= 12)
+        if profiles.is_exact
+        else truth(j, kappa, "Dobrushin's bound by site", dash="dashed"),
+    ]
+    for result in results_for(a.chain, "contraction"):
+        if result.key in profiles.bounds:
+            items.append(
+                replace(bound_line(a, result, j, 1 - profiles.bounds[result.key][row, at]), sets_range=True)
+            )
+    if kappa.min() > 2 * np.ptp(kappa):
+        items[0] = replace(ZERO, sets_range=False)
+    return Panel(name, title, Axis(profiles.title, whole=True), Axis("κ_k(j)"), tuple(items))
+
+
+def _profile(a: Analysis, name: str, prefix: str, k: int) -> Panel:
+    title = f"{prefix}k = {k:,}"
+    return or_reason(name, title, lambda: _profile_panel(a, name, title, a.chain.profiles((k,)), 0))
+
+
+def last_profile(a: Analysis) -> int:
+    return int(a.settings["k_max"] or (a.chain.figure_steps or (0, a.last_k))[1])
+
+
+def figure(document: Document, a: Analysis) -> Figure:
+    view, steps = document.options["curvature_view"], a.chain.figure_steps
+    if view == "profiles" or (view == "auto" and steps):
+        last = last_profile(a)
+        panels = [
+            _profile(a, f"profile {letter}", f"({letter}) ", k)
+            for letter, k in zip("abc", (1, a.cursor, last), strict=True)
+        ]
+        whole = replace(curve_panel(a, last=last), name="profile d", title="(d) least over j")
+        return Figure((*panels, with_items(whole, cursor(a.cursor))), last_k=last)
+    whole, profile = (
+        with_items(curve_panel(a, log=view == "contraction"), cursor(a.cursor)),
+        _profile(a, "profile", "Profile at ", a.cursor),
+    )
+    return Figure((whole, profile) if a.chain.has("profiles") else (whole,))

@@ -1,0 +1,198 @@
+"""Where the curvature is: on the state graph, over levels, in Dobrushin's matrices, in a coupling."""
+
+import numpy as np
+
+from ricci_gui.document import Document
+from ricci_gui.engine import jobs
+from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.chain import Coupling
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.values import number_text
+from ricci_gui.plots.description import Axis, Band, Dots, Figure, HeatMap, Item, Line, Panel, Scale, Segments
+from ricci_gui.plots.markup import literal
+from ricci_gui.plots.series import absent, cursor, steps_axis, truth
+from ricci_gui.plots.tabs import state_graph
+from ricci_gui.plots.tabs.curvature import last_profile
+
+_MOST_CELLS = 200  # along each side of a heat map
+
+
+def _zero_line(x: Array, y: Array, values: Array) -> Segments:
+    """The borders between cells of either sign."""
+    sign, half_x, half_y = (
+        values > 1e-13,
+        np.diff(x, append=2 * x[-1] - x[-2])[0] / 2,
+        (y[1] - y[0]) / 2 if len(y) > 1 else 0.5,
+    )
+    (row, column), (row_2, column_2) = (
+        np.nonzero(sign[:, 1:] != sign[:, :-1]),
+        np.nonzero(sign[1:] != sign[:-1]),
+    )
+    starts = np.r_[np.c_[x[column] + half_x, y[row] - half_y], np.c_[x[column_2] - half_x, y[row_2] + half_y]]
+    ends = np.r_[np.c_[x[column] + half_x, y[row] + half_y], np.c_[x[column_2] + half_x, y[row_2] + half_y]]
+    return Segments(
+        key="zero line", label="κ_k(j) = 0" if len(starts) else "", starts=starts, ends=ends, sets_range=False
+    )
+
+
+def _level_map(a: Analysis) -> Panel:
+    last = last_profile(a)
+    stride = -(-last // 125)
+    k = stride * np.arange(1, max(last // stride, 2) + 1)
+    profiles = a.chain.profiles(tuple(k.tolist()))
+    count = min((profiles.telling or 0) // 2 or len(profiles.j), len(profiles.j))
+    rows = slice(0, count, -(-count // _MOST_CELLS))
+    # Where levels are gathered into one cell, it shows the worst of them.
+    j, kappa = (
+        profiles.j[rows],
+        1 - np.maximum.reduceat(profiles.contraction[:, :count], np.arange(count)[rows], axis=1).T,
+    )
+    reach = float(np.abs(kappa).max()) or 1.0
+    heat = HeatMap(
+        key="levels",
+        values=kappa,
+        scale=Scale("κ_k(j)", -reach, reach, diverging=True),
+        extent=(k[0] - stride / 2, k[-1] + stride / 2, j[0] - rows.step / 2, j[-1] + rows.step / 2),
+        describe=lambda cell: (
+            f"k = {k[cell % len(k)]:,}, j = {j[cell // len(k)]:,}\nκ = {number_text(kappa.flat[cell])}"
+        ),
+        choose=lambda cell: {"k": int(k[cell % len(k)])},
+    )
+    title = (
+        "Exact curvature by level"
+        if profiles.is_exact
+        else "Dobrushin's lower bound on the curvature, by site"
+    )
+    x = Axis(steps_axis(a, last).label, whole=True)
+    return Panel(
+        "levels",
+        title,
+        x,
+        Axis(profiles.title, whole=True),
+        (heat, _zero_line(k, j, kappa), cursor(a.cursor)),
+    )
+
+
+def _matrix_panel(a: Analysis, name: str) -> Panel:
+    matrix = a.chain.dobrushin()
+    size = matrix.size
+    jobs.afford(3e-11 * size**3 + 2e-8 * size**2, f"the matrix {name}")
+    values = np.nan_to_num(matrix.dense() if name == "A" else matrix.sweep_matrix(), nan=1e300, posinf=1e300)
+    norm, cuts = np.minimum(values, 1e300).sum(axis=0).max(), np.arange(0, size, -(-size // _MOST_CELLS))
+    cells = np.maximum.reduceat(np.maximum.reduceat(values, cuts, axis=0), cuts, axis=1)
+    heat = HeatMap(
+        key=name,
+        values=cells,
+        extent=(0.5, size + 0.5, 0.5, size + 0.5),
+        scale=Scale(f"{name}_{{ij}}", 0, cells.max() or 1.0),
+        describe=lambda cell: (
+            f"i = {cuts[cell // len(cuts)] + 1}, j = {cuts[cell % len(cuts)] + 1}: "
+            f"{number_text(cells.flat[cell])}"
+        ),
+    )
+    title = f"{'One update' if name == 'A' else 'One sweep'}: ‖{name}‖ = {number_text(norm)}"
+    return Panel(
+        name, title, Axis("changed site j", whole=True), Axis("affected site i", whole=True), (heat,)
+    )
+
+
+def _copies_panel(a: Analysis, run: Coupling, now: int) -> Panel:
+    """The copies at the cursor: on the graph, or as the sites at which they differ."""
+    title = f"Two copies at k = {run.steps[now]:,}"
+    if run.paths.ndim == 2:
+        when, site = np.nonzero(run.paths[: now + 1])
+        keep = slice(None, None, 1 + len(when) // 4000)
+        trail = Dots(
+            key="differ",
+            label="sites where two copies differ",
+            x=run.steps[when][keep],
+            y=site[keep] + 1.0,
+            sizes=np.full(len(when), 4.0)[keep],
+            colour="red",
+        )
+        apart = int(np.abs(run.paths[now]).sum())
+        y = Axis(
+            "site", limits=(0.5 - 0.02 * run.paths.shape[1], 1.02 * run.paths.shape[1] + 0.5), whole=True
+        )
+        return Panel(
+            "copies",
+            f"{title}: {f'{apart:,} apart' if apart else 'they have met'}",
+            steps_axis(a, run.steps[-1]),
+            y,
+            (trail, cursor(run.steps[now])),
+        )
+    chain = state_graph.drawable(a)
+    path = run.paths[np.argmax((run.distances[:, -1] == 0) * run.distances.sum(axis=1))]
+    items: list[Item] = [state_graph.backdrop(chain)]
+    for copy, (name, colour) in enumerate((("X", "blue"), ("Y", "red"))):
+        x, y = state_graph.positions(chain)[path[max(now - 5, 0) : now + 1, copy]].T
+        items.append(Line(key=name, x=x, y=y, colour=colour, sets_range=False))
+        items.append(
+            Dots(
+                key=name,
+                label=f"copy {name}",
+                x=x[-1:],
+                y=y[-1:],
+                sizes=np.array([13.0 + 7 * copy]),
+                colour=colour,
+                hollow=bool(copy),
+                sets_range=False,
+            )
+        )
+    return Panel(
+        "copies",
+        title + ": they have met" * bool(path[now, 0] == path[now, 1]),
+        items=tuple(items),
+        is_picture=True,
+    )
+
+
+def _coupling_panels(a: Analysis) -> tuple[Panel, ...]:
+    chain, pair = a.chain, None
+    k = a.with_settings({"k": None}).cursor  # the pair stays the same while the cursor runs
+    if isinstance(chain, ListedChain):
+        pair = state_graph.chosen_pair(a, chain)
+    run = chain.coupling(k, a.last_k, a.settings["seed"], pair)
+    now, curve = int(np.searchsorted(run.steps, a.cursor, side="right") - 1), a.shown_curve()
+    steps, distances = run.steps[: now + 1], run.distances[:, : now + 1]
+    mean, error = distances.mean(axis=0), 1.96 * distances.std(axis=0, ddof=1) / np.sqrt(len(distances))
+    label = f"mean of {len(distances)} coupled pairs, with 95% band"
+    is_exact = curve.kind == "exact"
+    items = (
+        Band(key="mean", label=label, x=steps, low=mean - error, high=mean + error, colour="green"),
+        truth(
+            curve.k,
+            curve.high,
+            "exact 1 − κ_k" if is_exact else "bound on 1 − κ_k",
+            dash="solid" if is_exact else "dashed",
+        ),
+        Line(key="mean", x=steps, y=mean, colour="green"),
+        cursor(a.cursor),
+    )
+    y = Axis(
+        "distance, over that at the start",
+        limits=(0, 1.15 * max(curve.high.max(), run.distances.mean(axis=0).max())),
+    )
+    return _copies_panel(a, run, now), Panel(
+        "coupled distance", f"From {literal(run.pair)}", steps_axis(a, a.last_k), y, items
+    )
+
+
+def figure(document: Document, a: Analysis) -> Figure:
+    view = document.options["geometry_view"]
+    if view == "auto":
+        is_small = isinstance(a.chain, ListedChain) or (a.chain.count() or 10**9) <= 512
+        view = "graph" if is_small or not a.chain.has("profiles") else "levels"
+    build = {
+        "graph": lambda: (state_graph.curvature_map(a),),
+        "pair": lambda: state_graph.pair_panels(a),
+        "coupling": lambda: _coupling_panels(a),
+        "levels": lambda: (_level_map(a),),
+        "matrices": lambda: (_matrix_panel(a, "A"), _matrix_panel(a, "B")),
+    }[view]
+    panels = attempt(build)
+    return Figure(
+        panels if isinstance(panels, tuple) else (absent(view, "Geometry", panels),),
+        last_k=last_profile(a) if view == "levels" else None,
+    )

@@ -1,0 +1,164 @@
+"""Simulated runs inside their guaranteed band, the tail of the average, and the run planner."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ricci_gui.document import Document
+from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.bounds import results_for
+from ricci_gui.engine.curve import MOST_K
+from ricci_gui.engine.errors import Remedy, Unavailable
+from ricci_gui.engine.observables import Law
+from ricci_gui.engine.planner import RunPlan, half_width, plan_run
+from ricci_gui.engine.quantities import lumping
+from ricci_gui.engine.sampling import Simulation, simulation
+from ricci_gui.engine.table import average_scale
+from ricci_gui.engine.values import number_text
+from ricci_gui.plots.description import Axis, Band, Figure, Item, Line, Note, Panel, Rule
+from ricci_gui.plots.markup import literal
+from ricci_gui.plots.palette import SERIES
+from ricci_gui.plots.series import (
+    Reasons,
+    absent,
+    evaluated,
+    headline,
+    or_reason,
+    sentence,
+    steps_axis,
+    truth,
+)
+from ricci_gui.plots.tabs.concentration import probability_axis, tail_items, tail_line
+
+
+def _mean(a: Analysis) -> float | None:
+    law = attempt(lambda: a.f.law())
+    return law.mean if isinstance(law, Law) else None
+
+
+def _runs(steps: np.ndarray, rows: np.ndarray, **more: bool) -> list[Item]:
+    return [
+        Line(key="runs", label="simulated runs", x=steps, y=row, colour=colour, width=1, **more)  # type: ignore[arg-type]
+        for row, colour in zip(rows, SERIES, strict=False)
+    ]
+
+
+def _mean_rule(a: Analysis) -> list[Item]:
+    mean = _mean(a)
+    return [] if mean is None else [Rule(key="mean", label="E f (exact)", axis="y", at=mean)]
+
+
+def _trace_panel(a: Analysis, runs: Simulation) -> Panel:
+    items = [*_runs(runs.steps, runs.traces[:3]), *_mean_rule(a)]
+    if a.settings["burn_in"]:
+        items.append(
+            Rule(
+                key="burn-in",
+                label="end of burn-in",
+                axis="x",
+                at=a.settings["burn_in"],
+                colour="muted",
+                dash="dotted",
+            )
+        )
+    return Panel(
+        "traces",
+        f"Traces of f = {literal(a.f.name)}",
+        steps_axis(a, a.length, "i"),
+        Axis("f(X_i)"),
+        tuple(items),
+    )
+
+
+def _running_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
+    reasons, mean, items = Reasons(), _mean(a), list[Item]()
+    n = np.unique(np.geomspace(max(1, a.n / 300), a.n, 100).round())
+    width, limits = reasons.attempt("The guaranteed band", lambda: half_width(a, n)), None
+    if width is not None and np.isfinite(width).all() and (mean is not None or isinstance(runs, Unavailable)):
+        centre, level = mean or 0.0, f"{100 * (1 - a.settings['risk']):.10g}%"
+        items.append(
+            Band(
+                key="band",
+                label=f"guaranteed at {level}, for each length",
+                x=a.settings["burn_in"] + n,
+                low=centre - width,
+                high=centre + width,
+                colour="green",
+            )
+        )
+        reach = 3 * width[-1]
+        limits = (centre - reach, centre + reach) if reach > 1e-9 * abs(centre) else None
+    if isinstance(runs, Simulation):
+        items += _runs(runs.steps, runs.running)
+    elif not items:
+        raise runs
+    y = Axis(
+        "average" if mean is not None or isinstance(runs, Simulation) else "average − E f", limits=limits
+    )
+    return Panel(
+        "running",
+        "Running averages",
+        steps_axis(a, a.length, "i"),
+        y,
+        (*items, *_mean_rule(a)),
+        notes=reasons.notes(),
+    )
+
+
+def _tail_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
+    reasons, last, mean = Reasons(), 6 * average_scale(a), _mean(a)
+    t = np.linspace(0, last, 61)
+    items = tail_items(a, evaluated(a, results_for(a.chain, "average_tail"), t, reasons), t, False)
+    y = probability_axis("P(|Z − E f| ≥ t)", items, deepest=1e-6)
+    law = attempt(lambda: lumping(a).law(a.t0, a.n))
+    if isinstance(runs, Simulation) and mean is not None:
+        share, low, high = runs.tail(mean, t)
+        label = f"estimate from {len(runs.averages):,} runs, with 95% band"
+        estimate = truth(
+            t, np.where(share > 0, share, np.nan), label, key="estimate", colour="muted", width=1.6
+        )
+        items = [Band(key="estimate", label=label, x=t, low=low, high=high, colour="muted"), estimate, *items]
+        y = replace(y, limits=(min(y.limits[0] if y.limits else 1, 0.3 / len(runs.averages)), 2.0))
+    if isinstance(law, Law):
+        items.insert(0, tail_line(law, last))
+    message = "" if items else "Nothing can be said of this tail."
+    return Panel(
+        "average tail",
+        f"Tail of the average Z of {a.n:,} {a.chain.step_name}s",
+        Axis("deviation t", limits=(0, last)),
+        y,
+        tuple(items),
+        message,
+        notes=reasons.notes(),
+    )
+
+
+def figure(document: Document, a: Analysis) -> Figure:
+    runs, plan = attempt(lambda: simulation(a)), attempt(lambda: plan_run(a))
+    panels = (
+        or_reason("average tail", "Tail of the average", lambda: _tail_panel(a, runs)),
+        _trace_panel(a, runs) if isinstance(runs, Simulation) else absent("traces", "Traces", runs),
+        or_reason("running", "Running averages", lambda: _running_panel(a, runs)),
+    )
+    numbers = [headline(a, name, or_bound=True) for name in ("average_bias", "average_variance")]
+    if not isinstance(plan, RunPlan):
+        return Figure(
+            panels,
+            tuple(numbers),
+            remarks=(Note(sentence(f"no run can be planned: {plan.cause}."), plan.remedies),),
+        )
+    goal = f"±{plan.accuracy:g} at {100 * (1 - plan.risk):.10g}%"
+    numbers += [
+        ("planned burn-in", number_text(plan.burn_in, toward=1)),
+        (f"planned length for {goal}", number_text(plan.length, toward=1)),
+    ]
+    is_tried, mean = (plan.burn_in, plan.length) == (a.settings["burn_in"], a.length), _mean(a)
+    if is_tried and isinstance(runs, Simulation) and mean is not None:
+        numbers.append(
+            (
+                "runs that missed",
+                f"{np.sum(np.abs(runs.averages - mean) > plan.accuracy):,} of {len(runs.averages):,}",
+            )
+        )
+    trial = Remedy("Try the plan", {"burn_in": plan.burn_in, "length": plan.length})
+    return Figure(panels, tuple(numbers), actions=() if is_tried or plan.length > MOST_K else (trial,))

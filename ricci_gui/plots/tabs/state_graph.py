@@ -1,0 +1,210 @@
+"""Pictures of a listed chain: its edges by curvature, and the transport between one pair."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.cache import remembered
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.errors import InputError, Remedy, Unavailable
+from ricci_gui.engine.layout import by_distance
+from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.values import number_text
+from ricci_gui.plots.description import Axis, Dots, Item, Line, Note, Panel, Scale, Segments
+from ricci_gui.plots.markup import literal
+from ricci_gui.plots.series import ZERO, cursor, steps_axis
+from ricci_gui.plots.tabs.curvature import curve_items
+
+MOST_DRAWN_EDGES = 60_000
+
+
+@remembered
+def positions(chain: ListedChain) -> Array:
+    return by_distance(chain.metric) if chain.coordinates is None else np.asarray(chain.coordinates, float)
+
+
+def drawable(a: Analysis) -> ListedChain:
+    chain = a.chain.listing()
+    if not 0 < chain.metric.pair_count() <= MOST_DRAWN_EDGES:
+        raise Unavailable(f"a graph is drawn if it has from 1 to {MOST_DRAWN_EDGES:,} edges")
+    return chain
+
+
+def chosen_pair(a: Analysis, chain: ListedChain) -> tuple[int, int] | None:
+    text = a.settings["pair"]
+    if text is None:
+        return None
+    ends = [int(part) for part in text.split(",") if part.strip().isdecimal() and len(part) < 10]
+    if len(ends) != 2 or ends[0] == ends[1] or max(ends) >= chain.size:
+        raise InputError(
+            f"pair must be two different state numbers below {chain.size}",
+            [Remedy("Take the worst pair", {"pair": "worst"})],
+        )
+    return ends[0], ends[1]
+
+
+def _name(chain: ListedChain, state: int) -> str:
+    return f"{chain.labels[state]}\n{chain.picture(state)}" if chain.picture else str(chain.labels[state])
+
+
+def _diameters(chain: ListedChain, mass: Array, least: float = 0.0) -> Array:
+    """Areas follow the masses."""
+    return np.maximum(np.clip(85 / np.sqrt(chain.size), 4, 18) * np.sqrt(mass / mass.max()), least)
+
+
+def _states(chain: ListedChain, key: str, sizes: Array, told: Array, what: str, **more: Any) -> Dots:
+    x, y = positions(chain).T
+    return Dots(
+        key=key,
+        x=x,
+        y=y,
+        sizes=sizes,
+        describe=lambda i: f"{_name(chain, i)}\n{what} = {number_text(told[i])}",
+        **more,
+    )
+
+
+def _edges(chain: ListedChain, edges: Array, key: str, **more: Any) -> Segments:
+    points = positions(chain)
+    width = float(np.clip(30 / np.sqrt(len(edges)), 1, 4)) if len(edges) < 600 else 1.0
+    return replace(
+        Segments(key=key, starts=points[edges[:, 0]], ends=points[edges[:, 1]], width=width), **more
+    )
+
+
+def backdrop(chain: ListedChain) -> Segments:
+    return _edges(chain, chain.pairs.edges(), "backdrop", colour="faint", width=1.0)
+
+
+def rings(chain: ListedChain, states: list[int], key: str, label: str = "", colour: str = "text") -> Dots:
+    x, y = positions(chain)[states].T
+    size = _diameters(chain, np.ones(len(states))) + 8
+    return Dots(key=key, label=label, x=x, y=y, sizes=size, hollow=True, colour=colour, sets_range=False)
+
+
+def curvature_map(a: Analysis, pair: tuple[int, int] | None = None) -> Panel:
+    chain, k = drawable(a), a.cursor
+    edges, kappa = chain.pairs.edges(), (1 - chain.pairs.contractions(k)).round(13) + 0.0
+    reach = float(np.nanmax(np.abs(kappa))) or 1.0
+
+    def describe(edge: int) -> str:
+        x, y = (chain.labels[end] for end in edges[edge])
+        return (
+            f"{x}  –  {y}\nκ = {number_text(kappa[edge]) if np.isfinite(kappa[edge]) else '…'} at k = "
+            f"{k:,}\nClick to see the transport"
+        )
+
+    coloured = _edges(
+        chain,
+        edges,
+        "edges",
+        values=kappa,
+        scale=Scale("κ_k(x, y)", -reach, reach, diverging=True),
+        describe=describe,
+        choose=lambda edge: {"pair": ",".join(map(str, edges[edge])), "geometry_view": "pair"},
+    )
+    law = attempt(chain.stationary)
+    law = np.full(chain.size, np.nan) if isinstance(law, Unavailable) else law
+    nodes = _states(
+        chain,
+        "states",
+        _diameters(chain, np.nan_to_num(law, nan=1.0), 2.5),
+        law,
+        "π",
+        label="states, with area π",
+        colour="muted",
+    )
+    x, y = pair or chain.pairs.worst(k)
+    label = f"{'chosen' if pair else 'worst'} pair: {literal(chain.labels[x])} and {literal(chain.labels[y])}"
+    waiting = int(np.isnan(kappa).sum())
+    notes = (Note(f"{waiting:,} edges, in grey, are still being computed."),) if waiting else ()
+    title = f"Exact curvature of each edge at k = {k:,}"
+    return Panel(
+        "graph",
+        title,
+        items=(coloured, nodes, rings(chain, [x, y], "pair", label)),
+        is_picture=True,
+        notes=notes,
+    )
+
+
+def _arrows(chain: ListedChain, sources: Array, sinks: Array, masses: Array) -> list[Item]:
+    """The heavier moves, in four widths."""
+    points, items = positions(chain) @ [1, 1j], list[Item]()
+    heaviest = np.argsort(-masses)[:300]
+    grade = np.ceil(4 * np.sqrt(masses[heaviest] / masses.max(initial=1e-300)))
+    for width in (4, 3, 2, 1):
+        start, end = points[sources[heaviest[grade == width]]], points[sinks[heaviest[grade == width]]]
+        barb = 0.03 * np.ptp(positions(chain), axis=0).max() * np.exp(1j * np.angle(start - end))
+        tip = start + 0.7 * (end - start)
+        starts, ends = (
+            np.r_[start, tip, tip],
+            np.r_[end, tip + barb * np.exp(0.45j), tip + barb * np.exp(-0.45j)],
+        )
+        items.append(
+            Segments(
+                key="plan",
+                label="optimal transport",
+                starts=np.c_[starts.real, starts.imag],
+                ends=np.c_[ends.real, ends.imag],
+                width=0.7 * width,
+                sets_range=False,
+            )
+        )
+    return items
+
+
+def pair_panels(a: Analysis) -> tuple[Panel, ...]:
+    chain, k = drawable(a), a.cursor
+    pair = chosen_pair(a, chain) or chain.pairs.worst(k)
+    found = chain.pairs.transport(pair, k)
+    plan, (x, y) = found.plan, (literal(chain.labels[state]) for state in pair)
+    sizes = _diameters(chain, np.r_[found.first, found.second]).reshape(2, -1)
+    laws = (
+        backdrop(chain),
+        _states(chain, "first", sizes[0], found.first, "mass", label=f"law from x = {x}", colour="blue"),
+        _states(
+            chain,
+            "second",
+            sizes[1],
+            found.second,
+            "mass",
+            label=f"law from y = {y}",
+            colour="red",
+            hollow=True,
+        ),
+    )
+    scale = Scale("potential", 0, plan.potential.max() or 1.0)
+    potential = _states(
+        chain,
+        "potential",
+        0.6 * _diameters(chain, np.ones(chain.size)),
+        plan.potential,
+        "potential",
+        values=plan.potential,
+        scale=scale,
+    )
+    moved = (backdrop(chain), *_arrows(chain, plan.source, plan.sink, plan.mass), potential)
+
+    whole = a.shown_curve(most=60)
+    own = chain.pairs.own_curve(pair, tuple(whole.k.tolist()))
+    total = attempt(lambda: chain.pairs.own_sum(pair, a.curve))
+    lines = (
+        ZERO,
+        *curve_items(whole),
+        Line(key="own", label="this pair (exact)", x=own.k, y=own.kappa, colour="green"),
+        cursor(k),
+    )
+    title = (
+        "This pair"
+        if isinstance(total, Unavailable)
+        else f"This pair: κ_Σ^c(x, y) ≤ {number_text(total, toward=1)}"
+    )
+    return (
+        replace(curvature_map(a, pair), title=f"Curvature at k = {k:,}"),
+        Panel("laws", "The two laws after k steps", items=laws, is_picture=True),
+        Panel("plan", f"Transport at cost W_1 = {number_text(plan.cost)}", items=moved, is_picture=True),
+        Panel("pair curve", title, steps_axis(a, a.last_k), Axis("κ_k"), lines),
+    )

@@ -1,0 +1,235 @@
+"""A quantity against one parameter, or a phase diagram over two."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from ricci_gui.document import Document
+from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.errors import Deferred, Refusal
+from ricci_gui.engine.parameters import Number
+from ricci_gui.engine.sweep import SWEPT, Sweep, Varied, find_sweep, fitted_exponent, variables, varied
+from ricci_gui.engine.values import Value, number_text
+from ricci_gui.plots.description import Axis, Dots, Figure, HeatMap, Item, Line, Note, Panel, Scale
+from ricci_gui.plots.markup import unicode_scripts
+from ricci_gui.plots.series import ZERO, sentence, truth
+
+_PRESET_DEFAULTS = dict.fromkeys(("also", "vary_too", "values_too"))
+PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
+    title: (model, _PRESET_DEFAULTS | changes)
+    for title, model, changes in (
+        (
+            "Critical Curie-Weiss: the sum grows as N to the 1.5",
+            "curie_weiss",
+            {"beta": 1, "vary": "N", "values": "10:10000:13", "show": "kappa_sum"},
+        ),
+        (
+            "Split-merge: one step against many",
+            "split_merge",
+            {"vary": "N", "values": "4:20:9", "show": "kappa_1", "also": "absolute_spectral_gap_bound"},
+        ),
+        (
+            "The cube: when curvature turns positive",
+            "forbidden_cube",
+            {"vary": "R", "values": "10:240:24", "show": "first_positive"},
+        ),
+        (
+            "Curie-Weiss over (β, h)",
+            "curie_weiss",
+            {
+                "N": 40,
+                "vary": "beta",
+                "values": "0:2:21",
+                "vary_too": "h",
+                "values_too": "-0.5:0.5:21",
+                "show": "kappa_sum",
+            },
+        ),
+        (
+            "Curie-Weiss sweeps: where one step fails",
+            "curie_weiss",
+            {
+                "scan": "systematic",
+                "vary": "beta",
+                "values": "0.4:1:61",
+                "show": "kappa_1",
+                "also": "absolute_spectral_gap_bound",
+            },
+        ),
+    )
+}
+
+
+def with_preset(document: Document, title: str) -> Document:
+    model, changes = PRESETS[title]
+    return document.with_model(model).assign({**changes, "tab": "sweep"})
+
+
+def sweep_of(document: Document) -> Sweep:
+    model, options = document.model, document.options
+    first = options["vary"] or next(
+        name for name, parameter in variables(model).items() if isinstance(parameter, Number)
+    )
+    axes = [varied(model, document.parameters, first, options["values"])]
+    if options["vary_too"]:
+        axes.append(varied(model, document.parameters, options["vary_too"], options["values_too"]))
+    shown = ",".join(filter(None, (options["show"], options["also"] if len(axes) == 1 else None)))
+    return find_sweep(model, document.parameters, document.settings, axes, shown)
+
+
+def _numbers(column: list[Value | Refusal | None]) -> Array:
+    numbers = np.array([value.plotted if isinstance(value, Value) else np.nan for value in column])
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _kind(column: list[Value | Refusal | None]) -> str:
+    """What the plotted numbers are; a bracket is plotted by its upper end."""
+    kinds = {value.kind for value in column if isinstance(value, Value)} - {"exact", "below", "beyond"}
+    return " or ".join(sorted({"upper bound" if kind == "bracket" else kind for kind in kinds})) or "exact"
+
+
+def _gaps(sweep: Sweep) -> tuple[Note, ...]:
+    causes = [
+        value.cause if isinstance(value, Refusal) else str(value)
+        for index in range(len(sweep.shown))
+        for value in sweep.column(index)
+        if isinstance(value, Refusal) or (value and value.kind in ("below", "beyond"))
+    ]
+    return (Note(f"No value at {len(causes)} point(s). At the first: {causes[0]}."),) if causes else ()
+
+
+def _curves(sweep: Sweep) -> Panel:
+    (axis,), items = sweep.axes, list[Item]()
+    parameter, is_number = axis.parameter, isinstance(axis.parameter, Number) and None not in axis.values
+    x, label = np.array(axis.values if is_number else range(len(axis.values)), float), parameter.symbol
+    if isinstance(parameter, Number) and parameter.per:
+        x, label = x / sweep.parameters[parameter.per], f"{label} / {parameter.per}"
+    columns = [sweep.column(index) for index in range(len(sweep.shown))]
+    values, order = [_numbers(column) for column in columns], np.argsort(x)
+    is_log = (
+        is_number and isinstance(parameter, Number) and parameter.whole and not parameter.per and x.min() > 0
+    )
+    positive = not any((y <= 0).any() for y in values)
+    for name, column, y, colour in zip(sweep.shown, columns, values, ("text", "red"), strict=False):
+        kind = _kind(column)
+        items.append(
+            truth(
+                x[order],
+                y[order],
+                f"{SWEPT[name].title} ({kind})",
+                key=name,
+                colour=colour,
+                marked=len(x) < 40,
+                dash="solid" if kind == "exact" else "dashed",
+                choose=lambda point: {parameter.name: axis.values[order[point]], "tab": "overview"},
+            )
+        )
+        fit = fitted_exponent(x, y) if is_log and positive else None
+        if fit:
+            exponent = f"{fit[0]:.3f}".replace("-", "−")
+            with np.errstate(over="ignore"):
+                fitted = fit[1] * x[order] ** fit[0]
+            items.append(
+                Line(
+                    key=f"fit {name}",
+                    label=f"fit: {number_text(fit[1], 3)} {label}^{{{exponent}}}",
+                    x=x[order],
+                    y=fitted,
+                    colour="blue" if colour == "text" else "amber",
+                    dash="dotted",
+                    sets_range=False,
+                )
+            )
+    known = np.concatenate(
+        [[1.0] * (not any(np.isfinite(y).any() for y in values)), *(y[np.isfinite(y)] for y in values)]
+    )
+    y_axis = Axis(
+        SWEPT[sweep.shown[0]].title if len(values) == 1 else "",
+        positive and (is_log or known.max() > 100 * known.min()),
+    )
+    x_axis = Axis(label, is_log, whole=not is_number, names=() if is_number else tuple(map(str, axis.values)))
+    title = " and ".join(SWEPT[name].title for name in sweep.shown)
+    return Panel(
+        "sweep",
+        sentence(f"{title}, against {label}"),
+        x_axis,
+        y_axis,
+        (*([] if positive else [ZERO]), *items),
+        notes=_gaps(sweep),
+    )
+
+
+def _cell_axis(axis: Varied) -> tuple[Axis, Array]:
+    """The axis, and the centres of its cells. Uneven values are placed by rank and named."""
+    values = axis.values
+    if all(isinstance(value, int | float) for value in values) and len(values) > 2:
+        gaps = np.diff(np.array(values, float))
+        if gaps.min() > 0 and np.ptp(gaps) < 1e-3 * gaps.min():
+            return Axis(axis.parameter.symbol), np.array(values, float)
+    return Axis(axis.parameter.symbol, whole=True, names=tuple(map(str, values))), np.arange(
+        len(values), dtype=float
+    )
+
+
+def _phase_diagram(sweep: Sweep, document: Document) -> Panel:
+    (x_axis, x), (y_axis, y) = map(_cell_axis, sweep.axes)
+    column, label = sweep.column(0), SWEPT[sweep.shown[0]].title
+    values = _numbers(column).reshape(len(x), len(y)).T
+    title = sentence(f"{label} ({_kind(column)})")
+    known = values[np.isfinite(values)] if np.isfinite(values).any() else np.ones(1)
+    if known.min() > 0 and known.max() > 100 * known.min():
+        values, known, label = np.log10(values), np.log10(known), f"log₁₀ {label}"
+    reach = np.abs(known).max()
+    scale = (
+        Scale(label, -reach, reach, True)
+        if known.min() < 0 < known.max()
+        else Scale(label, known.min(), max(known.max(), known.min() + 1e-9 * (reach or 1)))
+    )
+
+    def point(cell: int) -> dict[str, Any]:
+        return {
+            axis.parameter.name: axis.values[at]
+            for axis, at in zip(sweep.axes, (cell % len(x), cell // len(x)), strict=True)
+        }
+
+    def describe(cell: int) -> str:
+        value = column[cell % len(x) * len(y) + cell // len(x)]
+        place = ", ".join(
+            f"{axis.parameter.symbol} = {at}"
+            for axis, at in zip(sweep.axes, point(cell).values(), strict=True)
+        )
+        return (
+            f"{place}\n{unicode_scripts(SWEPT[sweep.shown[0]].title)}: {value or '…'}\nClick to load this "
+            "point"
+        )
+
+    half_x, half_y = (np.diff(centres).mean() / 2 if len(centres) > 1 else 0.5 for centres in (x, y))
+    extent = x[0] - half_x, x[-1] + half_x, y[0] - half_y, y[-1] + half_y
+    items: list[Item] = [
+        HeatMap(key="phase", values=values, extent=extent, scale=scale, describe=describe, choose=point)
+    ]
+    present = [document.value(axis.parameter) for axis in sweep.axes]
+    if all(value in axis.values for value, axis in zip(present, sweep.axes, strict=True)):
+        i, j = (axis.values.index(value) for value, axis in zip(present, sweep.axes, strict=True))
+        items.append(
+            Dots(
+                key="present",
+                label="present setting",
+                x=x[[i]],
+                y=y[[j]],
+                sizes=np.array([11.0]),
+                hollow=True,
+                colour="red",
+                sets_range=False,
+            )
+        )
+    return Panel("phase", title, x_axis, y_axis, tuple(items), notes=_gaps(sweep))
+
+
+def figure(document: Document, a: Analysis) -> Figure:
+    sweep = sweep_of(document)
+    with contextlib.suppress(Deferred):
+        sweep.run()
+    return Figure((_curves(sweep) if len(sweep.axes) == 1 else _phase_diagram(sweep, document),))

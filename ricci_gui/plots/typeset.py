@@ -1,0 +1,133 @@
+"""Formulas as pictures, and captions with formulas in them, by matplotlib's mathtext."""
+
+import base64
+import functools
+import html
+import io
+import re
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ricci_gui.plots.markup import escape_mathtext, split_formulas
+
+_STYLE = {
+    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "mathtext.fontset": "stix",
+    "text.usetex": False,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "path",
+    "svg.hashsalt": "ricci-gui",
+}
+_SYNONYMS = {
+    "le": "leq",
+    "ge": "geq",
+    "ne": "neq",
+    "tfrac": "frac",
+    "lvert": "vert",
+    "rvert": "vert",
+    "lVert": "Vert",
+    "rVert": "Vert",
+}
+_lock = threading.RLock()
+
+
+def house_style(font_size: float) -> dict[str, object]:
+    return {**_STYLE, "font.size": font_size}
+
+
+@contextmanager
+def matplotlib_style(font_size: float = 10) -> Iterator[None]:
+    """matplotlib's settings and its parser are global, so one thread uses it at a time."""
+    import matplotlib
+    import matplotlib.style
+
+    with _lock, matplotlib.style.context(["default", house_style(font_size)]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|constrained_layout")
+        yield
+
+
+@functools.lru_cache(512)
+def usable(formula: str) -> str | None:
+    """The formula as mathtext knows it, or None if it cannot be set."""
+    from matplotlib.mathtext import MathTextParser
+
+    formula = re.sub(
+        r"\\([A-Za-z]+)", lambda match: "\\" + _SYNONYMS.get(match[1], match[1]), " ".join(formula.split())
+    )
+    try:
+        with matplotlib_style():
+            parsed = MathTextParser("path").parse(f"${formula}$") if len(formula) < 600 else None
+    except (ValueError, RecursionError):
+        return None
+    return formula if parsed and 0 < parsed.width < 3000 and 0 < parsed.height < 500 else None
+
+
+@functools.lru_cache(256)
+def formula_image(formula: str, colour: str, pixels: float, most_width: float = 1e4) -> str:
+    """An <img> tag, drawn at three times its size so that it is sharp on any screen."""
+    from matplotlib.figure import Figure
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.mathtext import MathTextParser
+
+    with matplotlib_style():
+        font, text, picture = FontProperties(size=pixels), f"${formula}$", io.BytesIO()
+        width, height, depth, *_ = MathTextParser("path").parse(text, 72, font)
+        # Padded evenly about the height of the text's middle, on which Qt centres it.
+        half, width = max(height - depth - 0.25 * pixels, depth + 0.25 * pixels) + 1, width + 2
+        figure = Figure((width / 72, 2 * half / 72))
+        figure.text(1 / width, 0.5 - 0.125 * pixels / half, text, fontproperties=font, color=colour)
+        figure.savefig(picture, dpi=216, format="png", transparent=True)
+    shrink, source = min(1, most_width / width), base64.b64encode(picture.getvalue()).decode()
+    size = f'width="{round(width * shrink)}" height="{round(2 * half * shrink)}"'
+    return f'<img src="data:image/png;base64,{source}" {size} style="vertical-align: middle">'
+
+
+def _parts(caption: str) -> Iterator[tuple[str, bool]]:
+    """Text and formulas; a formula that cannot be set stays as it was typed."""
+    for index, part in enumerate(split_formulas(caption)):
+        formula = usable(part) if index % 2 else None
+        yield (formula, True) if formula else (f"${part}$" if index % 2 else part, False)
+
+
+def caption_html(caption: str, colour: str, pixels: float) -> str:
+    return "".join(
+        formula_image(part, colour, 1.12 * pixels) if is_formula else html.escape(part).replace("\n", "<br>")
+        for part, is_formula in _parts(caption)
+    )
+
+
+def caption_mathtext(caption: str, columns: int = 1000) -> str:
+    """Wrapped at about so many characters, and never inside a formula."""
+    text, used = "", 0.0
+    for part, is_formula in _parts(caption):
+        for word in [part] if is_formula else re.findall(r"\n|[^\S\n]+|\S+", part):
+            length = (
+                len(re.sub(r"\\[A-Za-z]+", "x", word).translate(dict.fromkeys(b"{}_^")))
+                if is_formula
+                else len(word)
+            )
+            if word == "\n" or (used + length > columns and text.endswith(" ")):
+                text, used = text.rstrip(" ") + "\n", 0
+            if word != "\n":
+                text += f"${word}$" if is_formula else escape_mathtext(word)
+                used += length
+    return text
+
+
+def formula_lines(formula: str, colour: str, pixels: float, width: float) -> str:
+    """A long formula in pieces that can wrap: after a relation, a comma or a sum outside braces."""
+    pieces, depth, start = [], 0, 0
+    for match in re.finditer(r"[{}]|\\leq |\\geq |[;,]\\ |\\Rightarrow|\)\+", formula):
+        depth += {"{": 1, "}": -1}.get(match[0], 0)
+        if not depth and match[0] != "}" and match.end() - start > 25:
+            pieces.append(formula[start : match.end()])
+            start = match.end()
+    # Brackets that span pieces cannot be sized together.
+    pieces = [
+        p if usable(p) else p.replace(r"\left", "").replace(r"\right", "")
+        for p in (*pieces, formula[start:])
+        if p.strip()
+    ]
+    return " ".join(formula_image(piece, colour, pixels, width) for piece in pieces)

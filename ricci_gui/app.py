@@ -1,0 +1,101 @@
+"""The `ricci-gui` command: checks that a window can be shown, and shows it."""
+
+import argparse
+import ctypes
+import importlib.util
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ricci_gui import __version__
+
+DEBIAN_PACKAGES = (
+    "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libfreetype6 libx11-6 libxkbcommon0 "
+    "libxcb-cursor0 "
+    "libxcb-icccm4 libxcb-keysyms1 libxcb-image0 libxcb-randr0 libxcb-render0 libxcb-render-util0 "
+    "libxcb-shape0 "
+    "libxcb-shm0 libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libx11-xcb1 libxkbcommon-x11-0 "
+    "fonts-dejavu-core"
+)
+_NO_DISPLAY = "Use a desktop session or `ssh -X`; `ricci report` and `ricci figure` need no display."
+
+
+def missing_library(plugin: str = "xcb") -> str | None:
+    """Loading Qt's plugin by hand names what is really missing, which Qt's own message does not."""
+    found = importlib.util.find_spec("PySide6")
+    path = (
+        Path(found.origin).parent / f"Qt/plugins/platforms/libq{plugin}.so"
+        if found and found.origin
+        else None
+    )
+    try:
+        if path and path.exists():
+            ctypes.CDLL(str(path))
+    except OSError as error:
+        return str(error).partition(":")[0]
+    return None
+
+
+def _obstacle() -> str | None:
+    if sys.platform != "linux":
+        return None
+    platform = os.environ.get("QT_QPA_PLATFORM") or (
+        "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    )
+    if platform == "xcb" and not os.environ.get("DISPLAY"):
+        return f"There is no display. {_NO_DISPLAY}"
+    if library := missing_library("xcb" if platform == "xcb" else "offscreen"):
+        return (
+            f"Qt needs the system library {library}. On Debian or Ubuntu: sudo apt-get install "
+            f"{DEBIAN_PACKAGES}"
+        )
+    return None
+
+
+def _leave_if_fatal(kind: object, context: object, message: str) -> None:
+    """Qt aborts if it cannot reach the display; say so plainly first."""
+    if getattr(kind, "name", "") == "QtFatalMsg":
+        print(f"ricci-gui: The display cannot be opened. {_NO_DISPLAY}", file=sys.stderr, flush=True)
+        os._exit(2)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="ricci-gui", description="Explore multi-step coarse Ricci curvature."
+    )
+    parser.add_argument("file", nargs="?", help="a matrix, a graph, a document, or an exported figure")
+    parser.add_argument("--version", action="version", version=__version__)
+    options = parser.parse_args(arguments)
+    if obstacle := _obstacle():
+        print(f"ricci-gui: {obstacle}", file=sys.stderr)
+        return 2
+
+    from PySide6.QtCore import QStandardPaths, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    qInstallMessageHandler(_leave_if_fatal)
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("ricci-gui")
+    qInstallMessageHandler(None)
+    application.setStyle("Fusion")
+    sys.setswitchinterval(0.001)  # a busy worker hands the interpreter back sooner
+
+    from ricci_gui.views.window import Window
+
+    home = os.environ.get("RICCI_GUI_HOME") or QStandardPaths.writableLocation(
+        QStandardPaths.StandardLocation.AppDataLocation
+    )
+    window = Window(Path(home))
+    sys.excepthook = window.report_uncaught
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: (window.close(), application.quit()))
+    window.show()
+    if options.file:
+        window.files.open(Path(options.file))
+    return application.exec()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -225,7 +225,7 @@ def _neighbour_graph(table: Array, labels: Sequence[Any]) -> Graph:
             raise InputError(
                 f"The distances break the triangle inequality: d({a}, {c}) = {table[x, y]:.12g}, "
                 f"but the way through {b} is only {table[x, z] + table[z, y]:.12g}",
-                [Remedy("Use shortest paths", {"closure": True})],
+                [Remedy("Use shortest paths", {"closure": "yes"})],
             )
     ends = np.argwhere(np.triu(is_neighbour | is_neighbour.T, 1))
     return graph_of(size, ends, table[ends[:, 0], ends[:, 1]])

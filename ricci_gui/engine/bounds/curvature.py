@@ -27,6 +27,7 @@ def unique_law(a: Analysis, _: Array) -> Bound:
     "One step (Ollivier)",
     "contraction",
     r"1-\kappa_k \leq (1-\kappa_1)^k",
+    ERGODIC,
     constants="kappa_1",
     telling=True,
     uses_curve=False,
@@ -57,6 +58,7 @@ def submultiplicative(a: Analysis, k: Array) -> Bound:
     "Proposition 3.2's recursion",
     "contraction",
     r"W_1(P_x^{k+1},P_y^{k+1}) \leq \mathbb{E}\,W_1(P_X^k,P_Y^k)",
+    ERGODIC,
     offered=lambda chain: chain.has("recursion"),
     telling=True,
     uses_curve=False,
@@ -85,7 +87,7 @@ def from_mixing(a: Analysis, k: Array) -> Array:
         raise Unavailable("needs the exact mixing time")
     distance = mixing.distance[np.searchsorted(mixing.t, k, side="right") - 1]
     distance = np.where(k >= mixing.t[-1], np.maximum(distance, a.settings["epsilon"]), distance)
-    return 2 * distance * a.chain.diameter().high / a.chain.least_distance()
+    return np.where(k > 0, 2 * distance * a.chain.diameter().high / a.chain.least_distance(), np.nan)
 
 
 @result(

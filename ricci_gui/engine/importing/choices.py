@@ -80,10 +80,17 @@ CHOICES = (
         None,
         blank="none",
     ),
+    _choice(
+        "spelling",
+        "Whether names in an edge list that differ only in letter case are one state.",
+        "ask",
+        "merge",
+        "distinct",
+    ),
     _choice("read_as", "Whether a table of cells is a matrix or a list of edges.", "auto", "matrix", "edges"),
     _choice("header", "Whether a first row of numbers holds labels.", "auto", "yes", "no"),
     _choice("decimal", "The decimal mark.", "auto", "point", "comma"),
     Parameter("part", "part", "The sheet or the array to read.", None, blank="auto"),
 )
-FOR_GRAPHS = ("walk", "weights", "direction")
+FOR_GRAPHS = ("walk", "weights", "direction", "spelling")
 FOR_MATRICES = ("orientation", "normalise", "header")

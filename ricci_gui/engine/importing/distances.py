@@ -11,7 +11,7 @@ from ricci_gui.engine.chain import Notice
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, Remedy, quoted
 from ricci_gui.engine.metric import MOST_TABLE_STATES, DiscreteMetric, Metric, TableMetric
-from ricci_gui.engine.readers.contents import Table
+from ricci_gui.engine.readers.contents import Table, rows_by_name
 
 _RANGE = (1e-100, 1e100)
 _ROUNDING = 1e-6  # covers single precision
@@ -45,10 +45,7 @@ def from_table(
             f"The distance matrix has {given.numbers.shape[0]} rows, for {len(all_labels)} states"
         )
     if given.labels is not None:
-        index = {str(label): row for row, label in enumerate(given.labels)}
-        for missing in (label for label in labels if str(label) not in index):
-            raise InputError(f"The distance matrix has no row for the state {quoted(missing)}")
-        kept = np.array([index[str(label)] for label in labels])
+        kept = np.array(rows_by_name(given.labels, labels))
     table, apart = given.numbers[kept][:, kept].toarray(), ~np.eye(len(kept), dtype=bool)
     if not np.triu(table).any() or not np.tril(table).any():  # one triangle is filled in, as R prints it
         table = table + table.T

@@ -82,7 +82,7 @@ def _open(data: Data, part: str | None, decimal: str) -> Grid | Table | Network:
         if sum(member.file_size for member in members) > MOST_FILE_BYTES:
             raise InputError("Unpacked, the file is over the limit of 512 MB")
         if any(member.filename.startswith("xl/") for member in members):
-            return workbook_grid(content, part)
+            return workbook_grid(content, part, decimal)
         return arrays.read_npz(content, part)
     reader = next((reader for pattern, reader in _BY_START.items() if re.match(pattern, start)), None)
     reader = reader or _BY_SUFFIX.get(PurePath(data.name).suffix.lower())
@@ -90,7 +90,12 @@ def _open(data: Data, part: str | None, decimal: str) -> Grid | Table | Network:
 
 
 def read(
-    data: Data, read_as: str = "auto", header: str = "auto", part: str | None = None, decimal: str = "auto"
+    data: Data,
+    read_as: str = "auto",
+    header: str = "auto",
+    part: str | None = None,
+    decimal: str = "auto",
+    spelling: str = "distinct",
 ) -> Table | Network:
     def parse() -> Table | Network:
         with about(data):
@@ -99,10 +104,10 @@ def read(
                 return found
             is_named_so = PurePath(data.name).suffix.lower() in _EDGE_SUFFIXES
             if read_as == "edges" or (read_as == "auto" and (is_named_so or is_edge_list(found))):
-                return read_edge_list(found)
+                return read_edge_list(found, spelling)
             return read_table(found, header)
 
-    return _recent.get((data, read_as, header, part, decimal), parse)
+    return _recent.get((data, read_as, header, part, decimal, spelling), parse)
 
 
 def read_matrix(data: Data) -> Table:

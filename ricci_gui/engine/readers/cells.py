@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -47,7 +48,7 @@ def decode(content: bytes) -> str:
     ).best()
     if found is None or "\0" in str(found)[:4096]:
         raise InputError("This is not a text file, nor one of the binary formats that can be read")
-    return str(found).removeprefix("\ufeff")
+    return unicodedata.normalize("NFC", str(found).removeprefix("\ufeff"))
 
 
 def is_number(cell: str) -> bool:
@@ -147,25 +148,25 @@ def text_grid(text: str, decimal: str) -> Grid:
     if not sample:
         raise InputError("The file is empty")
     separator = _separator(sample)
+    return _grid(lambda: _split(lines, separator), decimal)
+
+
+def _grid(rows: Callable[[], Iterator[Row]], decimal: str) -> Grid:
+    """The decimal mark is the one that some number shows beyond doubt, as 0,125 or 2,5 does."""
     if decimal == "auto":
-        clue = r"(?<![\w.,])[-+]?(?:0{0}\d|\d+{0}(?:\d\d?|\d{{4,}})(?![\d.,]))"
-        body = (
-            "\n".join(lines[:2000])[:200_000]
-            if separator != ","
-            else " ".join(re.findall(r'"[^"\n]*"', text[:200_000]))
-        )
-        has_comma = re.search(clue.format(","), body)
-        has_point = re.search(clue.format(r"\."), "\n".join(sample[len(sample) // 2 :]))
-        decimal = "point" if has_point else "comma" if has_comma else "auto"
-    return Grid(lambda: _split(lines, separator), decimal)
+        cells = "\n".join(cell for _, row in islice(rows(), 100) for cell in row[:500] if is_number(cell))
+        clue = r"(?<![\d.,])(?:0?{0}\d|\d+{0}(?:\d\d?|\d{{4,}})(?![\d.,]))"
+        marks = {"point": r"\.", "comma": ","}
+        decimal = next((name for name, mark in marks.items() if re.search(clue.format(mark), cells)), "auto")
+    return Grid(rows, decimal)
 
 
-def listed_grid(rows: list[list[object]]) -> Grid:
+def listed_grid(rows: list[list[object]], decimal: str = "auto") -> Grid:
     cells = [["" if cell is None else str(cell).strip() for cell in row] for row in rows]
-    return Grid(lambda: ((line, row) for line, row in enumerate(cells, 1) if any(row)))
+    return _grid(lambda: ((line, row) for line, row in enumerate(cells, 1) if any(row)), decimal)
 
 
-def workbook_grid(content: bytes, part: str | None) -> Grid:
+def workbook_grid(content: bytes, part: str | None, decimal: str) -> Grid:
     import openpyxl  # parses with defusedxml, which refuses entities
 
     def read(name: str, data_only: bool) -> list[list[object]]:
@@ -180,11 +181,15 @@ def workbook_grid(content: bytes, part: str | None) -> Grid:
             jobs.checkpoint("Reading")
         return [row + [None] * (width - len(row)) for row in rows]
 
-    def is_filled(sheet: openpyxl.worksheet.worksheet.Worksheet) -> bool:
-        return any(cell is not None for row in sheet.iter_rows(max_row=200, values_only=True) for cell in row)
-
-    sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True).worksheets
-    name = choose_part([sheet.title for sheet in sheets if is_filled(sheet)], part, "filled sheet")
+    # A sheet of notes has no row with two cells; it counts only if there is nothing else.
+    widths = {
+        sheet.title: max(
+            (len(row) - row.count(None) for row in sheet.iter_rows(max_row=50, values_only=True)), default=0
+        )
+        for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True).worksheets
+    }
+    least = 1 + (max(widths.values()) > 1 and part is None)
+    name = choose_part([title for title, width in widths.items() if width >= least], part, "filled sheet")
     rows = read(name, True)
     if any(None in row for row in rows):
         for line, (values, formulas) in enumerate(zip(rows, read(name, False), strict=True), 1):
@@ -195,4 +200,4 @@ def workbook_grid(content: bytes, part: str | None) -> Grid:
                     f"Row {line} has a formula with no stored value: save the workbook from a "
                     "spreadsheet program"
                 )
-    return listed_grid(rows)
+    return listed_grid(rows, decimal)

@@ -103,6 +103,19 @@ def check_distinct(labels: Sequence[Any]) -> None:
         seen.add(label)
 
 
+def rows_by_name(names: Sequence[Any], states: Sequence[Any]) -> list[int]:
+    """Which of the named rows belongs to each state; letter case matters only where it must."""
+    folded = {str(name).casefold(): row for row, name in enumerate(names)}
+    index = {str(name): row for row, name in enumerate(names)}
+    may_fold = len(folded) == len(index) and len({str(state).casefold() for state in states}) == len(states)
+    rows = [
+        index.get(str(state), folded.get(str(state).casefold(), -1) if may_fold else -1) for state in states
+    ]
+    if -1 in rows:
+        raise InputError(f"There is no row for the state {quoted(states[rows.index(-1)])}")
+    return rows
+
+
 def network_of(
     edges: Iterable[tuple[Any, Any, float]],
     directed: bool,

@@ -2,10 +2,14 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
-from ricci_gui.engine.errors import InputError, Remedy
+import numpy as np
+
+from ricci_gui.engine.errors import InputError, Remedy, quoted
 from ricci_gui.engine.readers.cells import Grid, Row, is_number
 from ricci_gui.engine.readers.contents import Network, network_of
 from ricci_gui.engine.readers.tables import filled, is_whole
@@ -88,7 +92,32 @@ def is_edge_list(grid: Grid) -> bool:
     return True
 
 
-def read_edge_list(grid: Grid) -> Network:
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
+def _respelled(network: Network, spelling: str) -> Network:
+    """Typed names that differ only in letter case may be one state or two."""
+    index: dict[str, int] = {}
+    first = np.array([index.setdefault(_loosely(name), i) for i, name in enumerate(network.labels)])
+    if len(index) == len(first) or spelling == "distinct":
+        return network
+    kept, state = np.unique(first, return_inverse=True)
+    twin = int(np.argmax(first != np.arange(len(first))))
+    names = f"{quoted(network.labels[first[twin]])} and {quoted(network.labels[twin])}"
+    if spelling == "ask":
+        remedies = [
+            Remedy("One state", {"spelling": "merge"}),
+            Remedy("Two states", {"spelling": "distinct"}),
+        ]
+        raise InputError(f"Are {names} one state or two?", remedies)
+    notices = (*network.notices, f"Names such as {names} were taken for one state.")
+    return replace(
+        network, labels=[network.labels[i] for i in kept.tolist()], ends=state[network.ends], notices=notices
+    )
+
+
+def read_edge_list(grid: Grid, spelling: str) -> Network:
     head, notices = list(islice(grid.rows(), 40)), ["The file was read as a list of edges."]
     if not head:
         raise InputError("The file is empty")
@@ -130,4 +159,4 @@ def read_edge_list(grid: Grid) -> Network:
                 grid.number(text, line, (weight or 0) + 1) if text else math.nan,
             )
 
-    return network_of(edges(), directed, notices=notices)
+    return _respelled(network_of(edges(), directed, notices=notices), spelling)

@@ -1,7 +1,8 @@
 """Finds the matrix in a grid of cells: titles, header, labels, totals, and the numbers."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import sparse
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, Remedy, quoted
 from ricci_gui.engine.readers.cells import Grid, Row, is_number
-from ricci_gui.engine.readers.contents import Table, check_distinct, check_size, table_of
+from ricci_gui.engine.readers.contents import Table, check_distinct, check_size, rows_by_name, table_of
 
 _TOTALS = {"total", "totals", "sum", "all", "row sum", "rowsum", "row total", "grand total"}
 _MOST_COLUMNS = 6_702
@@ -40,34 +41,62 @@ class Block:
     lines: list[int]
     first_row: list[str]
     first_column: int
-    has_blanks: bool
+    first_blanks: list[int]  # for each row, the first column that is empty, or its width
     notices: list[str]
+
+
+def _with_labels_first(grid: Grid) -> tuple[Grid, list[str]]:
+    """Under a header, a column of text may stand anywhere: it is the labels, or else remarks."""
+    head = list(islice(grid.rows(), 40))
+    width = len(head[-1][1]) if head else 0
+    header, *body = [cells for _, cells in head if len(cells) == width and len(filled(cells)) > 1] or [[]]
+    texts = [
+        x
+        for x in range(width)
+        if body and any(cells[x] for cells in body) and not any(is_number(cells[x]) for cells in body)
+    ]
+    if not any(texts) or len(texts) == width or not _is_text_row(header):
+        return grid, []
+    # Labels are all different, and name the columns if any do.
+    distinct = [x for x in texts if len({cells[x] for cells in body} - {""}) == len(body)]
+    labels = [x for x in distinct if body[0][x] in header][:1] or distinct[:1]
+    if labels and labels[0] > 0 and not any(header[: labels[0]]) and len(texts) == 1:
+        return grid, []  # only a margin stands before them
+    order = labels + [x for x in range(width) if x not in texts and (header[x] or x > min(texts))]
+    notices = [f"The text in column {x + 1} was left out." for x in texts if x not in labels]
+
+    def rows() -> Iterator[Row]:
+        for line, cells in grid.rows():
+            moved = [cells[x] for x in order] if len(cells) == width else cells
+            yield line, moved if any(moved) else cells
+
+    return replace(grid, rows=rows), notices
 
 
 def find_block(grid: Grid) -> Block:
     """The first cell of each row is kept as text, since only the whole shape tells what it is."""
+    grid, notices = _with_labels_first(grid)
     head = list(islice(grid.rows(), 40))
     if not head:
         raise InputError("The file is empty")
-    usual = Counter(len(filled(cells)) for _, cells in head[len(head) // 2 :]).most_common(1)[0][0]
+    last = head[-1][1]
+    row_labels = {filled(cells)[0] for _, cells in head[1:] if not is_number(filled(cells)[0])}
 
-    def is_preamble(row: Row) -> bool:
-        cells = filled(row[1])
-        return _is_text_row(cells) or (
-            len(cells) <= 2 < usual - 1
-            and not is_number(cells[0])
-            and row is head[0]
-            and row[1][-1] != cells[-1]
-        )
+    def is_preamble(cells: list[str]) -> bool:
+        first, *rest = filled(cells)
+        # A header may mix numbers and names; a title such as "Table 1" may look like a short row.
+        is_short = len(rest) == 1 and not is_number(first) and len(filled(last)) > 2
+        is_title = is_short and (len(cells) < len(last) or is_number(filled(last)[0]))
+        return _is_text_row(cells) or is_title or not row_labels.isdisjoint(rest)
 
-    skip = next((index for index, row in enumerate(head) if not is_preamble(row)), len(head))
+    skip = next((index for index, (_, cells) in enumerate(head) if not is_preamble(cells)), len(head))
     if skip == len(head):
         raise InputError(f"No numbers were found: line {head[-1][0]} reads {quoted(' '.join(head[-1][1]))}")
     # Rows that hold only a label from the header are rows of zeros, not titles.
     named = next((i for i in range(skip - 1, -1, -1) if len(filled(head[i][1])) > 1), None)
     if named is not None and all(filled(cells)[0] in head[named][1] for _, cells in head[named + 1 : skip]):
         skip = named + 1
-    elif named is None and skip and usual <= 2:
+    elif named is None and skip and len(filled(last)) <= 2:
         named = skip - 1
     header = None if named is None else head[named][1]
     margin = min(
@@ -85,8 +114,8 @@ def find_block(grid: Grid) -> Block:
         [],
         head[skip][1][margin:],
         margin + 1,
-        False,
         [],
+        notices,
     )
     block.notices += [
         f"Line {line} was taken for a title, and left out."
@@ -113,7 +142,7 @@ def find_block(grid: Grid) -> Block:
         row = grid.numbers(cells[margin + 1 : width], line, margin + 2)
         columns.append(np.flatnonzero(row).astype(np.int32))
         values.append(row[columns[-1]])
-        block.has_blanks |= bool(block.lines) and "" in cells[margin:width]
+        block.first_blanks.append([*cells[margin:width], ""].index(""))
         block.firsts.append(cells[margin])
         block.lines.append(line)
         check_size(len(values))
@@ -141,10 +170,10 @@ def _has_numeric_header(block: Block, wanted: str) -> bool:
     if wanted != "auto":
         return wanted == "yes"
     corner, names, rows = block.first_row[0], filled(block.first_row[1:]), block.firsts[1:]
-    if corner and not is_number(corner) and corner not in rows and all(map(is_number, rows)):
+    if corner and not is_number(corner) and all(map(is_whole, names)) and all(map(is_whole, rows)):
         return True
     if len(names) == len(rows) > 1 and set(names) == set(rows) and len(set(names)) == len(names):
-        if _is_stochastic(block.numbers[1:]) or (not corner and not block.has_blanks):
+        if _is_stochastic(block.numbers[1:]) or (not corner and min(block.first_blanks[1:]) > len(names)):
             return True
         if not corner and _counts_up(names):
             remedies = [
@@ -279,7 +308,7 @@ def read_table(grid: Grid, header_choice: str = "auto") -> Table:
         header = None
     # Empty columns at the sides are a margin, unless the square needs them.
     width = len(header) if header else max(used, min(height, numbers.shape[1]))
-    margin = 0 if header or rows else max(min(int(numbers.indices.min(initial=0)), width - height), 0)
+    margin = 0 if header or rows else max(min(int(numbers.indices.min(initial=width)), width - height), 0)
     if rows and "" in rows:
         raise InputError(f"Line {block.lines[rows.index('')]} has no label")
     return matched(numbers[:, margin:width], rows, header, block.notices)
@@ -288,21 +317,23 @@ def read_table(grid: Grid, header_choice: str = "auto") -> Table:
 def read_columns(grid: Grid, labels: list[str]) -> dict[str, Array]:
     """Named columns with one value for each state. Rows are matched by their labels, if any."""
     block = find_block(grid)
-    is_labelled = block.numbers.shape[1] > 0 and (
+    width = max(len(filled(block.first_row)), *block.first_blanks)
+    for line, blank in zip(block.lines, block.first_blanks, strict=True):
+        if blank < width:
+            raise InputError(f"Line {line} has an empty cell: every state needs a value in every column")
+    block.numbers = block.numbers[:, : width - 1]
+    is_labelled = width > 1 and (
         any(not is_number(cell) for cell in block.firsts) or set(labels) <= set(block.firsts)
     )
     if is_labelled:
         check_distinct(block.firsts)
-        index = {label: row for row, label in enumerate(block.firsts)}
-        for missing in (label for label in labels if label not in index):
-            raise InputError(f"There is no row for the state {quoted(missing)}")
-        numbers = block.numbers[[index[label] for label in labels]].toarray()
+        numbers = block.numbers[rows_by_name(block.firsts, labels)].toarray()
     else:
         numbers = with_first_column(grid, block).toarray()
         numbers = numbers.T if numbers.shape == (1, len(labels)) else numbers
         if len(numbers) != len(labels):
             raise InputError(f"There are {len(numbers)} rows with no labels, for {len(labels)} states")
-    names = (block.header or [])[-numbers.shape[1] :]
+    names = filled(block.header or [])[-numbers.shape[1] :]
     if len(set(filled(names))) != numbers.shape[1]:
         names = [f"column {column + 1}" for column in range(numbers.shape[1])]
     return dict(zip(names, numbers.T, strict=True))

@@ -1,0 +1,116 @@
+"""Works the real window as a user does. The tests, the benchmark and the screenshots share it."""
+
+import time
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QStyle, QStyleOptionSlider
+
+from ricci_gui.document import TABS
+from ricci_gui.views.window import Window
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def wait_until(condition, seconds=180):
+    """The limit is generous, because a first run compiles kernels."""
+    end = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < end, "the window did not get there"
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        time.sleep(0.0005)
+
+
+def pause(seconds):
+    end = time.monotonic() + seconds
+    wait_until(lambda: time.monotonic() > end)
+
+
+class Driver:
+    def __init__(self, home):
+        QApplication.setStyle("Fusion")
+        self.window = Window(home)
+        self.window.show()
+        self.window.activateWindow()
+
+    @property
+    def document(self):
+        return self.window.session.document
+
+    def settle(self):
+        window = self.window
+        wait_until(lambda: window.is_idle and not (window.stage and window.stage.live.is_busy))
+        QApplication.processEvents()
+        return self
+
+    def command(self, title):
+        self.window.commands[title].trigger()
+        return self
+
+    def choose_model(self, search):
+        QTest.mouseClick(self.window.side.model_button, LEFT)
+        QTest.keyClicks(self.window.side.gallery.search, search)
+        QTest.keyClick(self.window.side.gallery.search, Qt.Key.Key_Return)
+        return self
+
+    def tab(self, name):
+        tabs = self.window.tabs
+        QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(TABS.index(name)).center())
+        return self
+
+    def control(self, name):
+        side = self.window.side
+        return (self.window.views.controls | side.settings.controls | side.parameters.controls)[name]
+
+    def type(self, name, text):
+        box = self.control(name).box
+        box.selectAll()
+        QTest.keyClick(box, Qt.Key.Key_Delete)
+        QTest.keyClicks(box, str(text))
+        QTest.keyClick(box, Qt.Key.Key_Return)
+        return self
+
+    def select(self, name, text):
+        box = self.control(name).box
+        assert box.findText(text) >= 0, f"{text} is not on offer"
+        box.setCurrentText(text)
+        return self
+
+    def drag(self, name, pixels, between=QApplication.processEvents):
+        slider, option = self.control(name).slider, QStyleOptionSlider()
+        slider.initStyleOption(option)
+        handle = slider.style().subControlRect(
+            QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle, slider
+        )
+        QTest.mousePress(slider, LEFT, pos=handle.center())
+        for moved in range(1, abs(pixels) + 1):
+            QTest.mouseMove(slider, handle.center() + QPoint(moved if pixels > 0 else -moved, 0))
+            between()
+        QTest.mouseRelease(slider, LEFT, pos=handle.center() + QPoint(pixels, 0))
+        return self
+
+    def drop(self, path):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(str(path))])
+        self.window.dropEvent(
+            QDropEvent(QPointF(), Qt.DropAction.CopyAction, content, LEFT, Qt.KeyboardModifier.NoModifier)
+        )
+        return self
+
+    def press(self, banner, text):
+        QTest.mouseClick(next(button for button in banner.buttons if text in button.text()), LEFT)
+        return self
+
+    def place(self, x, y, panel=0):
+        """Where a point of a plot with linear axes is on the canvas."""
+        figure = self.window.figure
+        return figure.canvas.mapFromScene(figure.views[panel].view.mapViewToScene(QPointF(x, y)))
+
+    def click_plot(self, x, y, panel=0):
+        QTest.mouseClick(self.window.figure.canvas.viewport(), LEFT, pos=self.place(x, y, panel))
+        return self
+
+    def drawn(self, key, panel=0):
+        return next(item for item in self.window.figure.views[panel].panel.items if item.key == key)

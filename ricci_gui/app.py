@@ -46,6 +46,8 @@ def _obstacle() -> str | None:
     )
     if platform == "xcb" and not os.environ.get("DISPLAY"):
         return f"There is no display. {_NO_DISPLAY}"
+    if platform == "xcb":
+        os.environ["QT_QPA_PLATFORM"] = platform  # or Qt tries others, each with its own complaint
     if library := missing_library("xcb" if platform == "xcb" else "offscreen"):
         return (
             f"Qt needs the system library {library}. On Debian or Ubuntu: sudo apt-get install "

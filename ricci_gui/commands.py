@@ -10,6 +10,7 @@ from typing import Any
 from ricci_gui import api, storage
 from ricci_gui.document import Document
 from ricci_gui.engine import jobs
+from ricci_gui.engine.analysis import attempt
 from ricci_gui.engine.errors import InputError, quoted
 from ricci_gui.engine.models import MODELS, find_model
 from ricci_gui.engine.parameters import Number, Parameter, pick
@@ -135,7 +136,8 @@ def _measure(name: str, text: str, low: float, high: float, whole: bool = False)
 
 
 def _figure(document: Document, options: Namespace) -> None:
-    suffix = files.check_format(options.output)
+    suffix, a = files.check_format(options.output), document.analysis()
+    attempt(lambda: (a.f, a.start))  # the window forgives a wrong name here; a script should hear of it
     if options.view in ("report", "slides"):
         if suffix != ".pdf":
             raise InputError(f"The {options.view} can only be exported as .pdf")

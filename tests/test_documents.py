@@ -61,7 +61,7 @@ def test_a_version_1_document_opens_whole():
         return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
 
     assert saved["version"] == 1 and holds(json.loads(storage.encode(document)), saved)
-    assert ricci.curvature(document.slides[0].state.chain(), [1]).kappa[0] == pytest.approx(0.0375)
+    assert ricci.curvature(document.slides[0].state.chain(), [1]).kappa[0] == pytest.approx(0.15)
     assert all(compose(state).panels for state in (document, *(slide.state for slide in document.slides)))
 
 

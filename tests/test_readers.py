@@ -151,8 +151,8 @@ GRAPHS = {
     "x.gexf": written(lambda out: nx.write_gexf(GRAPH, out)),
     "x.gml": "\n".join(nx.generate_gml(GRAPH)),
     "x.net": "\n".join(nx.generate_pajek(GRAPH)),
-    "mixed.net": '% note\n*Vertices 4\n1 "a"\n2 "b"\n3 "c"\n4 "d"\n*Arcs\n1 2 2\n2 1 2 c Blue\n*Edges\n2 3 1\n3 1 '
-    "4\n3 4\n",
+    "mixed.net": '% note\n*Vertices 4\n1 "a"\n2 "b"\n3 "c"\n4 "d"\n'
+    "*Arcs\n1 2 2\n2 1 2 c Blue\n*Edges\n2 3 1\n3 1 4\n3 4\n",
     "x.json": json.dumps(nx.node_link_data(GRAPH, edges="links")),
 }
 

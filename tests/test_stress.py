@@ -89,9 +89,14 @@ def test_a_random_user_meets_no_error_and_no_stale_plot(open_window, tmp_path):
             source.failed.connect(
                 lambda error: hasattr(error, "details") and faults.append((user.document, error.details))
             )
-        window.live.arrived.connect(
-            lambda scene: scene.document.state() == user.document.state() or faults.append("stale")
-        )
+        show = window.side.show_scene
+
+        def checked(scene):
+            if scene.document.state() != window.session.document.state():
+                faults.append("a late result landed")
+            show(scene)
+
+        window.side.show_scene = checked
         return user
 
     user = watched(open_window())

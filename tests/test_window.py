@@ -2,6 +2,7 @@
 
 import threading
 
+import brute
 import numpy as np
 import pytest
 from driver import LEFT, pause, wait_until
@@ -177,7 +178,8 @@ def test_a_click_on_an_edge_shows_its_transport(user):
     user.click_plot(*(edges.starts[3] + edges.ends[3]) / 2).settle()
     assert (
         user.document.settings["pair"] == "2,3"
-        and "W_1 = 0.9375" in user.window.figure.figure.panels[2].title
+        and f"W_1 = {brute.contraction(*brute.dense(user.document.chain()), 2):g}"
+        in user.window.figure.figure.panels[2].title
     )
 
 

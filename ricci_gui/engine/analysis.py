@@ -11,7 +11,7 @@ from ricci_gui.engine.cache import lazy, remembered
 from ricci_gui.engine.chain import FROM_PI, STATIONARY, Chain, Start
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.curve import MOST_K, POSITIVE, Curve, geometric, thinned
-from ricci_gui.engine.envelope import Envelope
+from ricci_gui.engine.envelope import Envelope, rounded_up
 from ricci_gui.engine.errors import InputError, Remedy, Unavailable
 from ricci_gui.engine.formula import Formula
 from ricci_gui.engine.local import Field, Local
@@ -129,15 +129,15 @@ class Analysis:
         """The K among which each theorem takes its best, and 1 − κ_K."""
         envelope, chosen = self.envelope, self.settings["K"]
         if self._is_one_step:
-            return np.array([1]), self.curve.high[1:2]
+            return np.array([1]), rounded_up(self.curve.take(np.array([1])))
         if chosen is None:
             return envelope.candidates
-        rho = self.contraction(np.array([chosen])).high
-        if rho[0] >= POSITIVE:
+        at_chosen = self.contraction(np.array([chosen]))
+        if at_chosen.high[0] >= POSITIVE:
             raise Unavailable(
                 f"κ_K is not positive at K = {chosen:,}", [Remedy("Take the best K", {"K": "best"})]
             )
-        return np.array([chosen]), rho
+        return at_chosen.k, rounded_up(at_chosen)
 
     @lazy
     def kappa_sum(self) -> Value:
@@ -220,7 +220,10 @@ class Analysis:
 
     @property
     def L(self) -> float:
-        return np.float64(self.f.lipschitz().high)
+        constant = self.f.lipschitz().high
+        if constant and not 1e-80 < constant < 1e80:  # its square would leave the range of a double
+            raise Unavailable("the Lipschitz constant is beyond range: change the unit of f")
+        return np.float64(constant)
 
     @lazy
     def local(self) -> Local:

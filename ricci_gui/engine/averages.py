@@ -74,7 +74,8 @@ class Lumping:
                 variance += (n - done) * (self.stationary @ rise)  # it now grows linearly
                 break
         total = float(law @ mean)
-        bias = 0.0 if self.initial is self.stationary else total / n
+        is_noise = self.initial is self.stationary or abs(total / n) < 2e-14 * np.abs(f).max()
+        bias = 0.0 if is_noise else total / n
         return bias, float(law @ (variance + (mean - total) ** 2)) / n**2
 
     @remembered
@@ -84,7 +85,12 @@ class Lumping:
         scaled = (self.values - low) / span
         distinct = np.unique(scaled)
         divisions = math.lcm(*(Fraction(x).limit_denominator(2000).denominator for x in distinct[:50]))
-        if divisions > 2000 or np.abs(distinct * divisions - np.rint(distinct * divisions)).max() > 1e-9:
+        places = distinct * min(divisions, 2000)
+        if (
+            np.abs(places - np.rint(places)).max() > 1e-11
+            or (np.diff(np.rint(places)) == 0).any()
+            or divisions > 2000
+        ):
             raise Unavailable("the exact tail of the average needs f on a lattice")
         cost = 1e-9 * self.powers.matrix.nnz * divisions * float(n) ** 2 + 2e-5 * n
         jobs.afford(4 * cost, "the exact tail of the average")

@@ -23,6 +23,7 @@ class Curve:
     method: str
     growth: Array | None = None  # per sample, g with 1 − κ_{k+j} ≤ (1 − κ_k) e^{gj} for all j
     ceiling: float = HUGE  # a bound on the contraction at every k
+    caps: Array | None = None  # per sample, a bound on the contraction at every later k
     low_source: str = ""  # what the lower end is, if it has a name
 
     @staticmethod
@@ -51,9 +52,9 @@ class Curve:
         return "bracket" if self.low[self.k > 0].any() else "bound"
 
     def take(self, indices: Array) -> "Curve":
-        growth = None if self.growth is None else self.growth[indices]
+        growth, caps = (None if part is None else part[indices] for part in (self.growth, self.caps))
         low, high = self.low[indices], self.high[indices]
-        return replace(self, k=self.k[indices], low=low, high=high, growth=growth)
+        return replace(self, k=self.k[indices], low=low, high=high, growth=growth, caps=caps)
 
     def as_bound(self, method: str, ceiling: float) -> "Curve":
         """This curve read as an upper bound on another chain's contraction."""

@@ -94,6 +94,13 @@ class Dobrushin:
         matrix = self.dense()
         return solve_triangular(np.eye(self.size) - np.tril(matrix), np.triu(matrix), lower=True)
 
+    def _is_tame(self) -> bool:
+        """Whether a tridiagonal A suits the contour: nearly symmetric, with no eigenvalue over 1."""
+        above, below = self.entries.diagonal(1), self.entries.diagonal(-1)
+        if min(above.min(), below.min()) == 0:
+            return False
+        return np.ptp(np.cumsum(np.r_[0, np.log(above / below)])) < 5 and self.radius().high <= 1 + 1e-14
+
     def recursion(self) -> Recursion:
         size, method = self.size, f"Dobrushin's bound (Proposition {self.proposition})"
         stepper: Recursion
@@ -104,7 +111,7 @@ class Dobrushin:
         elif self._is_tridiagonal:
             below, above = np.r_[0, self.entries.diagonal(1)], np.r_[self.entries.diagonal(-1), 0]
             bands = np.array([below, np.full(size, size - 1.0), above]) / size
-            stepper = Tridiagonal(bands, method, loss=np.full(size, 1 / size))
+            stepper = Tridiagonal(bands, method, loss=np.full(size, 1 / size) if self._is_tame() else None)
         else:
             step = sparse.csr_array((self.entries.T + (size - 1) * sparse.eye_array(size)) / size)
             stepper = SparseRecursion(rows_of(step), np.ones(size))
@@ -114,7 +121,7 @@ class Dobrushin:
     def stepper(self) -> Stepper:
         """The recursion, stopped early if it will never contract."""
         stepper = self.recursion()
-        if self.norm >= 1 and self.radius() >= 1:
+        if self.norm >= 1 and self.radius().low >= 1:
             stepper.horizon = 20 if self.is_sweep else 10 * self.size
         return stepper
 
@@ -126,18 +133,14 @@ class Dobrushin:
         return sample(stepper, np.array(k)).high
 
     @remembered
-    def radius(self) -> float:
+    def radius(self) -> Value:
         """The spectral radius of A."""
         if self._is_uniform:
-            return self.norm
+            return Value.exact(self.norm)
         if self._is_tridiagonal:
             products = self.entries.diagonal(1) * self.entries.diagonal(-1)
-            return -float(spectrum.tridiagonal_eigenvalues(np.zeros(self.size), products, 1)[0])
-        if self.size <= 100:
-            return float(np.abs(np.linalg.eigvals(self.dense())).max())
-        # A + I has the same Perron vector, and no other eigenvalue of its modulus.
-        value, _ = spectrum.leading(lambda f: self.entries @ f + f, self.size, "LM", False)
-        return float(abs(value)) - 1
+            return Value.exact(abs(spectrum.tridiagonal_eigenvalues(np.zeros(self.size), products, 1)[0]))
+        return spectrum.perron_root(self.entries)
 
     def local(self, flip: float = 1.0, mean_flip: float = 1.0) -> Local:
         """Bounds in the Hamming metric, given bounds on the chance that an update changes a site.

@@ -17,6 +17,11 @@ from ricci_gui.engine.values import Value
 _LARGEST = 1e100  # keeps squares finite; a sum this large bounds nothing anyway
 
 
+def rounded_up(curve: Curve) -> Array:
+    """Contractions below 1, raised by their rounding error, which matters when dividing by a tiny κ_K."""
+    return np.minimum(curve.high * (1 + 2e-16 * np.minimum(curve.k + 2, 10**5)), (1 + curve.high) / 2)
+
+
 class Envelope:
     """Needs a curve that starts at k = 0 and has a positive κ_k."""
 
@@ -64,7 +69,7 @@ class Envelope:
     def candidates(self) -> tuple[Array, Array]:
         """The K with κ_K > 0 among which the best is sought, and a_K."""
         chosen = self._positive[thinned(len(self._positive), 300)]
-        return self.curve.k[chosen], self.curve.high[chosen]
+        return self.curve.k[chosen], rounded_up(self.curve.take(chosen))
 
     def at(self, k: Array) -> Array:
         """An upper bound on a_k."""
@@ -152,13 +157,16 @@ def _spread_between_samples(curve: Curve, counts: Array) -> Array:
         return spread
     peaks = np.maximum.accumulate(curve.high)  # of a_j up to the end of each block, so far
     reach = np.searchsorted(curve.k, counts[gaps] - 1, side="right") - 1
-    growth = math.inf
+    growth, cap = math.inf, HUGE
     for index, block in zip(gaps.tolist(), reach.tolist(), strict=True):
         known = peaks[block] if block < index or peaks[1] <= 1 <= index else HUGE
         if curve.growth is not None:
             growth = min(growth, curve.growth[index])
         grown = math.exp(min(max(growth, 0.0) * float(counts[index]), 700.0))
         spread[index] = min(known, curve.ceiling, grown, _LARGEST)
+        if curve.caps is not None and curve.high[index] > 0:
+            cap = min(cap, curve.caps[index])
+            spread[index] = min(spread[index], max(cap / max(curve.high[index], cap / _LARGEST), 1.0))
         inside = min(float(curve.high[index]) * float(spread[index]), curve.ceiling)
         if inside > peaks[index]:
             peaks[index:] = np.maximum(peaks[index:], inside)

@@ -203,24 +203,22 @@ class ListedChain(Chain):
         return values, "on the support of π" if self.classes()[1] else "all"
 
     @remembered
-    def _extreme_eigenvalue(self, which: str) -> float:
-        matrix = self._recurrent_matrix()
-        if spectrum.is_small(matrix):
-            others = self.eigenvalues()[0][1:] if matrix.shape[0] > 1 else np.zeros(1)
-            return float(np.abs(others).max() if which == "LM" else others[0].real)
-        value, _ = spectrum.extreme_eigenvalue(matrix, self._recurrent_law(), self.is_reversible(), which)
-        return float(abs(value) if which == "LM" else value)
+    def _found_gap(self, absolute: bool) -> Value:
+        matrix, law = self._recurrent_matrix(), self._recurrent_law()
+        if self.is_reversible():
+            return spectrum.reversible_gap(matrix, law, absolute, lambda: self.eigenvalues()[0])
+        return spectrum.general_gap(matrix, law, self.eigenvalues()[0])
 
     def spectral_gap(self) -> Value:
         self._support()
         return super().spectral_gap()
 
     def _gap(self) -> Value:
-        return Value.gap(1 - self._extreme_eigenvalue("LA"))
+        return self._found_gap(False)
 
     def absolute_gap(self) -> Value:
         self._support()
-        return Value.exact(0) if self.obstacle() else Value.gap(1 - self._extreme_eigenvalue("LM"))
+        return Value.exact(0) if self.obstacle() else self._found_gap(True)
 
     @remembered
     def pseudo_gap(self) -> Value:
@@ -229,7 +227,7 @@ class ListedChain(Chain):
             return Value.exact(0)
         if self.is_reversible():
             return super().pseudo_gap()
-        radius = min(self._extreme_eigenvalue("LM"), 1.0)
+        radius = 1 - min(self.absolute_gap().high, 1.0)
         return spectrum.matrix_pseudo_gap(self._recurrent_matrix(), self._recurrent_law(), radius)
 
     @remembered

@@ -40,11 +40,11 @@ class Field:
         mean = float(weights @ values)
         return Field(float(values.max()), mean, float(lipschitz), is_exact, values, weights)
 
-    def moment(self, power: Array) -> Array:
-        """An upper bound on the mean of each power, at least 1."""
+    def moment(self, power: Array, factor: Array) -> Array:
+        """An upper bound on the mean of (factor · field)^power, for powers from 1."""
         if self.values is None or self.weights is None:
-            return self.largest ** (power - 1) * self.mean
-        return self.weights @ self.values[:, None] ** power
+            return (factor * self.largest) ** (power - 1) * (factor * self.mean)
+        return self.weights @ (factor * self.values[:, None]) ** power
 
 
 UNKNOWN = Field.constant(math.inf)

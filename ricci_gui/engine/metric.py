@@ -137,13 +137,17 @@ class Metric:
     def frame(self, root: int) -> Frame:
         """A tree of shortest paths from `root`."""
         graph = self.graph()
-        (distance,), (edge,) = self._search(graph, np.array([root]))
+        edge = self._search(graph, np.array([root])).arrival[0]
         edge[root] = 0
         states = np.arange(self.size)
         parent = graph.ends[edge].sum(axis=1).astype(np.int64) - states
         length = graph.length[edge]
         parent[root], length[root] = root, 0.0
-        order = np.argsort(distance, kind="stable")
+        # By depth, since distances of very different sizes may tie after rounding.
+        depth, ancestor = 1 * (states != root), parent
+        while (ancestor != root).any():
+            depth, ancestor = depth + depth[ancestor], ancestor[ancestor]
+        order = np.argsort(depth, kind="stable")
         return Frame(order, parent.astype(np.uint32), edge, length, len(graph.ends) == self.size - 1)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ricci_gui.engine.analysis import Analysis, attempt
 from ricci_gui.engine.averages import Lumping
+from ricci_gui.engine.chain import Unlisted
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.curve import POSITIVE
 from ricci_gui.engine.errors import Unavailable
@@ -50,6 +51,10 @@ def _mean(a: Analysis) -> Value:
     return Value.exact(a.f.law().mean if abs(a.f.law().mean) > 1e-11 * a.deviation_scale else 0.0)
 
 
+def _least_distance(a: Analysis) -> Value:
+    return (Value.at_least if isinstance(a.chain, Unlisted) else Value.exact)(a.chain.least_distance())
+
+
 def _pair_sum(a: Analysis) -> Value:
     return Value.at_most(a.chain.pair_sums(a.curve)[1].max())
 
@@ -80,7 +85,7 @@ QUANTITIES = {
     "diameter": Quantity(
         "diameter", lambda a: _given(a.chain.diameter().high, a.chain.diameter().kind == "exact")
     ),
-    "least_distance": Quantity("least distance d_0", lambda a: Value.exact(a.chain.least_distance())),
+    "least_distance": Quantity("least distance d_0", _least_distance),
     "mean_distance": Quantity("mean distance", lambda a: a.chain.mean_distance()),
     "eccentricity": Quantity("largest eccentricity", lambda a: a.chain.eccentricity()),
     "jump": Quantity("largest J_1", lambda a: _given(a.local.jump.largest, a.local.jump.is_exact)),
@@ -109,7 +114,7 @@ QUANTITIES = {
         "variance of the average", lambda a: Value.exact(lumping(a).moments(a.t0, a.n)[1])
     ),
     "dobrushin_norm": Quantity("‖A‖", lambda a: Value.exact(a.chain.dobrushin().norm)),
-    "dobrushin_radius": Quantity("sp(A)", lambda a: Value.exact(a.chain.dobrushin().radius())),
+    "dobrushin_radius": Quantity("sp(A)", lambda a: a.chain.dobrushin().radius()),
 }
 
 

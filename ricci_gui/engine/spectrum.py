@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from ricci_gui.engine import jobs
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.structure import groups
 from ricci_gui.engine.values import SMALLEST_GAP, Value
 
 _MOST_DENSE = 1_200
@@ -23,7 +25,7 @@ def symmetrised(matrix: sparse.csr_array) -> sparse.csr_array:
 def all_eigenvalues(matrix: sparse.csr_array, reversible: bool) -> Array:
     """Every eigenvalue, with 1 first and the others by falling real part."""
     size = matrix.shape[0]
-    jobs.afford(size**3 * (1e-10 if reversible else 1e-9) + 1e-7 * size**2, "the spectrum")
+    jobs.afford(size**3 * (1e-10 if reversible else 1.5e-9) + 1e-7 * size**2, "the spectrum")
     if reversible:
         return np.linalg.eigvalsh(symmetrised(matrix).toarray())[::-1]
     values = np.linalg.eigvals(matrix.toarray())
@@ -51,20 +53,77 @@ def leading(apply: Callable[[Array], Array], size: int, which: str, symmetric: b
     return values[0], found[:, 0]
 
 
-def extreme_eigenvalue(matrix: sparse.csr_array, law: Array, reversible: bool, which: str) -> Any:
-    """Leaving out 1, the eigenvalue of largest modulus ("LM") or value ("LA"), with its vector."""
+def reversible_gap(
+    matrix: sparse.csr_array, law: Array, absolute: bool, values: Callable[[], Array]
+) -> Value:
+    """γ* or γ, from all the eigenvalues, or by Lanczos where that is cheaper."""
     size = matrix.shape[0]
+    if size <= _MOST_DENSE:
+        others = values()[1:] if size > 1 else np.zeros(1)
+        return Value.gap(1 - float(np.abs(others).max() if absolute else others[0]))
     jobs.afford(0.2 + 1500 * (2e-9 * matrix.nnz + 2e-8 * size), "the spectral gap")
-    if not reversible:
-        return leading(lambda f: matrix @ f - law @ f, size, "LM", False)
     root, symmetric = np.sqrt(law), symmetrised(matrix)
-    moved = 2.0 if which == "LA" else 1.0  # sends the eigenvalue 1 out of the way
-    return leading(lambda f: symmetric @ f - moved * root * (root @ f), size, which, True)
+    moved = 1.0 if absolute else 2.0  # sends the eigenvalue 1 out of the way
+    value, _ = leading(
+        lambda f: symmetric @ f - moved * root * (root @ f), size, "LM" if absolute else "LA", True
+    )
+    return Value.gap(1 - float(abs(value) if absolute else value))
 
 
-def is_small(matrix: sparse.csr_array) -> bool:
-    """Whether the whole spectrum is the cheaper route to a gap."""
-    return bool(matrix.shape[0] <= _MOST_DENSE)
+def general_gap(matrix: sparse.csr_array, law: Array, values: Array) -> Value:
+    """γ* without reversibility, where rounding may move an eigenvalue very far.
+
+    The eigenvalues count as exact only if a small perturbation leaves the largest modulus alone.
+    Otherwise it is bounded by ‖(P − 1π)^k‖^{1/k}.
+    """
+    size, centred = matrix.shape[0], matrix.toarray() - law
+    radius = float(np.abs(values[1:]).max())
+    noise = np.random.default_rng(0).normal(0, 1e-14 / np.sqrt(size), centred.shape)
+    if abs(np.abs(np.linalg.eigvals(centred + noise)).max() - radius) < 1e-11:
+        return Value.gap(1 - radius)
+    bound = 1.0
+    for doublings in range(40):
+        jobs.checkpoint("Spectral gap")
+        norm = np.abs(centred).sum(axis=1).max()
+        bound = min(bound, (norm + 1e-15 * (size + 2**doublings)) ** 0.5**doublings)
+        if norm < 1e-13:
+            break
+        centred = centred @ centred
+    return Value.at_least(1 - bound)
+
+
+def perron_root(matrix: sparse.csr_array) -> Value:
+    """The spectral radius of a matrix ≥ 0 with a zero diagonal.
+
+    On each strong component it lies between the least and the largest (Ax)_i / x_i, for any x > 0
+    (Collatz and Wielandt). So a poor eigenvector widens the bracket, and never makes it wrong.
+    """
+    low = high = 0.0
+    for states in groups(csgraph.connected_components(matrix, connection="strong")[1]):
+        if len(states) > 1:
+            block = matrix[states][:, states]
+            vector = _perron_guess(block)
+            for _ in range(300):
+                image = block @ vector
+                ratios = image / vector
+                if np.ptp(ratios) < 1e-12 * ratios.max():
+                    break
+                vector = np.maximum((vector + image) / (vector + image).max(), 1e-290)
+            low, high = max(low, ratios.min()), max(high, min(ratios.max(), block.sum(axis=0).max()))
+    return Value.between(low, high)
+
+
+def _perron_guess(block: sparse.csr_array) -> Array:
+    size = block.shape[0]
+    try:
+        if size <= 100:
+            values, vectors = np.linalg.eig(block.toarray())
+            guess = vectors[:, values.real.argmax()]
+        else:  # A + I has the same Perron vector, and no other eigenvalue of its modulus
+            guess = leading(lambda f: block @ f + f, size, "LM", False)[1]
+    except Unavailable:
+        return np.ones(size)
+    return np.maximum(np.abs(guess), 1e-30)
 
 
 def slowest_eigenfunction(matrix: sparse.csr_array, law: Array) -> Array:

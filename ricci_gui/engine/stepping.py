@@ -45,6 +45,10 @@ class Stepper:
         self.k = end
         return value, value, math.inf
 
+    def cap(self) -> float:
+        """A bound on the contraction at every k from the present one on."""
+        return HUGE
+
     def batch(self) -> int:
         return max(1, min(int(_BATCH_SECONDS / self.step_cost), 65536))
 
@@ -59,9 +63,10 @@ class _Record:
     def __init__(self, stepper: Stepper) -> None:
         self.stepper = stepper
         self.consecutive = [np.ones(1)]
-        self.jumps: list[tuple[int, float, float, float]] = []
+        self.jumps: list[tuple[int, float, float, float, float]] = []
         self.latest = 1.0
         self.spent = 0.0
+        self._first_cap = HUGE
         self._halfway, self._milestone = 0.0, (0, 1.0)  # the values when k last doubled
 
     def has_stalled(self) -> bool:
@@ -80,18 +85,20 @@ class _Record:
 
     def jump(self, steps: int) -> None:
         self.spent += self.stepper.jump_cost(steps)
+        self._first_cap = self._first_cap if self.jumps else self.stepper.cap()
         low, self.latest, growth = self.stepper.jump(steps)
-        self.jumps.append((self.stepper.k, low, self.latest, growth))
+        self.jumps.append((self.stepper.k, low, self.latest, growth, self.stepper.cap()))
 
     def curve(self) -> Curve:
         values = np.concatenate(self.consecutive)
         k = np.arange(len(values))
         if not self.jumps:
             return Curve.of(k, values, self.stepper.method)
-        far, low, high, growth = map(np.array, zip(*self.jumps, strict=True))
-        growth = np.r_[np.full(len(k), math.inf), growth]
+        far, low, high, growth, caps = map(np.array, zip(*self.jumps, strict=True))
+        growth, caps = (np.r_[np.full(len(k), math.inf), part] for part in (growth, caps))
+        caps[len(k) - 1] = self._first_cap
         low, high = np.r_[values, low], np.r_[values, high]
-        return Curve(np.r_[k, far], low, high, self.stepper.method, growth)
+        return Curve(np.r_[k, far], low, high, self.stepper.method, growth, caps=caps)
 
 
 def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda curve: curve) -> Curve:

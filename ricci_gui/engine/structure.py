@@ -9,11 +9,12 @@ from scipy.sparse import csgraph
 from ricci_gui.engine import jobs
 from ricci_gui.engine.compiled import Array, kernel, vector_kernel
 from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.metric import MOST_TABLE_STATES
 from ricci_gui.engine.powers import push_law
 from ricci_gui.engine.transport.one_step import rows_of
 
 _BALANCE = 1e-11  # the relative imbalance that rounding may explain
-_MOST_ELIMINATED = 2_500
+_ALWAYS_ELIMINATED = 1_500
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,10 @@ def stationary_law(matrix: sparse.csr_array) -> Array:
     size = matrix.shape[0]
     if np.abs(matrix.sum(axis=0) - 1).max() < 1e-15 * 4 and matrix.data.min() > 1e-4:
         return np.full(size, 1 / size)
-    if size > _MOST_ELIMINATED:
-        return _large_stationary_law(matrix)
+    if size > _ALWAYS_ELIMINATED and (law := _iterated_law(matrix)) is not None:
+        return law
+    if size > MOST_TABLE_STATES:
+        raise Unavailable("the stationary law of this large, slow chain is out of reach")
     dense, chunk = matrix.toarray(), max(1, int(1e8 // size**2))
     for last in range(size, 1, -chunk):
         jobs.checkpoint("Stationary law", 1 - (last / size) ** 3)
@@ -115,22 +118,14 @@ def stationary_law(matrix: sparse.csr_array) -> Array:
     return law
 
 
-def _large_stationary_law(matrix: sparse.csr_array) -> Array:
-    """Iterate the lazy chain, which settles a fast one; solve a slow one, whose fill-in is small."""
+def _iterated_law(matrix: sparse.csr_array) -> Array | None:
+    """Run the lazy chain from two far-apart laws, and accept only if every entry agrees, relatively."""
     size = matrix.shape[0]
     lazy = rows_of(sparse.csr_array((matrix + sparse.eye_array(size)) / 2))
-    law = np.full(size, 1 / size)
-    for _ in range(int(np.clip(2e7 // matrix.nnz, 10, 100))):
+    spread, point = np.full(size, 1 / size), 1.0 * (np.arange(size) == 0)
+    for _ in range(int(np.clip(1e7 // matrix.nnz, 10, 40))):
         jobs.checkpoint("Stationary law")
-        previous, law = law, push_law(lazy, law, 50)
-        if np.abs(law - previous).sum() < 1e-14:
-            return law / law.sum()
-    if size > 20_000:
-        raise Unavailable("the stationary law of this large, slow chain is out of reach")
-    from scipy.sparse.linalg import spsolve
-
-    anchor = int(law.argmax())
-    others = np.delete(np.arange(size), anchor)
-    system = sparse.csc_array((sparse.eye_array(size, format="csr") - matrix)[others][:, others].T)
-    law[anchor], law[others] = 1.0, spsolve(system, matrix[[anchor]].toarray()[0, others])
-    return np.maximum(law, 0) / np.maximum(law, 0).sum()
+        spread, point = push_law(lazy, spread, 50), push_law(lazy, point, 50)
+        if (np.abs(spread - point) <= 1e-12 * point).all():
+            return point / point.sum()
+    return None

@@ -7,7 +7,8 @@ from typing import Literal
 
 Kind = Literal["exact", "bracket", "upper bound", "lower bound", "estimate", "below", "beyond"]
 EXACT_TO = 1e-9  # a bracket narrower than this, relatively, is exact to rounding
-SMALLEST_GAP = 1e-13  # eigenvalues are good to about 1e-15, absolutely
+_EIGENVALUE_ERROR = 2e-15  # absolute
+SMALLEST_GAP = 1e-13
 
 
 def number_text(number: float, digits: int = 4, toward: int = 0) -> str:
@@ -61,7 +62,9 @@ class Value:
         """A positive gap from an eigenvalue, which is noise when it is very small."""
         if number < SMALLEST_GAP:
             return Value(0.0, SMALLEST_GAP, "below")
-        return Value.exact(min(number, 2.0))
+        if number < 1e-10:
+            return Value(number - _EIGENVALUE_ERROR, number + _EIGENVALUE_ERROR, "bracket")
+        return Value(min(number, 2.0) - _EIGENVALUE_ERROR, min(number, 2.0), "exact")
 
     @property
     def known(self) -> float | None:

@@ -54,6 +54,7 @@ class Control(QObject):
         self.session, self.parameter = session, parameter
         self.label = label(to_html(parameter.symbol), rich=True, wrap=False)
         self.widgets: list[QWidget] = []
+        self.is_shown: bool | None = None
 
     def adopt(self, *widgets: QWidget) -> None:
         self.widgets = list(widgets)

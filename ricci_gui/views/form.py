@@ -54,8 +54,9 @@ class Form(QWidget):
     ) -> None:
         for control in self.controls.values():
             is_wanted = wanted(control.parameter)
-            for widget in (control.label, *control.widgets):
-                if widget.isHidden() == is_wanted:
+            if is_wanted != control.is_shown:
+                control.is_shown = is_wanted
+                for widget in (control.label, *control.widgets):
                     widget.setVisible(is_wanted)
             if is_wanted:
                 control.refresh(document, scene)

@@ -66,7 +66,7 @@ def poincare(a: Analysis, _: Array) -> float:
 )
 def moment(a: Analysis, p: Array) -> Array:
     c = np.where((p > 1) & (p < 1.5), 2.0, 2 * p - 1)
-    return (a.L**2 * c * a.A1 / 2) ** p * a.local.sigma_hat2.moment(p)
+    return a.local.sigma_hat2.moment(p, a.L**2 * c * a.A1 / 2)
 
 
 @result(

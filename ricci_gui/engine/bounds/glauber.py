@@ -19,8 +19,8 @@ def sweep(chain: Chain) -> bool:
 _NORM = "The norm is the largest column sum."
 _SUBCRITICAL = requires(
     "sp(A) < 1",
-    lambda a: a.chain.dobrushin().radius() < 1 - 1e-13,
-    "the spectral radius of A is at least 1, so Dobrushin's bound never contracts",
+    lambda a: a.chain.dobrushin().radius().high < 1 - 1e-13,
+    "the spectral radius of A is not shown to be below 1, which Dobrushin's bound needs to contract",
 )
 
 
@@ -64,7 +64,7 @@ sweep_contraction = result(
     uses_curve=False,
 )
 def gap(a: Analysis, _: Array) -> float:
-    return (1 - a.chain.dobrushin().radius()) / a.chain.dobrushin().size
+    return (1 - a.chain.dobrushin().radius().high) / a.chain.dobrushin().size
 
 
 @result(

@@ -13,7 +13,7 @@ from ricci_gui.engine.errors import InputError, Remedy, quoted
 from ricci_gui.engine.metric import MOST_TABLE_STATES, DiscreteMetric, Metric, TableMetric
 from ricci_gui.engine.readers.contents import Table, rows_by_name
 
-_RANGE = (1e-100, 1e100)
+_RANGE = (1e-60, 1e60)
 _ROUNDING = 1e-6  # covers single precision
 
 
@@ -27,7 +27,7 @@ def check_table_size(size: int) -> None:
 
 def check_range(lengths: Array) -> None:
     if len(lengths) and not _RANGE[0] <= lengths.min() <= lengths.max() <= _RANGE[1]:
-        raise InputError("Distances must lie between 1e-100 and 1e100: change their unit")
+        raise InputError("Distances must lie between 1e-60 and 1e60: change their unit")
 
 
 def _pair(labels: Sequence[Any], mask: Array) -> tuple[int, int, str]:

@@ -7,6 +7,7 @@ import numpy as np
 from ricci_gui.engine.enumeration import explore
 from ricci_gui.engine.graph_walk import adjacency, grid_edges
 from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.metric import undirected_pairs
 from ricci_gui.engine.models.declaration import SPINS, Model, size
 from ricci_gui.engine.parameters import Choice
 
@@ -23,8 +24,14 @@ def _make(N: int, colours: int, shape: str) -> ListedChain:
                 yield state[:site] + colour + state[site + 1 :], 1 / (N * len(free))
 
     states, matrix = explore(("AB" * N)[: N - 1] + "C", moves)
+    # Renaming the colours is a symmetry, so only moves from colourings that use them in order matter.
+    in_order = np.array(["ABCDEF".startswith("".join(dict.fromkeys(state))) for state in states])
+    edges = undirected_pairs(matrix)
     return ListedChain(
-        matrix, labels=states, observables={"sites of colour A": np.array([s.count("A") for s in states])}
+        matrix,
+        labels=states,
+        observables={"sites of colour A": np.array([state.count("A") for state in states])},
+        representatives=edges[in_order[edges].any(axis=1)],
     )
 
 

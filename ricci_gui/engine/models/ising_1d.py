@@ -184,7 +184,7 @@ class Ising(Ferromagnet):
         """At h = 0: (1 − sp A) / N for random scan, and 1 − sp B for sweeps."""
         if not self.is_linear:
             return super().absolute_gap()
-        radius, N = self.dobrushin().radius(), self.size
+        radius, N = self.dobrushin().radius().high, self.size
         if not self.is_sweep:
             return Value.gap((1 - radius) / N)
         if not self.is_ring:

@@ -37,9 +37,9 @@ def _make(N: int, shuffle: str) -> ListedChain:
             "inversions": inversions,
             "place of card 1": cards.argmin(axis=1) + 1,
         },
-        representatives=np.array([(0, move) for move in first_moves if move]) if N > 2 else None,
+        representatives=np.array([(0, move) for move in first_moves if move]),
     )
-    chain.coordinates = by_level(chain.metric.from_states(np.zeros(1))[0], inversions)
+    chain.coordinates = by_level(chain.metric.from_states(np.zeros(1, int))[0], inversions)
     return chain
 
 

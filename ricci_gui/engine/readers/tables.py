@@ -62,7 +62,9 @@ def _with_labels_first(grid: Grid) -> tuple[Grid, list[str]]:
     labels = [x for x in distinct if body[0][x] in header][:1] or distinct[:1]
     if labels and labels[0] > 0 and not any(header[: labels[0]]) and len(texts) == 1:
         return grid, []  # only a margin stands before them
-    order = labels + [x for x in range(width) if x not in texts and (header[x] or x > min(texts))]
+    # Numbers with a unit or a typing slip are an error to report, not remarks to leave out.
+    texts = [x for x in texts if x in labels or not all(any(map(str.isdigit, cells[x])) for cells in body)]
+    order = labels + [x for x in range(width) if x not in texts and (header[x] or x > min(texts, default=0))]
     notices = [f"The text in column {x + 1} was left out." for x in texts if x not in labels]
 
     def rows() -> Iterator[Row]:

@@ -259,6 +259,21 @@ def prove(
 
 
 @kernel
+def steepest_variation(problem: Problem, flows: Array) -> float:
+    """The largest total variation between a pair's rows, for each unit of its distance."""
+    pairs, size, largest = problem.pairs, len(flows), 0.0
+    masses, halves = flows.copy(), np.full(size, 0.5)
+    for x in range(size):
+        for node in range(size):
+            masses[x, problem.frame_parent[node]] -= flows[x, node]
+    for pair in range(len(pairs)):
+        largest = max(
+            largest, _frame_cost(masses, pairs[pair, 0], pairs[pair, 1], halves) / problem.distance[pair]
+        )
+    return largest
+
+
+@kernel
 def rescaling(level: float) -> int:
     """The power of two that brings the level back near 1, once it has strayed."""
     return 0 if level == 0 or level > 1e-9 else min(int(-np.log2(level)), 900)

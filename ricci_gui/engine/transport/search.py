@@ -22,9 +22,12 @@ from ricci_gui.engine.transport import pruning
 from ricci_gui.engine.transport.bracket import continued
 from ricci_gui.engine.transport.one_step import Rows
 from ricci_gui.engine.transport.simplex import FAILED, new_basis
+from ricci_gui.engine.transport.strides import StrideLog
 
 _NO_PLANS = Rows(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0))
 _TREE_BYTES = 200 * 2**20
+_MOST_LOSS = 1e-10
+_MOST_REDONE = 120.0  # seconds of single steps, to mend an inaccurate jump
 _THREADED_STEP = 1.5e-4  # seconds; below it, handing work over costs more than it saves
 
 
@@ -76,14 +79,26 @@ class Search(Stepper):
         fixed = slice(pruning.FIRST_FREE)
         memory.tree_node[fixed], memory.tree_parent[fixed] = frame.order, frame.parent[frame.order]
         memory.tree_edge[fixed] = frame.edge[frame.order]
-        self._buffers, self._side = np.zeros((2, size, size)), 0
-        frame.fill_subtrees(self._flows)
+        self._buffers, self._frame = np.empty((2, size, size)), frame
+        self._plans, self._may_stride = _NO_PLANS, True
+        self._restart()
+
+    def _restart(self) -> None:
+        self.k, self._side, self._level, self._shift = 0, 0, 1.0, 0
+        self._flows[:] = 0.0
+        self._frame.fill_subtrees(self._flows)
         self._flows[:] -= self._flows[self._home].copy()
-        self._plans, self._level, self._shift = _NO_PLANS, 1.0, 0
+        self._memory.upper[:] = self._problem.distance
+        self._strides = StrideLog()
 
     @property
     def _flows(self) -> Array:
         return self._buffers[self._side]
+
+    def _note_size(self) -> float:
+        size = float(max(self._flows.max(), -self._flows.min()))
+        self._strides.note(self.k, size, self._shift)
+        return size
 
     def _unscaled(self, values: Array, shift: Array | int) -> Array:
         if np.any(values == FAILED):
@@ -117,6 +132,7 @@ class Search(Stepper):
         shifts = self._shift + np.cumsum(shifts)
         self.k, self._side = self.k + count, (self._side + count) % 2
         self._level, self._shift = float(levels[-1]), int(shifts[-1])
+        self._note_size()
         return self._unscaled(levels, shifts)
 
     def jump_cost(self, steps: int) -> float:
@@ -124,7 +140,11 @@ class Search(Stepper):
 
     def jump(self, steps: int) -> tuple[float, float, float]:
         self._advance(steps)
-        memory = self._memory
+        memory, loss, end = self._memory, self._strides.relative_error(), self.k
+        if loss > _MOST_LOSS and end * self.powers.product_cost(1) < _MOST_REDONE:
+            self._may_stride = False
+            self._restart()
+            return self.jump(end)
         level = pruning.lead(self._problem, memory, self._bases[0], self._flows, memory.leader[0])
         queue = pruning.doubtful(self._problem, memory, level)
         # Short calls, so that cancelling is prompt.
@@ -134,7 +154,19 @@ class Search(Stepper):
                 level = self._prove(part, level, rising=True)
         self._level = level
         value = float(self._unscaled(np.array(level), self._shift))
-        return value, value, math.inf
+        error = value * loss * self.metric.stretch() if loss > _MOST_LOSS else 0.0
+        return (
+            max(value - error, 0.0),
+            min(value + error, self.metric.stretch()) if error else value,
+            math.inf,
+        )
+
+    def cap(self) -> float:
+        """W1 ≤ diam · TV, and total variation never rises."""
+        if self.insist or self.metric.is_discrete:
+            return super().cap()
+        variation = pruning.steepest_variation(self._problem, self._flows)
+        return self.metric.diameter().high * math.ldexp(variation, -self._shift) * (1 + 1e-9)
 
     def _prove(self, queue: Array, level: float, rising: bool) -> float:
         def share(worker: int) -> float:
@@ -152,7 +184,10 @@ class Search(Stepper):
         while self.k < end and self._shift < 1200 and self._level > 0:
             jobs.checkpoint()
             shift = pruning.rescaling(self._level)
-            stride = self.powers.stride(end - self.k, keep_accuracy=True)
+            stride = self.powers.stride(end - self.k, keep_accuracy=True) if self._may_stride else 1
+            if stride > 1:
+                self._note_size()
+                self._strides.add(self.k + stride)
             old, new = self._flows, self._buffers[1 - self._side]
             if stride == 1 and not self.powers.is_dense:
                 parts = self._workers if self._product_cost > _THREADED_STEP else 1
@@ -169,14 +204,17 @@ class Search(Stepper):
                 self._memory.upper[:] = np.inf
             self.k, self._side, self._shift = self.k + stride, 1 - self._side, self._shift + shift
             # Between samples the flows' own size stands in for the level.
-            if self.k < end:
-                self._level = float(max(new.max(), -new.min()))
+            if self.k < end and (stride > 1 or self.k % 8 == 0):
+                self._level = self._note_size()
+            elif self.k == end and self._strides.wants(end):
+                self._note_size()
         if self.k < end:  # all is below the smallest double, or exactly zero
             self.k, self._flows[:], self._memory.upper[:] = end, 0.0, 0.0
+            self._strides = StrideLog()
 
     def all_pairs(self, k: int, partly: Callable[[Array], None] | None = None) -> Array:
         """Advance to k, and give W1 / d for every pair. `partly` sees NaN for those to come."""
-        self._level = float(max(self._flows.max(), -self._flows.min()))
+        self._level = self._note_size()
         self._advance(k - self.k)
         count = len(self._problem.pairs)
         self._memory.upper[:] = np.inf

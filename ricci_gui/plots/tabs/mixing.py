@@ -106,6 +106,8 @@ def _gap_panel(a: Analysis) -> Panel:
 
 def _spectrum_panel(a: Analysis) -> Panel:
     values, which = a.chain.eigenvalues()
+    if a.chain.absolute_gap().kind == "lower bound":
+        raise Unavailable("the eigenvalues of this matrix are too sensitive to rounding to be drawn")
     gap = attempt(lambda: best_bound(a, "absolute_spectral_gap"))
     radius = [1 - gap.low] if isinstance(gap, Value) else []
     bound = {

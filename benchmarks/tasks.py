@@ -1,0 +1,101 @@
+"""Reports, readers, exports and simulation, from Python and from the command line."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import openpyxl
+import scipy.io
+from common import best_of, show, timed
+from scipy import sparse
+
+import ricci_gui as ricci
+from ricci_gui.document import TABS, Document
+from ricci_gui.engine.chain import FROM_PI
+from ricci_gui.engine.models import recent_chains
+from ricci_gui.plots.export import files
+from ricci_gui.plots.export.style import Style
+
+# A small size, the usual one, and ten times that (in states, where they are listed).
+SIZES = {
+    "forbidden_cube": ({"N": 47, "R": 9}, {"N": 530, "R": 110}, {"N": 5300, "R": 1100}),
+    "curie_weiss": ({"N": 23}, {"N": 210}, {"N": 2100}),
+    "ising_1d": ({"N": 23}, {"N": 210}, {"N": 2100}),
+    "split_merge": ({"N": 6}, {"N": 12}, {"N": 21}),
+    "random_graph": ({"N": 17}, {"N": 43}, {"N": 430}),
+    "shuffle": ({"N": 3}, {"N": 4}, {"N": 6}),
+    "double_well": ({"N": 7, "lifted": True}, {"N": 19, "lifted": True}, {"N": 190, "lifted": True}),
+    "ising_graph": ({"rows": 1}, {"rows": 3}, {"rows": 10, "columns": 9}),
+}
+
+
+def seconds(value):
+    return f"{value:.2g} s"
+
+
+def reports():
+    def report(name, parameters):
+        recent_chains.clear()
+        return ricci.report(ricci.model(name, **parameters))
+
+    rows = [(f"`{name}`", *(seconds(best_of(lambda n=name, p=p: report(n, p), 2)[0]) for p in sizes)) for name, sizes in SIZES.items()]
+    show("A full report, from Python", ("model", "small", "usual", "ten times"), rows)
+
+
+def write_workbook(path, matrix):
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for line in matrix.tolist():
+        sheet.append(line)
+    book.save(path)
+
+
+def readers(folder, seed):
+    matrices = {
+        ".csv": lambda path, P: np.savetxt(path, P, delimiter=","), ".xlsx": write_workbook, ".npy": np.save,
+        ".mat": lambda path, P: scipy.io.savemat(path, {"P": P}),
+        ".mtx": lambda path, P: scipy.io.mmwrite(path, sparse.coo_array(P)),
+    }
+    graphs = {
+        ".edgelist": lambda G, path: nx.write_edgelist(G, path, data=False), ".graphml": nx.write_graphml,
+        ".gml": nx.write_gml, ".gexf": nx.write_gexf, ".net": nx.write_pajek,
+    }
+    rng, rows = np.random.default_rng(seed), []
+    for suffix in matrices | graphs:
+        cells = []
+        for entries in (100, 100, 10_000, 100_000):  # the first run loads the library
+            path, side = folder / f"chain{suffix}", round(entries**0.5)
+            if suffix in matrices:
+                matrices[suffix](path, rng.dirichlet(np.ones(side), side))
+            else:
+                graphs[suffix](nx.barabasi_albert_graph(entries // 4, 4, int(rng.integers(10**6))), path)
+            cells.append(seconds(timed(lambda path=path: ricci.load(path))[0]))
+        rows.append((suffix, *cells[1:]))
+    show("Reading a file, by its entries or edges", ("format", "100", "10,000", "100,000"), rows)
+
+
+def the_rest(folder):
+    rows = []
+    for name in ("forbidden_cube", "curie_weiss", "ising_1d", "split_merge"):
+        chain = ricci.model(name)
+        walk = chain.walker(chain.observable(chain.observable_names()[0], None), FROM_PI, np.random.default_rng(0))
+        rows.append((f"simulation of `{name}`, one core", f"{1 / best_of(lambda walk=walk: walk(10**6))[0]:.0f} million steps a second"))
+    documents = [Document.of("split_merge").assign({"tab": tab}) for tab in TABS]
+    for suffix in (".pdf", ".svg", ".png"):
+        slowest = max(best_of(lambda d=d, s=suffix: files.export(d, folder / f"out{s}", Style()), 2)[0] for d in documents)
+        rows.append((f"export of the slowest tab as {suffix}", seconds(slowest)))
+    for line in ("--help", "report cycle", "report forbidden_cube", "figure forbidden_cube -o out.pdf",
+                 "figure split_merge --view report -o out.pdf", "sweep curie_weiss beta=1 --vary N=100,1000,10000"):
+        command = [sys.executable, "-m", "ricci_gui.cli", *line.split()]
+        rows.append((f"`ricci {line}`", seconds(best_of(lambda c=command: subprocess.run(c, cwd=folder, capture_output=True, check=True), 3)[0])))
+    show("Simulation, exports and the command line", ("what", "measured"), rows)
+
+
+def run(seed):
+    with tempfile.TemporaryDirectory() as folder:
+        reports()
+        readers(Path(folder), seed)
+        the_rest(Path(folder))

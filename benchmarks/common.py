@@ -1,6 +1,7 @@
 """Timing and printing, shared by the benchmarks."""
 
 import time
+from itertools import chain
 
 
 def timed(work):
@@ -20,6 +21,6 @@ def best_of(work, most=7, seconds=3.0):
 
 def show(title, header, rows):
     print(f"### {title}\n")
-    for cells in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, cells)) + " |")
+    for cells in chain([header, ["---"] * len(header)], rows):
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
     print(flush=True)

@@ -41,7 +41,10 @@ def reports():
         recent_chains.clear()
         return ricci.report(ricci.model(name, **parameters))
 
-    rows = [(f"`{name}`", *(seconds(best_of(lambda n=name, p=p: report(n, p), 2)[0]) for p in sizes)) for name, sizes in SIZES.items()]
+    rows = [
+        (f"`{name}`", *(seconds(best_of(lambda n=name, p=p: report(n, p), 2)[0]) for p in sizes))
+        for name, sizes in SIZES.items()
+    ]
     show("A full report, from Python", ("model", "small", "usual", "ten times"), rows)
 
 
@@ -55,13 +58,18 @@ def write_workbook(path, matrix):
 
 def readers(folder, seed):
     matrices = {
-        ".csv": lambda path, P: np.savetxt(path, P, delimiter=","), ".xlsx": write_workbook, ".npy": np.save,
+        ".csv": lambda path, P: np.savetxt(path, P, delimiter=","),
+        ".xlsx": write_workbook,
+        ".npy": np.save,
         ".mat": lambda path, P: scipy.io.savemat(path, {"P": P}),
         ".mtx": lambda path, P: scipy.io.mmwrite(path, sparse.coo_array(P)),
     }
     graphs = {
-        ".edgelist": lambda G, path: nx.write_edgelist(G, path, data=False), ".graphml": nx.write_graphml,
-        ".gml": nx.write_gml, ".gexf": nx.write_gexf, ".net": nx.write_pajek,
+        ".edgelist": lambda G, path: nx.write_edgelist(G, path, data=False),
+        ".graphml": nx.write_graphml,
+        ".gml": nx.write_gml,
+        ".gexf": nx.write_gexf,
+        ".net": nx.write_pajek,
     }
     rng, rows = np.random.default_rng(seed), []
     for suffix in matrices | graphs:
@@ -81,16 +89,41 @@ def the_rest(folder):
     rows = []
     for name in ("forbidden_cube", "curie_weiss", "ising_1d", "split_merge"):
         chain = ricci.model(name)
-        walk = chain.walker(chain.observable(chain.observable_names()[0], None), FROM_PI, np.random.default_rng(0))
-        rows.append((f"simulation of `{name}`, one core", f"{1 / best_of(lambda walk=walk: walk(10**6))[0]:.0f} million steps a second"))
+        walk = chain.walker(
+            chain.observable(chain.observable_names()[0], None), FROM_PI, np.random.default_rng(0)
+        )
+        rows.append(
+            (
+                f"simulation of `{name}`, one core",
+                f"{1 / best_of(lambda walk=walk: walk(10**6))[0]:.0f} million steps a second",
+            )
+        )
     documents = [Document.of("split_merge").assign({"tab": tab}) for tab in TABS]
     for suffix in (".pdf", ".svg", ".png"):
-        slowest = max(best_of(lambda d=d, s=suffix: files.export(d, folder / f"out{s}", Style()), 2)[0] for d in documents)
+        slowest = max(
+            best_of(lambda d=d, s=suffix: files.export(d, folder / f"out{s}", Style()), 2)[0]
+            for d in documents
+        )
         rows.append((f"export of the slowest tab as {suffix}", seconds(slowest)))
-    for line in ("--help", "report cycle", "report forbidden_cube", "figure forbidden_cube -o out.pdf",
-                 "figure split_merge --view report -o out.pdf", "sweep curie_weiss beta=1 --vary N=100,1000,10000"):
+    for line in (
+        "--help",
+        "report cycle",
+        "report forbidden_cube",
+        "figure forbidden_cube -o out.pdf",
+        "figure split_merge --view report -o out.pdf",
+        "sweep curie_weiss beta=1 --vary N=100,1000,10000",
+    ):
         command = [sys.executable, "-m", "ricci_gui.cli", *line.split()]
-        rows.append((f"`ricci {line}`", seconds(best_of(lambda c=command: subprocess.run(c, cwd=folder, capture_output=True, check=True), 3)[0])))
+        rows.append(
+            (
+                f"`ricci {line}`",
+                seconds(
+                    best_of(
+                        lambda c=command: subprocess.run(c, cwd=folder, capture_output=True, check=True), 3
+                    )[0]
+                ),
+            )
+        )
     show("Simulation, exports and the command line", ("what", "measured"), rows)
 
 

@@ -20,11 +20,29 @@ from ricci_gui.plots.tabs.sweep import PRESETS
 
 PAPER = {"forbidden_cube": "R", "curie_weiss": "beta", "ising_1d": "beta", "split_merge": "N"}
 LARGEST = (
-    "forbidden_cube N=10000 R=2000", "curie_weiss N=10000 beta=1", "curie_weiss N=20 scan=systematic",
-    "curie_weiss N=5000 scan=systematic", "ising_1d N=5000", "ising_1d N=5000 scan=systematic", "ising_1d N=20 h=0.1",
-    "split_merge N=25", "split_merge N=30", "split_merge N=100", "hypercube N=10000", "ehrenfest N=2000", "queue N=500", "cycle N=500",
-    "torus N=40", "tree depth=9", "barbell N=40 bridge=20", "random_graph N=2000", "ising_graph rows=70 columns=70",
-    "hard_core rows=4 columns=4", "colourings N=10", "shuffle N=7", "double_well N=200 lifted=yes",
+    "forbidden_cube N=10000 R=2000",
+    "curie_weiss N=10000 beta=1",
+    "curie_weiss N=20 scan=systematic",
+    "curie_weiss N=5000 scan=systematic",
+    "ising_1d N=5000",
+    "ising_1d N=5000 scan=systematic",
+    "ising_1d N=20 h=0.1",
+    "split_merge N=25",
+    "split_merge N=30",
+    "split_merge N=100",
+    "hypercube N=10000",
+    "ehrenfest N=2000",
+    "queue N=500",
+    "cycle N=500",
+    "torus N=40",
+    "tree depth=9",
+    "barbell N=40 bridge=20",
+    "random_graph N=2000",
+    "ising_graph rows=70 columns=70",
+    "hard_core rows=4 columns=4",
+    "colourings N=10",
+    "shuffle N=7",
+    "double_well N=200 lifted=yes",
 )
 LAUNCH = """
 import os, time, psutil
@@ -44,7 +62,9 @@ app.main([])
 
 def go(user, line):
     model, *assignments = line.split()
-    user.window.session.edit(lambda _: Document.of(model).assign(dict(word.split("=") for word in assignments)))
+    user.window.session.edit(
+        lambda _: Document.of(model).assign(dict(word.split("=") for word in assignments))
+    )
 
 
 def redraw(user, act):
@@ -60,7 +80,9 @@ def drag_times(user, name, count=30):
     """Each frame is a new value near the default, with nothing cached for it."""
     control, times = user.control(name), []
     slider, middle, is_parameter = control.slider, control.slider.value(), name in user.document.parameters
-    offsets = (-1, 0, 1, 0) if slider.maximum() < 120 and control.parameter.whole else (-4, -3, -2, -1, 0, 1, 2, 3)
+    offsets = (
+        (-1, 0, 1, 0) if slider.maximum() < 120 and control.parameter.whole else (-4, -3, -2, -1, 0, 1, 2, 3)
+    )
     for frame in range(count + 2):
         position = min(max(middle + offsets[frame % len(offsets)], 0), slider.maximum())
         if position != slider.value():
@@ -79,9 +101,14 @@ def launch():
     for _ in range(3):
         with tempfile.TemporaryDirectory() as home:
             environment = os.environ | {"STARTED": str(time.time()), "RICCI_GUI_HOME": home}
-            words = subprocess.run([sys.executable, "-u", "-c", LAUNCH], env=environment, capture_output=True, check=True).stdout.split()
+            words = subprocess.run(
+                [sys.executable, "-u", "-c", LAUNCH], env=environment, capture_output=True, check=True
+            ).stdout.split()
         runs.append((float(words[0]), int(words[-1])))
-    return [("launch to first curve, caches warm", f"{min(runs)[0]:.2f} s"), ("memory at rest", f"{min(runs)[1]} MB")]
+    return [
+        ("launch to first curve, caches warm", f"{min(runs)[0]:.2f} s"),
+        ("memory at rest", f"{min(runs)[1]} MB"),
+    ]
 
 
 def sliders(user):
@@ -104,9 +131,15 @@ def sliders(user):
         rows.append((f"`forbidden_cube`, {name}, on {tab}", percentiles(drag_times(user.settle(), name))))
     go(user, "curie_weiss tab=concentration")
     user.settle()
-    times = [redraw(user, lambda power=power: user.type("formula", f"abs(x)^1.{power}")) for power in range(20)]
+    times = [
+        redraw(user, lambda power=power: user.type("formula", f"abs(x)^1.{power}")) for power in range(20)
+    ]
     rows.append(("`curie_weiss`, a new f, on concentration", percentiles(times)))
-    show("Other sliders, on the Overview unless stated", ("model and slider", "ms: median / 95th percentile"), rows)
+    show(
+        "Other sliders, on the Overview unless stated",
+        ("model and slider", "ms: median / 95th percentile"),
+        rows,
+    )
 
 
 class Stalls(QTimer):
@@ -133,16 +166,33 @@ def largest(user):
         pause(2)
         user.window.cancel()
         go(user, "cycle")
-        rows.append((f"`{line}`", f"{first / 1000:.2f} s", f"{1000 * stalls.longest:.0f} ms", f"{timed(user.settle)[0]:.2f} s"))
-    show("Each model at its largest", ("model", "first picture", "longest stall", "next picture after Cancel"), rows)
+        rows.append(
+            (
+                f"`{line}`",
+                f"{first / 1000:.2f} s",
+                f"{1000 * stalls.longest:.0f} ms",
+                f"{timed(user.settle)[0]:.2f} s",
+            )
+        )
+    show(
+        "Each model at its largest",
+        ("model", "first picture", "longest stall", "next picture after Cancel"),
+        rows,
+    )
 
 
 def the_rest(user):
-    rows = [(f"preset: {title}", f"{timed(lambda title=title: user.command(title).settle())[0]:.1f} s") for title in PRESETS]
+    rows = [
+        (f"preset: {title}", f"{timed(lambda title=title: user.command(title).settle())[0]:.1f} s")
+        for title in PRESETS
+    ]
     go(user, "random_graph N=1400 degree=7 kind=erdos-renyi tab=geometry k=1")
     figure = user.settle().window.figure
     edges = len(user.drawn("edges").starts)
-    for name, act in (("pan", lambda: figure.views[0].view.translateBy(x=0.002)), ("recolour", lambda: figure.show_figure(figure.figure))):
+    for name, act in (
+        ("pan", lambda: figure.views[0].view.translateBy(x=0.002)),
+        ("recolour", lambda: figure.show_figure(figure.figure)),
+    ):
         seconds = timed(lambda act=act: [(act(), figure.canvas.viewport().repaint()) for _ in range(30)])[0]
         rows.append((f"{name} {edges:,} edges", f"{30 / seconds:.0f} frames a second"))
     recent_chains.clear()
@@ -150,7 +200,15 @@ def the_rest(user):
     for _ in stage.slides[1:]:
         wait_until(lambda: not stage.live.is_busy and not stage.ahead.is_busy)
         pause(0.1)
-        times.append(timed(lambda: (stage.turn(1), wait_until(lambda: not stage.live.is_stale), QApplication.processEvents()))[0])
+        times.append(
+            timed(
+                lambda: (
+                    stage.turn(1),
+                    wait_until(lambda: not stage.live.is_stale),
+                    QApplication.processEvents(),
+                )
+            )[0]
+        )
     stage.close()
     return [*rows, ("a change of slide in the tour, at worst", f"{1000 * max(times):.0f} ms")]
 

@@ -1,6 +1,9 @@
 """Array types, and the settings that every compiled loop shares."""
 
+import functools
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,7 +13,18 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@functools.cache
+def _source_digest(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
 def _compiled(function: Function, fastmath: bool) -> Function:
+    # numba's cache notices a change to a kernel's own file, but not to the kernels that it calls.
+    # The cache is named after the function, so the name takes a digest of those.
+    called = (getattr(function.__globals__.get(name), "py_func", None) for name in function.__code__.co_names)
+    sources = [_source_digest(other.__code__.co_filename) + other.__qualname__ for other in called if other]
+    if sources:
+        function.__qualname__ += "_" + hashlib.sha256("".join(sources).encode()).hexdigest()[:8]
     options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": fastmath}
     return cast(Function, numba.njit(**options)(function))
 

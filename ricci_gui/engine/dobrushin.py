@@ -89,10 +89,8 @@ class Dobrushin:
 
     def sweep_matrix(self) -> Array:
         """B = (I − L)⁻¹ U, with L and U the strict lower and upper parts of A."""
-        from scipy.linalg import solve_triangular
-
         matrix = self.dense()
-        return solve_triangular(np.eye(self.size) - np.tril(matrix), np.triu(matrix), lower=True)
+        return np.linalg.solve(np.eye(self.size) - np.tril(matrix), np.triu(matrix))
 
     def _is_tame(self) -> bool:
         """Whether a tridiagonal A suits the contour: nearly symmetric, with no eigenvalue over 1."""

@@ -5,7 +5,6 @@ script that sets up no job just runs.
 """
 
 import os
-import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
+
+import numpy as np
 
 from ricci_gui.engine.errors import Deferred, Remedy
 
@@ -28,10 +29,23 @@ class Cancelled(Exception):
     """Unwinds a job whose result is no longer wanted."""
 
 
+class Cancellation:
+    """A flag that compiled loops can read too."""
+
+    def __init__(self) -> None:
+        self.flag = np.zeros(1, np.uint8)
+
+    def set(self) -> None:
+        self.flag[0] = 1
+
+    def is_set(self) -> bool:
+        return bool(self.flag[0])
+
+
 @dataclass
 class Job:
     effort: float = USUAL
-    cancelled: threading.Event = field(default_factory=threading.Event)
+    cancelled: Cancellation = field(default_factory=Cancellation)
     on_progress: Callable[[str, float | None], None] | None = None
     on_provisional: Callable[[], None] | None = None
     deferred: int = 0  # how often something was left for a job of the usual effort
@@ -98,11 +112,11 @@ def afford(seconds: float, what: str) -> None:
     raise Deferred(f"{what} is out of reach at this size")
 
 
-def offer(make: Callable[[], Any]) -> None:
+def offer(make: Callable[[], Any], at_once: bool = False) -> None:
     """Show a provisional value of the innermost remembered quantity, if anyone is watching."""
     job = current()
     start = time.monotonic()
-    if not job.on_provisional or not job.in_progress or start < job.next_offer:
+    if not job.on_provisional or not job.in_progress or (start < job.next_offer and not at_once):
         return
     preview = Job(QUICK, job.cancelled, provisional={job.in_progress[-1]: make()})
     with running(preview):

@@ -19,12 +19,14 @@ from ricci_gui.engine.observables import Observable, Statistic, Tabulated
 from ricci_gui.engine.pairs import Pairs
 from ricci_gui.engine.powers import Powers, push_law
 from ricci_gui.engine.stepping import Stepper
+from ricci_gui.engine.transport import bracket
 from ricci_gui.engine.transport.plan import optimal_plan
 from ricci_gui.engine.values import Value
 from ricci_gui.engine.walks import matrix_coupling, matrix_walker
 
 DISTANCE, INDICATOR = "distance from a state", "indicator of a state"
 EIGENFUNCTION, POSITION = "slowest eigenfunction", "position"
+_SLOW_TO_START = 1_000  # states
 _LONGEST_MIXING = 2.0**50
 
 
@@ -150,6 +152,8 @@ class ListedChain(Chain):
 
     @remembered
     def curve(self, until: int) -> Curve:
+        if self.size > _SLOW_TO_START:
+            jobs.offer(lambda: bracket.first_glance(self.powers, self.metric), at_once=True)
         return super().curve(until) if self.pairs.is_searchable() else self.pairs.bracket(until)
 
     def contraction(self, k: Array) -> Curve:

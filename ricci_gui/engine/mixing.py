@@ -41,9 +41,9 @@ def _worst_distance(rows: Array, law: Array) -> float:
 
 def matrix_distance_curve(powers: Powers, law: Array, floor: float, last: float) -> DistanceCurve:
     """d(t) at every t at first, then at doubling strides, until the floor or t = last."""
+    jobs.afford(30 * (5 * powers.product_cost(1)), "the mixing time")
     rows, times = np.eye(powers.size), [0]
     distances, spent = [_worst_distance(rows, law)], 0.0
-    jobs.afford(30 * (5 * powers.product_cost(1)), "the mixing time")
     while distances[-1] > floor * _TIE and times[-1] < last:
         stride = 1 << max(0, (times[-1] // 16).bit_length() - 1)
         spent += 5 * powers.product_cost(stride) if stride == 1 else powers.product_cost(stride)

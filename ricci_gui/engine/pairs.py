@@ -88,7 +88,7 @@ class Pairs:
         work = one_step.pair_work(self._powers.rows, graph.ends).sum()
         if work > _MOST_ONE_STEP_WORK / 20:
             raise Unavailable("the rows are too dense to keep the one-step couplings")
-        jobs.afford(1e-8 * work, "Proposition 3.2's recursion")
+        jobs.afford(1e-8 * (work + self._metric.size**2), "Proposition 3.2's recursion")
         stepper = SparseRecursion(self._plans()[1], graph.length)
         jobs.afford(stepper.jump_cost(k[-1]), "Proposition 3.2's recursion")
         return sample(stepper, np.array(k)).high

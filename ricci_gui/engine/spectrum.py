@@ -22,13 +22,20 @@ def symmetrised(matrix: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(root.multiply(root.T))
 
 
+def dense_eigenvalues(matrix: Array) -> Array:
+    """NumPy lets other threads run only while it finds over 500 values, so a slow case is padded."""
+    padding = max(501 - len(matrix), 0) if len(matrix) > 200 else 0
+    values = np.linalg.eigvals(np.pad(matrix, (0, padding)))
+    return values[np.argsort(np.abs(values))[padding:]]
+
+
 def all_eigenvalues(matrix: sparse.csr_array, reversible: bool) -> Array:
     """Every eigenvalue, with 1 first and the others by falling real part."""
     size = matrix.shape[0]
     jobs.afford(size**3 * (1e-10 if reversible else 1.5e-9) + 1e-7 * size**2, "the spectrum")
     if reversible:
         return np.linalg.eigvalsh(symmetrised(matrix).toarray())[::-1]
-    values = np.linalg.eigvals(matrix.toarray())
+    values = dense_eigenvalues(matrix.toarray())
     return values[np.argsort(-values.real, kind="stable")]
 
 
@@ -79,7 +86,7 @@ def general_gap(matrix: sparse.csr_array, law: Array, values: Array) -> Value:
     size, centred = matrix.shape[0], matrix.toarray() - law
     radius = float(np.abs(values[1:]).max())
     noise = np.random.default_rng(0).normal(0, 1e-14 / np.sqrt(size), centred.shape)
-    if abs(np.abs(np.linalg.eigvals(centred + noise)).max() - radius) < 1e-11:
+    if abs(np.abs(dense_eigenvalues(centred + noise)).max() - radius) < 1e-11:
         return Value.gap(1 - radius)
     bound = 1.0
     for doublings in range(40):
@@ -183,5 +190,9 @@ def tridiagonal_eigenvalues(diagonal: Array, products: Array, count: int) -> Arr
 
     if len(diagonal) == 1:
         return diagonal
-    wanted = (0, min(count, len(diagonal)) - 1)
-    return eigvalsh_tridiagonal(diagonal, np.sqrt(products), select="i", select_range=wanted, tol=1e-18)
+    count, found = min(count, len(diagonal)), []
+    for first in range(0, count, 6):  # SciPy holds the interpreter meanwhile, so a few at a time
+        jobs.checkpoint()
+        wanted = first, min(first + 6, count) - 1
+        found.append(eigvalsh_tridiagonal(diagonal, np.sqrt(products), "i", wanted, tol=1e-18))
+    return np.concatenate(found)

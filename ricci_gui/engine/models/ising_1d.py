@@ -207,7 +207,7 @@ class Ising(Ferromagnet):
             step = power = self.dobrushin().sweep_matrix()
             while True:
                 power[power < 1e-100] = 0.0  # subnormal numbers are slow
-                yield float(np.abs(np.linalg.eigvals(power @ power[::-1, ::-1])).max())
+                yield float(np.abs(spectrum.dense_eigenvalues(power @ power[::-1, ::-1])).max())
                 power = power @ step
 
         cost = 1e-4 + 3e-7 * self.size**2 + 4e-10 * self.size**3

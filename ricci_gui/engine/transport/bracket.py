@@ -36,11 +36,24 @@ def continued(known: Curve, powers: Powers, metric: Metric, potentials: Array) -
     return Curve(np.r_[known.k, later], low, high, "a bracket that is closing")
 
 
+def _distance_functions(metric: Metric) -> Array:
+    return metric.from_states(np.unique(np.linspace(0, metric.size - 1, 4).astype(np.int64))).T
+
+
+def first_glance(powers: Powers, metric: Metric) -> Curve:
+    """A wide bracket that needs no table of distances."""
+    potentials = _distance_functions(metric)
+    lower = pushed(
+        powers, metric, potentials, int(np.clip(0.04 / _push_cost(powers, metric, 4), 2, 200)), 0.02
+    )
+    k, stretch = np.arange(len(lower)), 2 * potentials[:, 0].max() / metric.least()
+    return Curve(k, lower, np.where(k > 0, stretch, 1.0), "a bracket that is closing")
+
+
 def bracket(powers: Powers, metric: Metric, first: float | None, until: int) -> Curve:
     """A bracket from k = 0, for a chain past the exact search. `first` is the exact 1 − κ_1."""
-    sources = np.unique(np.linspace(0, metric.size - 1, 4).astype(np.int64))
-    potentials = metric.from_states(sources).T
-    last = int(np.clip(2.0 / _push_cost(powers, metric, len(sources)), 8, 400))
+    potentials = _distance_functions(metric)
+    last = int(np.clip(2.0 / _push_cost(powers, metric, 4), 8, 400))
     lower = pushed(powers, metric, potentials, last, 1e-3)
     k = np.arange(len(lower))
     upper = np.r_[1.0, np.full(len(k) - 1, metric.stretch() if first is None else first)]

@@ -7,9 +7,8 @@ from scipy import sparse
 
 from ricci_gui.engine import jobs
 from ricci_gui.engine.compiled import Array, kernel
-from ricci_gui.engine.errors import SolverError
 from ricci_gui.engine.transport.paths import Graph, explore
-from ricci_gui.engine.transport.simplex import FAILED, Basis, improve, new_basis
+from ricci_gui.engine.transport.simplex import Basis, check, improve, new_basis
 
 
 class Rows(NamedTuple):
@@ -185,7 +184,7 @@ def one_step_costs(
     P_x − P_y is the Φ-combination of the edges' differences and W1 is a norm, so Φ carries any
     bounds on the edges' W1 from k to k + 1 (Proposition 3.2). It is empty without paths.
     """
-    cost = np.empty(len(pairs))
+    cost, job = np.empty(len(pairs)), jobs.current()
     room = 2 * int(np.diff(rows.start).max())
     work = np.cumsum(pair_work(rows, pairs) + 50)
     total = work[-1] if len(work) else 0.0
@@ -194,14 +193,13 @@ def one_step_costs(
 
     def solve(part: int) -> tuple[Array, Array, Array]:
         span = slice(cuts[part], cuts[part + 1])
-        return _solve_pairs(rows, graph, tables, nearby, pairs[span], new_basis(room), cost[span])
+        return _solve_pairs(rows, graph, tables, nearby, pairs[span], new_basis(room, job), cost[span])
 
     flows = []
     for first in range(0, parts, jobs.WORKERS):
         jobs.checkpoint("One-step curvature", first / parts)
         flows += jobs.side_by_side(solve, range(first, min(first + jobs.WORKERS, parts)))
-    if (cost == FAILED).any():
-        raise SolverError("The transport solver did not converge")
+    check(cost)
     starts, edges, masses = zip(*flows, strict=True)
     start = np.r_[0, np.cumsum(np.concatenate([np.diff(part) for part in starts]))]
     return cost, Rows(start, np.concatenate(edges), np.concatenate(masses))

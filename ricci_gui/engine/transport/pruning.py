@@ -15,7 +15,7 @@ from ricci_gui.engine.transport.simplex import FAILED, Basis, improve
 FRAME, LEADER, FIRST_FREE = 0, 1, 2  # slots among the remembered trees
 _TIE = 1 + 1e-11
 # A pair is pushed well under the leader, so that its bound lasts for some steps more.
-_CUTOFF = 0.9
+_CUTOFF = 0.97
 _COLUMNS = 256
 
 
@@ -307,7 +307,12 @@ def run_alone(
         level = lead(problem, memory, basis, flows, memory.leader[0])
         if level != FAILED:
             queue = doubtful(problem, memory, level)
-            level = prove(problem, memory, basis, flows, queue, level, 0, True)
+            for worker in range(len(memory.next_slot)):
+                raised = prove(problem, memory, basis, flows, queue, level, worker, True)
+                if raised != level:
+                    level, memory.leader[0] = raised, memory.leader[worker]
+                if level == FAILED:
+                    break
         levels[index] = level
         if level == FAILED:
             return

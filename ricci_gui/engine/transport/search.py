@@ -14,14 +14,13 @@ import numpy as np
 from ricci_gui.engine import jobs
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.curve import Curve
-from ricci_gui.engine.errors import SolverError
 from ricci_gui.engine.metric import Metric
 from ricci_gui.engine.powers import Powers
 from ricci_gui.engine.stepping import Stepper
 from ricci_gui.engine.transport import pruning
 from ricci_gui.engine.transport.bracket import continued
 from ricci_gui.engine.transport.one_step import Rows
-from ricci_gui.engine.transport.simplex import FAILED, new_basis
+from ricci_gui.engine.transport.simplex import FAILED, check, new_basis
 from ricci_gui.engine.transport.strides import StrideLog
 
 _NO_PLANS = Rows(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0))
@@ -61,8 +60,9 @@ class Search(Stepper):
         self._proof_cost = 3e-6 + count * size * (1.5e-10 if frame.is_exact else 1.2e-9)
         self.step_cost = self._product_cost + self._proof_cost
         self.consecutive = int(np.clip(1.0 / self.step_cost, 128, 2**17))
-        self._workers = jobs.WORKERS if self.step_cost > 3 * _THREADED_STEP else 1
-        self._bases = [new_basis(size) for _ in range(self._workers)]
+        self._workers = jobs.WORKERS if self.step_cost > _THREADED_STEP else 1
+        self._is_threaded = self.step_cost > 4 * _THREADED_STEP
+        self._bases = [new_basis(size, jobs.current()) for _ in range(self._workers)]
         slots = 0 if frame.is_exact else min(2 * count, _TREE_BYTES // (8 * size))
         slots += pruning.FIRST_FREE + 2 * self._workers
         self._memory = memory = pruning.Memory(
@@ -101,8 +101,7 @@ class Search(Stepper):
         return size
 
     def _unscaled(self, values: Array, shift: Array | int) -> Array:
-        if np.any(values == FAILED):
-            raise SolverError("The transport solver did not converge")
+        check(values)
         return np.ldexp(values, -np.minimum(shift, 5000).astype(np.int32))
 
     def run(self, count: int) -> Array:
@@ -113,8 +112,21 @@ class Search(Stepper):
             ratios = cost / self._problem.distance
             self._level, self._memory.leader[:] = float(ratios.max()), ratios.argmax()
             return np.r_[float(self._level), self.run(count - 1)]
-        if self._workers > 1 or count == 0:
-            return np.array([self.jump(1)[0] for _ in range(count)])
+        values = [np.empty(0)]
+        while count:
+            solved, steps = self._memory.next_slot.sum(), count if self._workers == 1 else min(count, 4)
+            values.append(
+                np.array([self.jump(1)[0] for _ in range(steps)])
+                if self._is_threaded
+                else self._run_alone(steps)
+            )
+            count -= steps
+            # Where many pairs tie, even a small chain's solves are worth sharing out.
+            solving = 1e-7 * self.metric.size * (self._memory.next_slot.sum() - solved) / steps
+            self._is_threaded = self._workers > 1 and max(solving, self.step_cost) > 4 * _THREADED_STEP
+        return np.concatenate(values)
+
+    def _run_alone(self, count: int) -> Array:
         levels, shifts = np.zeros(count), np.zeros(count, np.int64)
         pruning.run_alone(
             self._problem,
@@ -221,7 +233,7 @@ class Search(Stepper):
         ratios = np.full(count, np.nan)
         for part in np.array_split(np.arange(count), 1 + count * self.metric.size // 10**5):
             jobs.checkpoint(f"Every pair at k = {k:,}", np.isfinite(ratios).mean())
-            self._unscaled(np.array(self._prove(part, 0.0, rising=False)), 0)
+            check(np.array(self._prove(part, 0.0, rising=False)))
             scaled = self._memory.upper[part] / self._problem.distance[part]
             ratios[part] = self._unscaled(scaled, self._shift)
             if partly:

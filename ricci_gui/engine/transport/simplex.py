@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ricci_gui.engine import jobs
 from ricci_gui.engine.compiled import Array, kernel
+from ricci_gui.engine.errors import SolverError
 
-_PRICING_BLOCK = 48
+_PRICING_BLOCK = 20
 FAILED = -1.0
 
 
@@ -29,17 +31,25 @@ class Basis(NamedTuple):
     child: Array  # first child, and the doubly linked list of siblings
     after: Array
     before: Array
+    cancelled: Array  # one flag, which ends a solve early
 
 
-def new_basis(size: int) -> Basis:
+def new_basis(size: int, job: jobs.Job) -> Basis:
     real = {"flow", "sign", "potential"}
-    return Basis(*(np.zeros(size, float if name in real else np.int32) for name in Basis._fields))
+    arrays = {name: np.zeros(size, float if name in real else np.int32) for name in Basis._fields}
+    return Basis(**arrays | {"cancelled": job.cancelled.flag})
+
+
+def check(costs: Array) -> None:
+    if np.any(costs == FAILED):
+        jobs.checkpoint()  # it may have been cancelled
+        raise SolverError("The transport solver did not converge")
 
 
 @kernel
 def _load(basis: Basis, size: int, supply: Array, length: Array) -> float:
     """Derive flows, potentials and child lists from the tree. Gives the flow's cost."""
-    order, parent, edge, flow, sign, potential, depth, child, after, before = basis
+    order, parent, edge, flow, sign, potential, depth, child, after, before, _ = basis
     for node in range(size):
         flow[node] = supply[node]
         child[node] = -1
@@ -71,25 +81,32 @@ def improve(
 
     Gives the cost, or FAILED. At the optimum `potential` is 1-Lipschitz and attains it.
     """
-    order, parent, edge, flow, sign, potential, depth, child, after, before = basis
+    order, parent, edge, flow, sign, potential, depth, child, after, before, cancelled = basis
     cost = _load(basis, size, supply, length)
     root, cursor, pivots = order[0], 0, 0
+    # The best edge of the first block that has one enters. To get under a cut-off quickly, the best
+    # is the one near most flow, from a large block; to reach the optimum, it is the most violated.
+    is_hurried = cutoff > 0 and count > 600
+    block = max(_PRICING_BLOCK, count // (20 if is_hurried else 100))
     while cost >= cutoff:
-        # Price in blocks, and take the worst violation of the first block that has one.
-        entering, violation, unseen = -1, 0.0, count
+        entering, violation, promise, unseen = -1, 0.0, -1.0, count
         while entering < 0 and unseen > 0:
-            stop = min(cursor + _PRICING_BLOCK, count)
+            stop = min(cursor + block, count)
             for e in range(np.uint32(cursor), np.uint32(stop)):  # unsigned, to skip the test for wrap-around
                 first, second = potential[ends[e, 0]], potential[ends[e, 1]]
                 excess = abs(first - second) - length[e]
-                if excess > violation and excess > 1e-14 * (abs(first) + abs(second)):
-                    entering, violation = np.int64(e).item(), excess
+                if excess > (0.0 if is_hurried else violation) and excess > 1e-14 * (
+                    abs(first) + abs(second)
+                ):
+                    gain = excess * (flow[ends[e, 0]] + flow[ends[e, 1]]) if is_hurried else excess
+                    if gain > promise:
+                        entering, violation, promise = np.int64(e).item(), excess, gain
             unseen -= stop - cursor
             cursor = stop if stop < count else 0
         if entering < 0:
             break
         pivots += 1
-        if pivots > 1000 * size + 10 * count:
+        if pivots > 1000 * size + 10 * count or cancelled[0]:
             return FAILED
         source, sink = np.int32(ends[entering, 0]), np.int32(ends[entering, 1])
         if potential[source] < potential[sink]:

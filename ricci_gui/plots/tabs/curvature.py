@@ -36,15 +36,21 @@ def curve_items(curve: Curve, log: bool = False) -> list[Item]:
         return [truth(k, safe, "bound, which the theorems use", dash="dashed")]
     items: list[Item] = []
     if curve.kind == "bracket":
+        # The safe end may be far off while the bracket is wide, so the other end sets the range.
+        ends = np.minimum(safe, other), np.maximum(safe, other)
         items.append(
             Band(
                 key="bracket",
                 label="bracket",
                 x=k,
-                low=np.minimum(safe, other),
-                high=np.maximum(safe, other),
+                low=ends[0],
+                high=ends[1],
                 colour="muted",
+                sets_range=False,
             )
+        )
+        items.append(
+            Line(key="bracket", x=k, y=np.where(curve.low > 0, other, np.nan), colour="muted", width=1)
         )
     if curve.low_source:
         return [*items, truth(k, other, f"{curve.low_source} (upper bound on κ_k)", dash="dashed")]
@@ -65,7 +71,7 @@ def curve_panel(a: Analysis, log: bool = False, only_telling: bool = False, last
     for result, bound in evaluated(a, results, k, reasons).items():
         line = bound_line(a, result, k, _value(bound.value, log))
         # A bound that only runs off the plot tells nothing until it is asked for.
-        runs_off = bool(bound.value[-1] > 3 * curve.high.max())
+        runs_off = bool(bound.value[-1] > 3 * np.where(curve.low > 0, curve.low, curve.high).max())
         items.append(
             replace(line, shown=line.shown and not runs_off, sets_range=not (log or runs_off) and line.shown)
         )

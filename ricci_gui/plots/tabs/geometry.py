@@ -77,7 +77,7 @@ def _level_map(a: Analysis) -> Panel:
 def _matrix_panel(a: Analysis, name: str) -> Panel:
     matrix = a.chain.dobrushin()
     size = matrix.size
-    jobs.afford(3e-11 * size**3 + 2e-8 * size**2, f"the matrix {name}")
+    jobs.afford(1e-10 * size**3 * (name == "B") + 2e-8 * size**2, f"the matrix {name}")
     values = np.nan_to_num(matrix.dense() if name == "A" else matrix.sweep_matrix(), nan=1e300, posinf=1e300)
     norm, cuts = np.minimum(values, 1e300).sum(axis=0).max(), np.arange(0, size, -(-size // _MOST_CELLS))
     cells = np.maximum.reduceat(np.maximum.reduceat(values, cuts, axis=0), cuts, axis=1)

@@ -44,7 +44,6 @@ def _parser() -> argparse.ArgumentParser:
         "-o", "--output", required=True, help=".pdf, .svg, .png, .csv, .py, .tex, .gif or .graphml"
     )
     figure.add_argument("--view", help="a tab, such as curvature; or report, slides or graph")
-    figure.add_argument("--panel", help="one plot of the tab, by its number from 1")
     figure.add_argument("--preset", choices=("column", "full", "slide"), default="full")
     figure.add_argument("--size", metavar="WxH", help="in inches")
     figure.add_argument("--font-size", metavar="POINTS")

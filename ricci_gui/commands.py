@@ -26,7 +26,7 @@ from ricci_gui.plots.scene import facts
 from ricci_gui.plots.tabs.sweep import sweep_of
 
 
-def _document(source: str, assignments: Sequence[str]) -> Document:
+def _document(source: str, assignments: Sequence[str], view: str | None) -> Document:
     for word in assignments:
         if "=" not in word:
             raise InputError(f"Expected NAME=VALUE, not {quoted(word)}")
@@ -38,6 +38,8 @@ def _document(source: str, assignments: Sequence[str]) -> Document:
         if is_file and source not in MODELS
         else Document.of(find_model(source).name)
     )
+    if view and view not in ("report", "slides", "graph"):
+        document = document.with_tab(view)
     return document.assign({name: value for name, _, value in (word.partition("=") for word in assignments)})
 
 
@@ -131,8 +133,8 @@ def _report(document: Document, options: Namespace) -> str:
     )
 
 
-def _measure(name: str, text: str, low: float, high: float, whole: bool = False) -> Any:
-    return Number(name, "", "", None, low, high, whole).read(text)
+def _measure(name: str, text: str, low: float, high: float) -> Any:
+    return Number(name, "", "", None, low, high).read(text)
 
 
 def _figure(document: Document, options: Namespace) -> None:
@@ -151,17 +153,11 @@ def _figure(document: Document, options: Namespace) -> None:
         if suffix not in (".csv", ".graphml"):
             raise InputError("The graph can only be exported as .graphml or .csv; --view geometry draws it")
         return files.export_graph(document, options.output)
-    document = document.assign({"tab": options.view or document.tab})
     figure = compose(document)
-    panel = (
-        options.panel
-        and figure.panels[_measure("--panel", options.panel, 1, len(figure.panels), True) - 1].name
-    )
     style = replace(
-        preset(options.preset, 1 if panel else len(figure.panels)),
+        preset(options.preset, len(figure.panels)),
         title=options.title,
         grey=options.grey,
-        panel=panel,
         legend=pick(options.legend, LEGENDS, "legend position"),
         with_data=options.with_data,
     )
@@ -196,7 +192,7 @@ def run(options: Namespace, more_assignments: list[str]) -> str:
     if options.command == "models":
         return _models()
     options.assignments += more_assignments
-    document = _document(options.source, options.assignments)
+    document = _document(options.source, options.assignments, getattr(options, "view", None))
     with jobs.running(job_for(document)):
         return {"report": _report, "figure": _figure, "sweep": _sweep}[options.command](
             document, options

@@ -36,6 +36,9 @@ OPTIONS = (
     Parameter("values", "values", "A list such as 10,20,50, or low:high:count.", None, blank="auto"),
     Parameter("vary_too", "and", "A second parameter, for a phase diagram.", None, blank="none"),
     Parameter("values_too", "values", "A list such as 10,20,50, or low:high:count.", None, blank="auto"),
+    Parameter(
+        "plots", "plots", "Which of the tab's plots to show, by their numbers: 2, or 1,3.", None, blank="all"
+    ),
     Parameter("selected", "selected", "The result that the inspector explains.", None, blank="none"),
 )
 # These mean the same for every model, so they outlive a change of model.
@@ -117,7 +120,12 @@ class Document:
         return replace(self, settings=_frozen(SETTINGS, self.settings, changes))
 
     def with_options(self, changes: Values) -> Document:
-        return replace(self, options=_frozen(OPTIONS, self.options, changes))
+        stale = {"plots": None} if any(name.endswith("_view") for name in changes) else {}
+        return replace(self, options=_frozen(OPTIONS, self.options, {**stale, **changes}))
+
+    def with_tab(self, tab: str) -> Document:
+        tab = pick(tab, TABS, "view")
+        return self if tab == self.tab else replace(self, tab=tab).with_options({"plots": None})
 
     def declaration(self, name: str) -> Parameter:
         """Of a parameter, a setting or an option; the model's own comes first."""
@@ -145,15 +153,12 @@ class Document:
 
     def assign(self, changes: Values) -> Document:
         """Apply NAME=VALUE pairs, from a shell or from a remedy."""
-        document = self
-        # Parameters go first, since changing one resets some settings.
-        for name in sorted(
-            changes, key=lambda name: name == "tab" or self.declaration(name) not in self.model.parameters
-        ):
-            if name == "tab":
-                document = replace(document, tab=pick(changes[name], TABS, "view"))
-            else:
-                document = document.with_value(self.declaration(name), changes[name])
+        changes = dict(changes)
+        document = self.with_tab(changes.pop("tab", self.tab))
+        # In the order of their declarations, since a change may reset some later ones.
+        order = (*self.model.parameters, *SETTINGS, *OPTIONS)
+        for name in sorted(changes, key=lambda name: order.index(self.declaration(name))):
+            document = document.with_value(self.declaration(name), changes[name])
         return document
 
     def state(self) -> Document:

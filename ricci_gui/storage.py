@@ -92,7 +92,7 @@ def _limits(pair: Any) -> tuple[float, float]:
 
 
 def _read_state(saved: Any, data: Callable[[Any], Data]) -> Document:
-    document = Document.of(_typed(saved["model"], str))
+    document = Document.of(_typed(saved["model"], str)).with_tab(_typed(saved["tab"], str))
     # A file parameter is never read as a path: a document cannot make the program open other files.
     parameters = {
         name: data(value) if value is not None and isinstance(document.declaration(name), File) else value
@@ -102,7 +102,7 @@ def _read_state(saved: Any, data: Callable[[Any], Data]) -> Document:
         document.with_parameters(parameters).with_settings(saved["settings"]).with_options(saved["options"])
     )
     return replace(
-        document.assign({"tab": _typed(saved["tab"], str)}),
+        document,
         shown={key: _typed(value, bool) for key, value in saved["shown"].items()},
         logs={key: _typed(value, bool) for key, value in saved["logs"].items()},
         ranges={key: _limits(value) for key, value in saved["ranges"].items()},

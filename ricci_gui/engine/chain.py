@@ -84,7 +84,7 @@ class Coupling:
     pair: str
     steps: Array
     distances: Array  # d(X_k, Y_k) / d(X_0, Y_0), one row for each pair of copies
-    paths: Array  # for each of those pairs and steps: the two states, or the sites that differ
+    path: Array  # of one telling pair: at each step, the two states by their index, or by their sites
 
 
 class Chain:

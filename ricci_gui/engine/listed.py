@@ -22,7 +22,7 @@ from ricci_gui.engine.stepping import Stepper
 from ricci_gui.engine.transport import bracket
 from ricci_gui.engine.transport.plan import optimal_plan
 from ricci_gui.engine.values import Value
-from ricci_gui.engine.walks import matrix_coupling, matrix_walker
+from ricci_gui.engine.walks import matrix_coupling, matrix_walker, telling_copy
 
 DISTANCE, INDICATOR = "distance from a state", "indicator of a state"
 EIGENFUNCTION, POSITION = "slowest eigenfunction", "position"
@@ -317,4 +317,6 @@ class ListedChain(Chain):
         x, y = pair or self.pairs.worst(k)
         times, paths = matrix_coupling(self.powers, self.metric.table(), (x, y), steps, seed)
         distances = self.metric.table()[paths[..., 0], paths[..., 1]] / self.metric.table()[x, y]
-        return Coupling(f"{self.labels[x]} and {self.labels[y]}", times, distances, paths)
+        return Coupling(
+            f"{self.labels[x]} and {self.labels[y]}", times, distances, paths[telling_copy(distances)]
+        )

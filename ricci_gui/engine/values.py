@@ -19,7 +19,7 @@ def number_text(number: float, digits: int = 4, toward: int = 0) -> str:
         return f"{round(number):,}".replace("-", "−")
     rounding = {0: ROUND_HALF_EVEN, 1: ROUND_CEILING, -1: ROUND_FLOOR}[toward]
     rounded = float(Context(digits, rounding).plus(Decimal(f"{number:.12g}")))
-    if 10**digits <= abs(rounded) < 1e7:
+    if 10 ** (digits - 1) <= abs(rounded) < 1e7:
         return f"{rounded:,.0f}".replace("-", "−")
     mantissa, _, exponent = f"{rounded:.{digits}g}".partition("e")
     return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")

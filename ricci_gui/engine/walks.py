@@ -33,6 +33,11 @@ def draw(weights: Array, rng: np.random.Generator) -> int:
     return int(np.searchsorted(cumulative, rng.random() * cumulative[-1], side="right"))
 
 
+def telling_copy(distances: Array) -> int:
+    """The coupled pair to show: one that parts widely, and meets in good time."""
+    return int(np.argmax((distances[:, 2 * distances.shape[1] // 3] == 0) * distances.sum(axis=1)))
+
+
 def matrix_walker(powers: Powers, values: Array, initial: Array, rng: np.random.Generator) -> Walker:
     state = draw(initial, rng)
 

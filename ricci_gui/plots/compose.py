@@ -144,7 +144,7 @@ def _settled(document: Document, panel: Panel) -> Panel:
                 [[], *(_extent(item, name, window) for item in panel.visible() if item.sets_range or limits)]
             )
             found = _limits(
-                values, log, 0.0 if is_map else 0.08 if panel.is_picture else 0.05 if axes else 0.025
+                values, log, 0.0 if is_map else 0.12 if panel.is_picture else 0.05 if axes else 0.025
             )
             limits = (found[0], limits[1]) if limits and found[0] < limits[1] else found
         elif axis.log and not log and key not in document.ranges:
@@ -161,8 +161,11 @@ def compose(document: Document, a: Analysis | None = None, remarks: tuple[Note, 
         isinstance(item, Line) and item.is_truth for panel in figure.panels for item in panel.items
     ):
         figure = _ghosts(document, figure)
+    wanted = (document.options["plots"] or "").replace(" ", "").split(",")
+    panels = [panel for number, panel in enumerate(figure.panels, 1) if str(number) in wanted]
     return replace(
         figure,
-        panels=tuple(_settled(document, panel) for panel in figure.panels),
+        titles=tuple(panel.title for panel in figure.panels),
+        panels=tuple(_settled(document, panel) for panel in panels or figure.panels),
         remarks=(*remarks, *figure.remarks),
     )

@@ -34,7 +34,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Scale:
-    """Turns values into colours."""
+    """Turns values into colours. With no label, it gets no colour bar."""
 
     label: str
     low: float
@@ -131,7 +131,10 @@ class Panel:
         return [item for item in self.items if item.shown]
 
     def scale(self) -> Scale | None:
-        return next((scale for item in self.visible() if (scale := getattr(item, "scale", None))), None)
+        return next(
+            (scale for item in self.visible() if (scale := getattr(item, "scale", None)) and scale.label),
+            None,
+        )
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,7 @@ class Figure:
     rows: tuple[Row, ...] = ()  # a table, in place of panels
     actions: tuple[Remedy, ...] = ()
     remarks: tuple[Note, ...] = ()
+    titles: tuple[str, ...] = ()  # of all the tab's plots, also those left out
     last_k: int | None = None  # if it is not the usual one
 
     def cells(self) -> list[tuple[int, int, int]]:

@@ -23,7 +23,7 @@ _GREEK = {
     "∞": "infty",
 }
 _SCRIPT = r"[_^](?:\{[^{}]*\}|[^\W_]|∞)"
-_LETTER = r"(?<![A-Za-z'’.])[B-HJ-Zb-z](?![A-Za-z0-9])(?<!\de)"
+_LETTER = r"(?<!^\()(?<![A-Za-z'’.])[B-HJ-Zb-z](?![A-Za-z0-9])(?<!\de)"
 _TOKEN = re.compile(
     rf"({_OPEN}[^{_CLOSE}]*{_CLOSE}|“[^”]*”)|(σ̂|[α-ωΣ]|{_LETTER}|[A-Za-z0-9)|](?={_SCRIPT}))((?:{_SCRIPT}){{0,2}})"
 )
@@ -76,6 +76,8 @@ def unicode_scripts(text: str) -> str:
 
 def to_html(text: str) -> str:
     def italic(symbol: str) -> str:
+        if symbol == "σ̂":  # screen fonts draw the combining hat through the letter
+            return "<i>σ</i>ˆ"
         is_variable = len(symbol) == 1 and symbol.isalpha() and symbol != "Σ"
         return f"<i>{symbol}</i>" if is_variable else html.escape(symbol)
 

@@ -22,7 +22,7 @@ from ricci_gui.plots.compose import compose, forgiving_analysis
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.markup import literal, plain, unicode_scripts
 
-CHOSEN_BY_NAME = ("f", "start", "state", "show", "also", "vary", "vary_too")
+CHOSEN_BY_NAME = ("f", "start", "state", "show", "also", "vary", "vary_too", "plots")
 _QUANTITY_TITLES = {name: unicode_scripts(quantity.title) for name, quantity in SWEPT.items()}
 _CHAIN_CONSTANTS = [
     "kappa_1",
@@ -114,11 +114,12 @@ def explain(a: Analysis, key: str | None) -> Explanation:
     )
 
 
-def _choices(document: Document, chain: Chain) -> dict[str, dict[str, str]]:
+def _choices(document: Document, chain: Chain, figure: Figure) -> dict[str, dict[str, str]]:
     states = chain.start_names() if isinstance(chain, ListedChain) else ()
     names = {"f": chain.observable_names(), "start": chain.start_names(), "state": states}
     parameters = {name: plain(parameter.symbol) for name, parameter in variables(document.model).items()}
     offered = {setting: {name: name for name in found} for setting, found in names.items()}
+    offered["plots"] = {str(number): unicode_scripts(title) for number, title in enumerate(figure.titles, 1)}
     return offered | {
         "show": _QUANTITY_TITLES,
         "also": _QUANTITY_TITLES,
@@ -155,7 +156,7 @@ def scene_of(document: Document, explained: bool = False) -> Scene:
     figure, chain = compose(document, a, remarks), a.chain
     method = "" if document.tab == "sweep" else a.curve.method
     explanation = explain(a, document.options["selected"]) if explained else None
-    choices, automatic = _choices(document, chain), _automatic(document, a, figure)
+    choices, automatic = _choices(document, chain, figure), _automatic(document, a, figure)
     return Scene(
         document,
         figure,

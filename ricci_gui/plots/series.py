@@ -1,5 +1,6 @@
 """Lines for truths and for results, with the reasons for those that cannot be drawn."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -42,10 +43,13 @@ def steps_axis(a: Analysis, last: float, symbol: str = "k") -> Axis:
 
 def bound_line(a: Analysis, result: Result, x: Array, y: Array) -> Line:
     forms = [other for other in results_for(a.chain, result.quantity) if other.number == result.number]
+    kind = f"bound{_STATUS.get(result.status, '')}"
     is_scattered = bool(np.isnan(y).any())
     return Line(
         key=f"{result.number}|{result.form}",
-        label=f"{result.label} (bound{_STATUS.get(result.status, '')})",
+        label=re.sub(
+            r"(\([A-Z][^()]*)\) \(", r"\1; ", f"{result.label} ({kind})"
+        ),  # one pair of brackets is enough
         x=x,
         y=y,
         colour=result_colour(result.number),

@@ -25,6 +25,8 @@ def _linear(low: float, high: float, most: float, whole: bool) -> list[tuple[flo
     values = [
         index * step for index in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     ]
+    if len(values) < 2 and most < 5:
+        return _linear(low, high, 1.5 * most, whole)
     if not 1e-3 <= max(abs(low), abs(high)) < 1e6:
         return [(value, _power(value) if value else "0") for value in values]
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))

@@ -99,6 +99,8 @@ class FigureView(QWidget):
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             grid.layout.addItem(view, row, column, rows, 1)
             view.show()
+        for line in range(2):  # equal shares, whatever axes a panel has
+            grid.layout.setRowPreferredHeight(line, 1e4 * (line == 0 or len(figure.panels) > 2))
 
     def _note_zoom(self) -> None:
         self._zoomed |= next(view for view in self.views if view.view is self.sender()).limits()

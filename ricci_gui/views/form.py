@@ -40,6 +40,7 @@ class Form(QWidget):
         for index, parameter in enumerate(parameters):
             control = self.controls[parameter.name] = control_for(self, self._session, parameter)
             line, first = (0, 3 * index) if self._across else (index, 0)
+            control.label.setIndent(self.fontMetrics().height() // 2 * self._across)
             self._grid.addWidget(control.label, line, first)
             for offset, widget in enumerate(control.widgets, 1):
                 self._grid.addWidget(widget, line, first + offset, 1, 3 - len(control.widgets))

@@ -2,20 +2,21 @@
 
 import base64
 import functools
+import re
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter, QResizeEvent
 
 from ricci_gui.engine.values import number_text
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import Band, Dots, Figure, Item, Scale
-from ricci_gui.plots.markup import to_unbroken_html
+from ricci_gui.plots.markup import to_html, unicode_scripts
 from ricci_gui.views.panel_view import pen
 from ricci_gui.views.theme import ink
 from ricci_gui.views.widgets import Links
 
-_GLUE = "&#8288;&nbsp;&#8288;"  # a space at which no line breaks, even beside a picture
+_GAP = 4  # spaces between entries
 
 
 def _tag(image: QImage, width: float, height: float) -> str:
@@ -53,6 +54,12 @@ def _ramp(diverging: bool, size: int) -> str:
     return _tag(QImage(colours, 128, 1, QImage.Format.Format_RGBA8888), 8 * size, 0.7 * size)
 
 
+def _shape(item: Item) -> str:
+    if isinstance(item, Dots):
+        return "ring" if item.hollow else "none"
+    return "band" if isinstance(item, Band) else getattr(item, "dash", "solid")
+
+
 class Legend(Links):
     toggled = Signal(object)
 
@@ -60,35 +67,51 @@ class Legend(Links):
         super().__init__("Legend: activate an entry to hide or show it")
         self.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.entries: list[Item] = []
+        self._parts: list[tuple[str, float]] = []
         self.linkActivated.connect(self._toggle)
 
     def _toggle(self, index: str) -> None:
         self.toggled.emit(self.entries[int(index)])
 
     def show_figure(self, figure: Figure, with_hidden: bool) -> None:
-        size, parts = self.fontMetrics().height(), []
+        size, self._parts = self.fontMetrics().height(), []
         self.entries = sorted(
             (item for item in figure.legend() if item.shown or with_hidden), key=lambda item: not item.shown
         )
         for scale in filter(None, (panel.scale() for panel in figure.panels)):
-            ends = [number_text(float(f"{end:.3g}")) for end in (scale.low, scale.high)]
-            parts.append(
-                _GLUE.join(
-                    (f"{to_unbroken_html(scale.label)}:", ends[0], _ramp(scale.diverging, size), ends[1])
-                )
+            low, high = (number_text(float(f"{end:.3g}")) for end in (scale.low, scale.high))
+            self._add(
+                f"{to_html(scale.label)}: {low} {_ramp(scale.diverging, size)} {high}",
+                f"{scale.label}: {low}  {high}",
+                8 * size,
             )
         for index, item in enumerate(self.entries):
-            shape = (
-                "band"
-                if isinstance(item, Band)
-                else ("ring" if item.hollow else "none")
-                if isinstance(item, Dots)
-                else getattr(item, "dash", "solid")
-            )
             swatch = _swatch(
-                shape, ink(item.colour if item.shown else "faint"), getattr(item, "width", 1.5), size
+                _shape(item), ink(item.colour if item.shown else "faint"), getattr(item, "width", 1.5), size
             )
-            text = item.label if item.shown else item.label.partition(" (bound")[0]
+            text = item.label if item.shown else re.sub(r" \(bound.*|; bound[^)]*", "", item.label)
             style = f"text-decoration:none; color:{ink('text' if item.shown else 'muted')}"
-            parts.append(f'<a href="{index}" style="{style}">{swatch}{_GLUE}{to_unbroken_html(text)}</a>')
-        self.show_text(" &nbsp;&nbsp; ".join(parts))
+            self._add(
+                f'<a href="{index}" style="{style}">{swatch}&nbsp;{to_html(text)}</a>',
+                f" {text}",
+                1.75 * size,
+            )
+        self._lay_out()
+
+    def _add(self, html: str, text: str, picture_width: float) -> None:
+        self._parts.append(
+            (html, picture_width + self.fontMetrics().horizontalAdvance(unicode_scripts(text)))
+        )
+
+    def _lay_out(self) -> None:
+        """Lines are broken here, since Qt would also break between a swatch and its label."""
+        text, used, gap = "", 0.0, self.fontMetrics().horizontalAdvance(" " * _GAP)
+        for html, width in self._parts:
+            fits = used + gap + width < 0.96 * self.width()
+            text += (("&nbsp;" * _GAP if fits else "<br>") if text else "") + html
+            used = used + gap + width if fits else width
+        self.show_text(text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._lay_out()

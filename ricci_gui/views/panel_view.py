@@ -144,11 +144,11 @@ class PanelView(pg.PlotItem):
         widest = max(
             (
                 QFontMetrics(font).horizontalAdvance(text)
-                for text in self.y_axis.marks(y[0], y[1], 1e3).values()
+                for text in self.y_axis.marks(y[0], y[1], max(self.view.height(), 300)).values()
             ),
             default=0,
         )
-        room = (size * (math.ceil(widest / size) + 2.4), 3.1 * size) if has_axes else (0, 0)
+        room = (size * (math.ceil(2 * widest / size) / 2 + 2.0), 3.1 * size) if has_axes else (0, 0)
         if self._changed("room", room):
             self.y_axis.setWidth(room[0])
             self.x_axis.setHeight(room[1])

@@ -26,7 +26,7 @@ def pick(panel: Panel, x: float, y: float, pixel: tuple[float, float]) -> tuple[
 
     nearest, found = _REACH, None
     for item in () if panel.message else panel.visible():
-        if isinstance(item, HeatMap):
+        if isinstance(item, HeatMap) and item.describe:
             (left, right, bottom, top), (up, across) = item.extent, item.values.shape
             if left <= x < right and bottom <= y < top:
                 return item, int((y - bottom) / (top - bottom) * up) * across + int(

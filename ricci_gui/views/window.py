@@ -1,7 +1,6 @@
 """The main window: it lays the parts out, and passes documents one way and scenes the other."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -102,7 +101,7 @@ class Window(QMainWindow):
         for tab in TABS:
             self.tabs.addTab(tab_title(tab))
         self.tabs.currentChanged.connect(
-            lambda index: self.session.edit(lambda d: replace(d, tab=TABS[index]), undoable=False)
+            lambda index: self.session.edit(lambda d: d.with_tab(TABS[index]), undoable=False)
         )
         self.error, self.message = Banner("Error"), Banner("Message")
         self.figure, self.table, self.pages = FigureView(self.session), BoundsTable(), QStackedWidget()
@@ -110,7 +109,7 @@ class Window(QMainWindow):
             self.pages.addWidget(page)
             page.explained.connect(self._explain)
         self.views = Form(self.session, across=True)
-        self.views.declare([option for option in OPTIONS if option.name.endswith("_view")])
+        self.views.declare([option for option in OPTIONS if option.name.endswith(("_view", "plots"))])
         self.presets, self.action = QPushButton("Presets"), button("", self._act)
         self.tour = button("Tour of the paper", self.start_tour, "Twelve live slides; Esc leaves")
         self.action.hide()
@@ -192,8 +191,7 @@ class Window(QMainWindow):
         self.tabs.blockSignals(True)
         self.tabs.setCurrentIndex(TABS.index(document.tab))
         self.tabs.blockSignals(False)
-        self.views.refresh(document, self.scene, lambda option: option.name == f"{document.tab}_view")
-        self.views.setVisible(document.tab in ("curvature", "geometry"))
+        self._refresh_views()
         self.presets.setVisible(document.tab == "sweep")
         self._zoom.setVisible(bool(document.ranges))
         for part in (self.side, self.slides, self.editor):
@@ -202,6 +200,11 @@ class Window(QMainWindow):
         self.commands["Redo"].setEnabled(self.session.can_redo)
         self.commands["Export the slides"].setEnabled(bool(document.slides))
         self.show_title()
+
+    def _refresh_views(self) -> None:
+        document, has_many = self.session.document, self.scene and len(self.scene.figure.titles) > 1
+        wanted = {f"{document.tab}_view", "plots" if has_many else ""}
+        self.views.refresh(document, self.scene, lambda option: option.name in wanted)
 
     def _show_scene(self, scene: Scene) -> None:
         self.scene, figure = scene, scene.figure
@@ -212,6 +215,7 @@ class Window(QMainWindow):
         else:
             self.figure.show_figure(figure)
         self.side.show_scene(scene)
+        self._refresh_views()
         if scene.explanation:
             self.inspector.show_explanation(scene.explanation)
         self.action.setVisible(bool(figure.actions))

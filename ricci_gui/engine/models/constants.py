@@ -78,9 +78,7 @@ class Constants(AnyObservable):
     def contraction(self, k: Array) -> Curve:
         """1 − κ_k ≤ M (1 − κ_K)^⌊k/K⌋, without the M at multiples of K."""
         high = geometric(self._rho, k // self._K) * np.where(k % self._K, self._peak, 1.0)
-        return Curve.of(k, high, "").as_bound(
-            "a bound: inequality (2.4), from the constants given", self._peak
-        )
+        return Curve.of(k, high, "").as_bound("bound (2.4), from the constants given", self._peak)
 
     @remembered
     def curve(self, until: int) -> Curve:

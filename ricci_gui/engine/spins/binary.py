@@ -11,7 +11,6 @@ from ricci_gui.engine.averages import Lumping
 from ricci_gui.engine.cache import remembered
 from ricci_gui.engine.chain import Chain, Coupling, Start, Walker
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import thinned
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.graph_walk import adjacency
 from ricci_gui.engine.layout import by_level
@@ -21,7 +20,7 @@ from ricci_gui.engine.observables import Observable, Tabulated, count_statistic
 from ricci_gui.engine.parameters import pick
 from ricci_gui.engine.spins import updates
 from ricci_gui.engine.values import Value
-from ricci_gui.engine.walks import COUPLED_COPIES
+from ricci_gui.engine.walks import COUPLED_COPIES, telling_copy
 
 ONES, UNEQUAL = "ones", "unequal bonds"
 _NO_BONDS = np.empty((0, 2), int)
@@ -174,26 +173,26 @@ class BinaryChain(Chain):
     def coupling(self, k: int, steps: int, seed: int, pair: tuple[int, int] | None) -> Coupling:
         jobs.afford(0.3 + 1e-8 * COUPLED_COPIES * steps * self.sites_per_step, "the coupling")
         lower, site = self.worst_pair(k)
-        times, rng = thinned(steps + 1, 300), np.random.default_rng(seed)
-        distances, differing = np.zeros((COUPLED_COPIES, len(times))), None
-        for copy in range(COUPLED_COPIES):
-            jobs.checkpoint("Coupling", copy / COUPLED_COPIES)
-            spins = np.array([lower, lower], np.int64)
+        times = np.arange(0, steps + 1, -(-steps // 200))
+
+        def run(copy: int, path: Array | None = None) -> Array:
+            """With a `path` to fill, the copies go on after they have met."""
+            rng, spins = np.random.default_rng([seed, copy]), np.array([lower, lower], np.int64)
             spins[1, site] = 1
-            counts, path = np.r_[spins.sum(axis=1), 1], np.zeros((len(times), self.size), np.int8)
+            counts, apart = np.r_[spins.sum(axis=1), 1], np.zeros(len(times))
             for index, gap in enumerate(np.diff(times, prepend=0).tolist()):
                 updates.couple(self._sites, spins, counts, rng.random(gap * self.sites_per_step))
-                distances[copy, index], path[index] = counts[2], spins[1] - spins[0]
-                if counts[2] == 0:
+                apart[index] = counts[2]
+                if path is not None:
+                    path[index] = spins
+                elif counts[2] == 0:
                     break
-            # Show a pair that parts before it meets.
-            if differing is None or _story(distances[copy]) > _story(np.abs(differing).sum(axis=1)):
-                differing = path
-        assert differing is not None
+            jobs.checkpoint("Coupling", copy / COUPLED_COPIES)
+            return apart
+
+        distances = np.array([run(copy) for copy in range(COUPLED_COPIES)])
+        path = np.zeros((len(times), 2, self.size), np.int8)
+        run(telling_copy(distances), path)
         return Coupling(
-            f"a pair with {lower.sum():,} ones that differs at site {site + 1}", times, distances, differing
+            f"a pair with {lower.sum():,} ones that differs at site {site + 1}", times, distances, path
         )
-
-
-def _story(distances: Array) -> tuple[bool, float]:
-    return bool(distances[-1] == 0), float(distances.sum())

@@ -49,7 +49,7 @@ class DobrushinChain(Unlisted):
         return not self._matrix.is_sweep
 
     def _as_bound(self, curve: Curve) -> Curve:
-        return curve.as_bound(f"a bound: {curve.method}", self._matrix.size)
+        return curve.as_bound(curve.method, self._matrix.size)
 
     @remembered
     def curve(self, until: int) -> Curve:

@@ -55,8 +55,6 @@ def couple(sites: Sites, spins: Array, counts: Array, uniforms: Array) -> None:
     start, neighbour, is_complete, up, is_sweep = sites
     size, middle = spins.shape[1], len(up) // 2
     for used in range(len(uniforms)):
-        if counts[2] == 0:
-            return
         uniform, site = uniforms[used], used % size
         if not is_sweep:
             site = int(uniform * size)

@@ -23,7 +23,7 @@ from ricci_gui.plots.typeset import caption_mathtext, matplotlib_style
 FRAMES = 30
 _MOST_FRAMES = 300
 _A4 = (8.27, 11.69)
-_ROWS_A_PAGE = 62
+_ROWS_A_PAGE = 70
 
 
 def animation(document: Document, style: Style, through: str = "k") -> bytes:
@@ -70,6 +70,8 @@ def animation(document: Document, style: Style, through: str = "k") -> bytes:
 
 
 def _bands(page: Any, *heights: float) -> Any:
+    """The page in bands from top to bottom, with a margin at the sides."""
+    page.get_layout_engine().set(w_pad=0.3, h_pad=0.08)
     return page.subfigures(len(heights), 1, height_ratios=heights)
 
 
@@ -116,17 +118,17 @@ def report(document: Document, with_data: bool = False) -> bytes:
     from matplotlib.figure import Figure as Page
 
     tabs = [
-        compose(replace(document, tab=tab))
+        compose(document.with_tab(tab))
         for tab in ("overview", "curvature", "mixing", "concentration", "mcmc", "geometry")
     ]
     overview, *others = [figure for figure in tabs if any(not panel.message for panel in figure.panels)]
-    rows, chain = compose(replace(document, tab="bounds")).rows, document.chain()
+    rows, chain = compose(document.with_tab("bounds")).rows, document.chain()
     paragraphs = [document.model.definition] * (document.model_name != "imported") + [
         f"{facts(chain)}.",
         *(notice.text for notice in chain.notices),
     ]
     paragraphs += [
-        f"The curvature is {forgiving_analysis(document)[0].curve.method}.",
+        f"Curvature: {forgiving_analysis(document)[0].curve.method}.",
         *(f"{title}: {text}" for title, text in overview.headline),
     ]
     style = Style(_A4[0], _A4[1] / 2, 9)
@@ -135,8 +137,9 @@ def report(document: Document, with_data: bool = False) -> bytes:
         figures: list[Figure | None] = [None, overview, *others]
         for first in range(0, len(figures), 2):
             page = Page(_A4, layout="constrained")
-            page.get_layout_engine().set(w_pad=0.25, h_pad=0.1)  # type: ignore[union-attr, call-arg]
-            for half, figure in zip(_bands(page, 1, 1), figures[first : first + 2], strict=False):
+            for half, figure in zip(
+                _bands(page, 0.1, 1, 1, 0.1)[1:], figures[first : first + 2], strict=False
+            ):
                 if figure:
                     draw(half, figure, style)
                     continue

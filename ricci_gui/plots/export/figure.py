@@ -13,7 +13,7 @@ from ricci_gui.plots.export.style import Style
 from ricci_gui.plots.markup import to_mathtext
 from ricci_gui.plots.typeset import caption_mathtext, matplotlib_style
 
-_COLUMN_EDGES = (0.0, 0.27, 0.455, 0.545, 0.635, 0.725, 0.79, 0.845, 0.935)
+_COLUMN_EDGES = (0.0, 0.31, 0.48, 0.56, 0.66, 0.76, 0.83, 0.9)
 
 
 def _colour_map(keywords: dict[str, Any]) -> dict[str, Any]:
@@ -28,14 +28,14 @@ def _colour_map(keywords: dict[str, Any]) -> dict[str, Any]:
 
 def draw_table(page: Any, figure: Figure, font_size: float, lines: int | None = None) -> None:
     count = max(lines or 0, len(figure.rows) + 1)
-    axes = page.add_axes((0.02, 0.02, 0.96, 0.96), xlim=(0, 1), ylim=(count, 0))
+    axes = page.add_axes((0.04, 0.03, 0.92, 0.94), xlim=(0, 1), ylim=(count, 0))
     axes.set_axis_off()
     axes.axhline(1, color=palette.colour("text"), linewidth=0.6)
     for line, cells in enumerate([tables.HEADER, *map(tables.cells, figure.rows)]):
         jobs.checkpoint("Drawing the table", line / count)
         has_reason = line and figure.rows[line - 1].reason
         for edge, text in zip(
-            _COLUMN_EDGES, [*cells[:3], cells[-1][:75]] if has_reason else cells[:-2], strict=False
+            _COLUMN_EDGES, [*cells[:3], cells[-1][:70]] if has_reason else cells[:-2], strict=False
         ):
             colour = palette.colour("muted" if has_reason else "text")
             axes.text(edge, line + 0.7, to_mathtext(text), fontsize=font_size, color=colour, clip_on=True)
@@ -69,6 +69,7 @@ def draw(page: Any, figure: Figure, style: Style) -> None:
                 ax=axes,
                 label=to_mathtext(scale.label),
                 shrink=0.85,
+                panchor=False,
             )
             bar.solids.set_rasterized(False)
             bar.solids.set_edgecolor("face")

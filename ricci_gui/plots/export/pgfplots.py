@@ -132,9 +132,11 @@ def pgfplots(figure: Figure, style: Style) -> str:
         style.width / (1 + (len(figure.panels) > 1)),
         0.85 * style.height / (1 + (len(figure.panels) > 2)),
     )
+    paper = f"paperwidth={style.width + 0.6:g}in,paperheight={style.height + 1.5:g}in"
     lines = [
         r"\documentclass{article}",
         r"\usepackage{pgfplots,amssymb}",
+        f"\\usepackage[{paper},margin=0.1in]{{geometry}}",
         r"\pgfplotsset{compat=1.16}",
         r"\pagestyle{empty}",
         r"\begin{document}",
@@ -163,7 +165,7 @@ def pgfplots(figure: Figure, style: Style) -> str:
                 f"colorbar, colormap={{scale}}{{{stops}}}, point meta min={scale.low:.8g}, point meta "
                 f"max={scale.high:.8g}"
             )
-            options.append(f"colorbar style={{width=0.1in, title={{{to_latex(scale.label)}}}}}")
+            options.append(f"colorbar style={{width=0.1in, ylabel={{{to_latex(scale.label)}}}}}")
         lines += ["\\begin{axis}[\n  " + ",\n  ".join(options) + "]"]
         lines += [plot for item in panel.visible() for plot in _plots(item, panel, style)]
         lines += [

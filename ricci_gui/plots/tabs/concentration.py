@@ -47,7 +47,11 @@ def tail_items(a: Analysis, bounds: dict[Result, Bound], t: Array, with_envelope
             continue
         line = bound_line(a, result, t, bound.value)
         items.append(line)
-        if bound.switch is not None and 0 < bound.switch < t[-1]:
+        if (
+            bound.switch is not None
+            and 0 < bound.switch < t[-1]
+            and np.interp(bound.switch, t, bound.value) < 1
+        ):
             at = np.array([bound.switch])
             items.append(
                 Dots(

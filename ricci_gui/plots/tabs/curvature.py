@@ -33,7 +33,7 @@ def curve_items(curve: Curve, log: bool = False) -> list[Item]:
     """An exact curve is solid; where it is not exact, its bracket is shaded."""
     k, safe, other = curve.k, _value(curve.high, log), _value(curve.low, log)
     if curve.kind == "bound":
-        return [truth(k, safe, "bound, which the theorems use", dash="dashed")]
+        return [truth(k, safe, curve.method, dash="dashed")]
     items: list[Item] = []
     if curve.kind == "bracket":
         # The safe end may be far off while the bracket is wide, so the other end sets the range.
@@ -72,9 +72,9 @@ def curve_panel(a: Analysis, log: bool = False, only_telling: bool = False, last
         line = bound_line(a, result, k, _value(bound.value, log))
         # A bound that only runs off the plot tells nothing until it is asked for.
         runs_off = bool(bound.value[-1] > 3 * np.where(curve.low > 0, curve.low, curve.high).max())
-        items.append(
-            replace(line, shown=line.shown and not runs_off, sets_range=not (log or runs_off) and line.shown)
-        )
+        is_repeat = curve.kind == "bound" and np.allclose(np.interp(curve.k, k, bound.value), curve.high)
+        shown = line.shown and not runs_off and not is_repeat
+        items.append(replace(line, shown=shown, sets_range=shown and not log))
     if not only_telling and not a.chain.is_reversible():
         back = attempt(lambda: a.reversed_curve)
         if isinstance(back, Curve) and back is not a.curve and back.kind == "exact":

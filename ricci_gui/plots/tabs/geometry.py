@@ -97,33 +97,37 @@ def _matrix_panel(a: Analysis, name: str) -> Panel:
     )
 
 
+def _sites_panel(a: Analysis, run: Coupling, now: int, title: str) -> Panel:
+    """The first copy's sites through time, marked where the second copy differs."""
+    size, stride = run.path.shape[2], run.steps[1]
+    ones = 0.45 * run.path[:, 0, :: -(-size // _MOST_CELLS)].T
+    ones[:, now + 1 :] = np.nan
+    extent = -stride / 2, run.steps[-1] + stride / 2, 0.5, size + 0.5
+    sites = HeatMap(key="sites", values=ones, extent=extent, scale=Scale("", -1, 1, diverging=True))
+    when, site = np.nonzero(run.path[: now + 1, 0] != run.path[: now + 1, 1])
+    apart, keep = int(np.sum(when == now)), slice(None, None, 1 + len(when) // 4000)
+    marks = Dots(
+        key="differ",
+        label="where two copies differ (blue: ones)",
+        x=run.steps[when[keep]],
+        y=site[keep] + 1.0,
+        sizes=np.full(len(when[keep]), 5.0),
+        colour="red",
+        sets_range=False,
+    )
+    title += f": {apart:,} apart" if apart else ": they have met"
+    return Panel(
+        "copies", title, Axis(steps_axis(a, 0).label, whole=True), Axis("site", whole=True), (sites, marks)
+    )
+
+
 def _copies_panel(a: Analysis, run: Coupling, now: int) -> Panel:
-    """The copies at the cursor: on the graph, or as the sites at which they differ."""
+    """The copies at the cursor."""
     title = f"Two copies at k = {run.steps[now]:,}"
-    if run.paths.ndim == 2:
-        when, site = np.nonzero(run.paths[: now + 1])
-        keep = slice(None, None, 1 + len(when) // 4000)
-        trail = Dots(
-            key="differ",
-            label="sites where two copies differ",
-            x=run.steps[when][keep],
-            y=site[keep] + 1.0,
-            sizes=np.full(len(when), 4.0)[keep],
-            colour="red",
-        )
-        apart = int(np.abs(run.paths[now]).sum())
-        y = Axis(
-            "site", limits=(0.5 - 0.02 * run.paths.shape[1], 1.02 * run.paths.shape[1] + 0.5), whole=True
-        )
-        return Panel(
-            "copies",
-            f"{title}: {f'{apart:,} apart' if apart else 'they have met'}",
-            steps_axis(a, run.steps[-1]),
-            y,
-            (trail, cursor(run.steps[now])),
-        )
+    path = run.path
+    if path.ndim == 3:
+        return _sites_panel(a, run, now, title)
     chain = state_graph.drawable(a)
-    path = run.paths[np.argmax((run.distances[:, -1] == 0) * run.distances.sum(axis=1))]
     items: list[Item] = [state_graph.backdrop(chain)]
     for copy, (name, colour) in enumerate((("X", "blue"), ("Y", "red"))):
         x, y = state_graph.positions(chain)[path[max(now - 5, 0) : now + 1, copy]].T

@@ -1,0 +1,69 @@
+"""The manual's examples run, and its lists are complete."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import ricci_gui as ricci
+from ricci_gui.cli import main
+from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.bounds import GENERAL
+from ricci_gui.engine.importing.choices import CHOICES
+from ricci_gui.engine.models import MODELS
+from ricci_gui.engine.table import ONCE, rows_of
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path: path.read_text(encoding="utf-8")
+    for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+}
+
+
+def blocks(language):
+    return [
+        block for text in PAGES.values() for block in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    ]
+
+
+def test_the_python_session():
+    session = doctest.DocTestParser().get_doctest("".join(blocks("pycon")), {}, "manual", None, 0)
+    outcome = doctest.DocTestRunner().run(session)
+    assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize("line", "".join(blocks("sh")).splitlines())
+def test_a_command(line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = [str(ROOT / word) if word.startswith("resources/") else word for word in shlex.split(line)]
+    assert main(words[1:]) == 0
+
+
+def test_the_new_model_and_the_new_bound():
+    names = {}
+    for block in blocks("python"):
+        exec(block, names)
+    chain = names["MODEL"].make(**names["MODEL"].values({}))
+    (row,) = rows_of(Analysis(chain), names["popoviciu"], ONCE)
+    assert chain.size == 6 and row.truth.known <= row.bound
+
+
+def test_every_model_result_and_choice_is_listed():
+    results = {*GENERAL, *(result for name in MODELS for result in ricci.model(name).results)}
+    for page, names in (
+        ("models", set(MODELS) - {"imported"}),
+        ("bounds", {result.number for result in results}),
+        ("files", {choice.name for choice in CHOICES}),
+    ):
+        assert not [name for name in names if f"`{name}`" not in PAGES[ROOT / "docs" / f"{page}.md"]]
+
+
+def test_links_lead_somewhere():
+    assert not [
+        target
+        for page, text in PAGES.items()
+        for target in re.findall(r"\]\(([^)]+)\)", text)
+        if not (page.parent / target).exists()
+    ]

@@ -31,8 +31,8 @@ CASES = (
         "ricci.curvature(ricci.model('split_merge', N=30), range(91)).exact.all()",
     ),
     (
-        "6,000 states and 54,000 pairs, exact to k = 50",
-        "G = nx.barabasi_albert_graph(6000, 9, SEED)",
+        "a geometric graph of 6,000 states and 53,000 pairs, exact to k = 50",
+        "G = nx.random_geometric_graph(6000, 0.0312, seed=SEED)",
         "ricci.curvature(ricci.from_graph(G), range(51)).exact.all()",
     ),
     (

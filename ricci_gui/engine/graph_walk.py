@@ -9,7 +9,6 @@ from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Remedy
 from ricci_gui.engine.listed import ListedChain
 from ricci_gui.engine.parameters import Number
-from ricci_gui.engine.structure import entry_rows
 
 IDLENESS = Number("idleness", "idleness", "The chance of staying put.", 0.5, 0, 0.99)
 ADD_LAZINESS = Remedy("Add laziness", {"idleness": 0.5})
@@ -23,10 +22,11 @@ def adjacency(size: int, edges: Array) -> sparse.csr_array:
 
 def normalised(weights: sparse.csr_array) -> sparse.csr_array:
     """Each row over its sum. No row may be empty."""
-    rows, starts = entry_rows(weights), weights.indptr[:-1]
+    counts, starts = np.diff(weights.indptr), weights.indptr[:-1]
     # Scaling by a power of two first is exact, and keeps the sums in range.
-    data = np.ldexp(weights.data.astype(float), -np.frexp(np.maximum.reduceat(weights.data, starts))[1][rows])
-    data /= np.add.reduceat(data, starts)[rows]
+    exponents = np.frexp(np.maximum.reduceat(weights.data, starts))[1].astype(np.int16)
+    data = np.ldexp(weights.data, np.repeat(-exponents, counts), dtype=float)
+    data /= np.repeat(np.add.reduceat(data, starts), counts)
     return sparse.csr_array((data, weights.indices.copy(), weights.indptr.copy()), weights.shape)
 
 

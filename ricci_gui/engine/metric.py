@@ -194,7 +194,8 @@ class DiscreteMetric(TableMetric):
     is_discrete = True
 
     def __init__(self, size: int, unit: float = 1.0) -> None:
-        super().__init__(unit * (1 - np.eye(size)))
+        super().__init__(np.full((size, size), unit))
+        np.fill_diagonal(self._table, 0.0)
         self._unit = unit
 
     def pair_count(self) -> int:
@@ -237,12 +238,12 @@ def _neighbour_graph(table: Array, labels: Sequence[Any]) -> Graph:
 
 def undirected_pairs(matrix: sparse.csr_array) -> Array:
     """The pairs x < y with a non-zero entry either way."""
-    size = matrix.shape[0]
-    rows, columns = np.repeat(np.arange(size), np.diff(matrix.indptr)), matrix.indices
-    codes = (np.minimum(rows, columns) * size + np.maximum(rows, columns))[rows != columns]
-    codes.sort()
-    codes = codes[np.diff(codes, prepend=-1) > 0]
-    return np.c_[codes // size, codes % size]
+    moves = sparse.csr_array((np.ones(matrix.nnz, bool), matrix.indices, matrix.indptr), matrix.shape)
+    joined = sparse.csr_array(moves + moves.T)
+    joined.sort_indices()
+    rows = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(joined.indptr))
+    above = rows < joined.indices
+    return np.c_[rows[above], joined.indices[above]]
 
 
 def hop_metric(size: int, ends: Array) -> Metric:

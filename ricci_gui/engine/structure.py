@@ -37,14 +37,15 @@ def pattern(matrix: sparse.csr_array) -> sparse.csr_array:
 
 
 def entry_rows(matrix: sparse.csr_array) -> Array:
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
 def classes_of(matrix: sparse.csr_array) -> Classes:
     rows, columns = entry_rows(matrix), matrix.indices
     count, label = csgraph.connected_components(matrix, connection="strong")
     leaks = np.zeros(count, bool)
-    leaks[label[rows[label[rows] != label[columns]]]] = True
+    if count > 1:
+        leaks[label[rows[label[rows] != label[columns]]]] = True
     closed = [part for part in groups(label) if not leaks[label[part[0]]]]
     period = 1
     if not matrix.diagonal()[closed[0]].any():

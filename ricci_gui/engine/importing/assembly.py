@@ -141,6 +141,7 @@ def assemble(found: Table | Network, choices: Values, distance: Table | None = N
 
     kept, labels = states.kept, [all_labels[state] for state in states.kept.tolist()]
     states.weights.sum_duplicates()
+    edges = undirected_pairs(states.weights)
     matrix, walk = normalised(states.weights), choices["walk"] if is_graph else None
     idleness = (0.5 if walk == "lazy" else 0.0) if choices["idleness"] is None else choices["idleness"]
     if walk == "metropolis":
@@ -163,7 +164,7 @@ def assemble(found: Table | Network, choices: Values, distance: Table | None = N
         )
         return {title: values[kept] for title, values in found.items()}
 
-    edges, points = undirected_pairs(states.weights), np.transpose(list(columns("coordinates").values()))
+    points = np.transpose(list(columns("coordinates").values()))
     metric: Metric
     if kind == "file":
         assert distance is not None
@@ -183,6 +184,7 @@ def assemble(found: Table | Network, choices: Values, distance: Table | None = N
     if kind == "hops" and choices["metric"] == "auto":
         notices.append(_default_metric_notice(metric))
 
+    edges = edges if is_graph else edges[:0].copy()  # a dense matrix's are many, and not needed again
     chain = ListedChain(
         made_lazy(matrix, idleness),
         metric,

@@ -11,7 +11,14 @@ from scipy import sparse
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, Remedy, quoted
 from ricci_gui.engine.readers.cells import Grid, Row, is_number
-from ricci_gui.engine.readers.contents import Table, check_distinct, check_size, rows_by_name, table_of
+from ricci_gui.engine.readers.contents import (
+    Table,
+    check_distinct,
+    check_size,
+    rows_by_name,
+    stacked,
+    table_of,
+)
 
 _TOTALS = {"total", "totals", "sum", "all", "row sum", "rowsum", "row total", "grand total"}
 _MOST_COLUMNS = 6_702
@@ -150,10 +157,7 @@ def find_block(grid: Grid) -> Block:
         check_size(len(values))
     if note:
         block.notices.append(f"The text from line {note} on was left out.")
-    starts = np.r_[0, np.cumsum([len(row) for row in values])]
-    block.numbers = sparse.csr_array(
-        (np.concatenate(values), np.concatenate(columns), starts), (len(values), width - margin - 1)
-    )
+    block.numbers = stacked(columns, values, width - margin - 1)
     return block
 
 
@@ -215,11 +219,7 @@ def _without_totals(
     numbers: sparse.csr_array, labels: list[str] | None, notices: list[str], what: str
 ) -> tuple[sparse.csr_array, list[str] | None]:
     is_named_so = labels and len(labels) > 2 and labels[-1].lower() in _TOTALS
-    if (
-        labels
-        and is_named_so
-        and np.allclose(numbers[:-1].sum(axis=0), numbers[[-1]].toarray()[0], rtol=0.03)
-    ):
+    if labels and is_named_so and np.allclose(numbers[:-1].sum(axis=0), numbers[-1:].toarray()[0], rtol=0.03):
         notices.append(f"The {what} of totals was left out.")
         return numbers[:-1], labels[:-1]
     return numbers, labels
@@ -230,8 +230,8 @@ def matched(
 ) -> Table:
     """Put the columns in the order of the rows, by name."""
     numbers, rows = _without_totals(numbers, rows, notices, "row")
-    flipped, columns = _without_totals(sparse.csr_array(numbers.T), columns, notices, "column")
-    numbers = sparse.csr_array(flipped.T)
+    transposed, columns = _without_totals(numbers.T, columns, notices, "column")
+    numbers = sparse.csr_array(transposed.T)
     if rows and columns:
         check_distinct(rows)
         check_distinct(columns)
@@ -247,15 +247,14 @@ def matched(
                 f"Row {quoted(min(only_rows))} has no column of its name, and column "
                 f"{quoted(min(only_columns))} no row"
             )
-        else:
+        elif rows != columns:
             labels = columns if only_columns else rows
             index, entries = {label: position for position, label in enumerate(labels)}, numbers.tocoo()
             places = [
                 np.array([index[name] for name in names])[at]
                 for names, at in ((rows, entries.row), (columns, entries.col))
             ]
-            if rows != columns:
-                notices.append("The columns were matched to the rows by name.")
+            notices.append("The columns were matched to the rows by name.")
             return table_of(
                 sparse.csr_array((entries.data, tuple(places)), (len(labels),) * 2), labels, notices
             )
@@ -313,7 +312,8 @@ def read_table(grid: Grid, header_choice: str = "auto") -> Table:
     margin = 0 if header or rows else max(min(int(numbers.indices.min(initial=width)), width - height), 0)
     if rows and "" in rows:
         raise InputError(f"Line {block.lines[rows.index('')]} has no label")
-    return matched(numbers[:, margin:width], rows, header, block.notices)
+    block.numbers = numbers = numbers[:, margin:width]  # frees the wider one
+    return matched(numbers, rows, header, block.notices)
 
 
 def read_columns(grid: Grid, labels: list[str]) -> dict[str, Array]:

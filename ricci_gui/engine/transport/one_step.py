@@ -20,7 +20,9 @@ class Rows(NamedTuple):
 
 
 def rows_of(matrix: sparse.csr_array) -> Rows:
-    return Rows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data)
+    return Rows(
+        matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32).view(np.uint32), matrix.data
+    )
 
 
 class Tables(NamedTuple):

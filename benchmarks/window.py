@@ -129,6 +129,9 @@ def sliders(user):
     for tab, name in (("bounds", "t"), ("bounds", "burn_in"), ("mixing", "epsilon"), ("curvature", "k")):
         go(user, f"forbidden_cube tab={tab}")
         rows.append((f"`forbidden_cube`, {name}, on {tab}", percentiles(drag_times(user.settle(), name))))
+    lines = ("split_merge N=20", "curie_weiss N=10000 beta=1") * 8
+    times = [(redraw(user, lambda line=line: go(user, line)), user.settle())[0] for line in lines]
+    rows.append(("back to a recent, slow setting", percentiles(times[2:])))
     go(user, "curie_weiss tab=concentration")
     user.settle()
     times = [

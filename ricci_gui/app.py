@@ -13,11 +13,9 @@ from ricci_gui import __version__
 
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libfreetype6 libx11-6 libxkbcommon0 "
-    "libxcb-cursor0 "
-    "libxcb-icccm4 libxcb-keysyms1 libxcb-image0 libxcb-randr0 libxcb-render0 libxcb-render-util0 "
-    "libxcb-shape0 "
-    "libxcb-shm0 libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libx11-xcb1 libxkbcommon-x11-0 "
-    "fonts-dejavu-core"
+    "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-image0 libxcb-randr0 libxcb-render0 "
+    "libxcb-render-util0 libxcb-shape0 libxcb-shm0 libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 "
+    "libx11-xcb1 libxkbcommon-x11-0 fonts-dejavu-core"
 )
 _NO_DISPLAY = "Use a desktop session or `ssh -X`; `ricci report` and `ricci figure` need no display."
 

@@ -223,12 +223,16 @@ def test_the_switch_point_of_theorem_3_23():
 def test_printed_claims_for_the_models_fail_and_ours_hold():
     ising = ricci.model("ising_1d", N=3, beta=1)
     assert ricci.curvature(ising, [1]).kappa[0] == pytest.approx(-0.1744, abs=1e-4)
+    pair = ricci.model("ising_1d", N=2, beta=0.5, scan="systematic")
+    assert row(ricci.report(pair, k=[1]), "4.13", "contraction")["bound"] == pytest.approx(
+        1 - 0.324, abs=1e-3
+    )
     ring = ricci.model("ising_1d", N=3, beta=0.5, boundary="ring", scan="systematic")
     assert ring.pseudo_gap().known == pytest.approx(0.473, abs=1e-3)
     sweeps = ricci.model("curie_weiss", N=2000, beta=1.5, scan="systematic")
     assert any("β(N − 1)/N ≤ 1" in (found["reason"] or "") for found in ricci.report(sweeps, k=[3])["bounds"])
     assert ricci.curvature(sweeps, [3]).contraction[0] > 17.62
-    for chain in (ising, ring, ricci.model("split_merge", N=2)):
+    for chain in (ising, pair, ring, ricci.model("split_merge", N=2)):
         assert not brute.violations(ricci.report(chain, t=[0.5]))
 
 

@@ -1,9 +1,11 @@
 """Figures, scripts and tables, and the command line that makes them with no display."""
 
+import ast
 import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -24,6 +26,7 @@ from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.formula import Formula
 from ricci_gui.engine.models import MODELS
 from ricci_gui.plots import markup, typeset
+from ricci_gui.plots.export.style import Style
 
 AWKWARD = ["<b>x&", "$x$", "=A1", "\\input{a}%_^#"]
 
@@ -120,6 +123,18 @@ def test_the_data_is_what_is_drawn(run, tmp_path):
     ]
     expected = ricci.curvature(ricci.model("cycle"), [int(row["x"]) for row in rows]).kappa
     assert [float(row["y"]) for row in rows] == pytest.approx(expected, abs=1e-12)
+
+
+def test_an_export_has_the_ranges_and_the_hidden_entries_of_the_screen(user, tmp_path):
+    legend = user.tab("overview").settle().command("Zoom in").window.figure.legend
+    legend.linkActivated.emit(str([entry.key for entry in legend.entries].index("3.15|")))
+    user.settle().window.files.export(tmp_path / "out.py", Style())
+    user.settle()
+    script = (tmp_path / "out.py").read_text()
+    assert "Theorem 3.16" in script and "Theorem 3.15" not in script
+    (left, right), (bottom, top) = user.window.figure.views[0].view.viewRange()
+    drawn = [ast.literal_eval(limits) for limits in re.findall(r"set_[xy]lim\((.*)\)", script)[:2]]
+    assert np.ravel(drawn) == pytest.approx([left, right, bottom, top])
 
 
 @pytest.mark.parametrize("view", ["overview", "geometry"])

@@ -5,6 +5,7 @@ import random
 
 from driver import pause
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from ricci_gui import storage
 from ricci_gui.document import TABS
@@ -47,6 +48,8 @@ def act(user, rng, folder):
             for _ in range(3):
                 slider.setValue(slider.value() + round(rng.gauss(0, 0.12) * slider.maximum()))
                 pause(0.004)
+                if not isValid(slider):  # a file finished opening in the middle of the drag
+                    return
             slider.setSliderDown(False)
         elif isinstance(control, ChoiceControl):
             control.box.setCurrentIndex(rng.randrange(control.box.count()))

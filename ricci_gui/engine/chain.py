@@ -92,6 +92,7 @@ class Chain:
     sites_per_step = 1
     notices: tuple[Notice, ...] = ()
     results: tuple[Result, ...] = ()  # the model's own, beside the general ones
+    as_read = ""  # a preview of the file that it came from
     unused_parameters: tuple[str, ...] = ()  # those of its model that have no bearing on it
     settled_parameters: Mapping[str, Any] = MappingProxyType({})  # what those left empty came to
     figure_steps: tuple[int, int] | None = None  # the k of two profiles that tell its story

@@ -89,7 +89,7 @@ def facts(chain: Chain) -> str:
         told += [f"period {period}" if period > 1 else "aperiodic"] * (closed == 1)
     if not (isinstance(classes, tuple) and classes[0] > 1):
         told.append("reversible" if chain.is_reversible() else "not reversible")
-    return ", ".join(told)
+    return "; ".join(filter(None, (", ".join(told), chain.as_read)))
 
 
 def explain(a: Analysis, key: str | None) -> Explanation:

@@ -38,7 +38,7 @@ _BY_TAB = {
     "sweep": ("show", "also", "vary", "values", "vary_too", "values_too"),
     "bounds": (*_OBSERVABLE, "k", "K", "epsilon", "t", "start", "burn_in", "length"),
 }
-_FIRST_CHOICES = 6  # a model with more parameters shows the rest on request
+_FIRST_CHOICES = 10  # a model with more parameters shows the rest on request
 
 
 def _rule() -> QFrame:
@@ -178,7 +178,7 @@ class SidePanel(QScrollArea):
             self.model_button.setAccessibleDescription(model.title)
             self.facts.setText(" ")
             self.notices.show_notes(())
-            self._more.setVisible(len(model.parameters) > 2 * _FIRST_CHOICES)
+            self._more.setVisible(len(model.parameters) > _FIRST_CHOICES)
             self._table.setVisible(any(isinstance(p, File) and p.editable for p in model.parameters))
             order = [
                 self.model_button,

@@ -24,9 +24,8 @@ from ricci_gui.engine.compiled import Array
 
 _TAIL = r"\mathbb{P}(|Z-\mathbb{E}_\pi f| \geq t) \leq \mathbb{E}_q\,"
 _CENTRE = (
-    " The bound is about E_x Z from each start x, so t is first reduced by the bias bound b(x) = L "
-    "E(x) w / n, "
-    "where w = Σ(1 − κ_k) over the averaged steps."
+    " The bound is about E_x Z from each start x, so t is first reduced by the bias bound b(x) = L E(x) w / "
+    "n, where w = Σ(1 − κ_k) over the averaged steps."
 )
 _FROM_PI = requires("X_0 ~ π", lambda a: a.start.is_stationary, "needs a stationary start")
 
@@ -96,16 +95,13 @@ def _stationary_variance(a: Analysis) -> Array:
     "Theorem 3.20",
     "average_variance",
     r"\mathrm{Var}_q Z \leq \dfrac{L^2BK\,\mathbb{E}S}{n\kappa_K^2}\left(1+1_{t_0>0}\dfrac{KM^2}{n"
-    r"\kappa_K}\right)"
-    r"+\dfrac{2L^2\|S\|WM^3K^2}{\kappa_K}(1-\kappa_K)^{t_0/K-3}+s(q)\dfrac{L^2w^2}{n^2}",
+    r"\kappa_K}\right)+\dfrac{2L^2\|S\|WM^3K^2}{\kappa_K}(1-\kappa_K)^{t_0/K-3}+s(q)\dfrac{L^2w^2}{n^2}",
     POSITIVE_K,
     status="corrected",
     constants="lipschitz peak spread_mean spread_lipschitz start_distance",
-    note="B sums (1 − κ_i)² over i < K, W = W_1(q, π), and w sums 1 − κ_k over the averaged steps. The "
-    "last term "
-    "is missing in print, and is 0 for a fixed start. On a four-point ladder with a spread-out "
-    "start, the printed "
-    "bound is 0.316 and the truth is 2475.",
+    note="B sums (1 − κ_i)² over i < K, W = W_1(q, π), and w sums 1 − κ_k over the averaged steps. The last "
+    "term is missing in print, and is 0 for a fixed start. On a four-point ladder with a spread-out start, "
+    "the printed bound is 0.316 and the truth is 2475.",
 )
 def variance(a: Analysis, _: Array) -> Bound:
     (steps, rho), start = a.candidates, a.start

@@ -204,6 +204,13 @@ def assemble(found: Table | Network, choices: Values, distance: Table | None = N
         )
     chain.settled_parameters = {"idleness": idleness}
     chain.notices = tuple(notices)
+    chain.as_read = f"labels {states.named(np.arange(len(kept)))}"
+    if not is_graph:
+        with np.errstate(over="ignore"):
+            sums = moves.weights.sum(axis=1)
+        chain.as_read += (
+            f"; row sums {' to '.join(dict.fromkeys(f'{end:.7g}' for end in (sums.min(), sums.max())))}"
+        )
     chain.unused_parameters = FOR_MATRICES if is_graph else FOR_GRAPHS
     return chain
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine import jobs, spectrum
+from ricci_gui.engine import jobs
 from ricci_gui.engine.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import requires, result
 from ricci_gui.engine.bounds.glauber import random_scan, sweep
@@ -81,8 +81,7 @@ def one_sweep(a: Analysis, k: Array) -> Array:
     telling=True,
     uses_curve=False,
     note="Printed for every β, it holds only for β(N − 1)/N ≤ 1. At N = 2000, β = 1.5 and k = 3 it gives "
-    "15.1, "
-    "and simulation of an optimal coupling gives 17.6 ± 0.14.",
+    "15.1, and simulation of an optimal coupling gives 17.6 ± 0.14.",
 )
 def many_sweeps(a: Analysis, k: Array) -> Array:
     _, beta, alpha = _constants(a)
@@ -215,19 +214,9 @@ class RandomScan(Exchangeable, CurieWeiss):
         log_sum -= math.log(self.up[2 * centre] * (N - centre) / N)
         return Value.exact(math.exp(log_sum)) if log_sum < 700 else BEYOND_RANGE
 
-    @remembered
-    def _rates(self, count: int) -> Array:
+    def slow_modes(self) -> tuple[Array, Array, str]:
         (below, _, above), loss = self._bands()
-        return spectrum.tridiagonal_eigenvalues(loss, below[1:] * above[:-1], count)
-
-    def _gap(self) -> Value:
-        return Value.gap(self._rates(1)[0])
-
-    def eigenvalues(self) -> tuple[Array, str]:
-        if self.size <= 8:
-            return super().eigenvalues()
-        jobs.afford(3e-5 * self.size, "the spectrum")
-        return np.r_[1.0, 1 - self._rates(60)], "the largest of the magnetisation chain"
+        return loss, below[1:] * above[:-1], "of the magnetisation chain"
 
 
 MODEL = Model(

@@ -37,9 +37,8 @@ MODEL = Model(
     "double_well",
     "Metropolis on a double well",
     SAMPLERS,
-    "N points on [−1.5, 1.5] with energy b (x² − 1)². Metropolis proposes a neighbour; the lifted "
-    "chain keeps "
-    "its direction until a move is rejected.",
+    "N points on [−1.5, 1.5] with energy b (x² − 1)². Metropolis proposes a neighbour; the lifted chain "
+    "keeps its direction until a move is rejected.",
     "Pairs on the barrier roll apart. Pin the plain chain, then lift it.",
     (
         size(21, 5, 200, "The number of points."),

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine import jobs, spectrum
+from ricci_gui.engine import jobs
 from ricci_gui.engine.analysis import Analysis
 from ricci_gui.engine.bounds import curvature
 from ricci_gui.engine.bounds.declaration import Result, requires, result
@@ -18,7 +18,6 @@ from ricci_gui.engine.recursion import Tridiagonal
 from ricci_gui.engine.spins.binary import ONES
 from ricci_gui.engine.spins.exchangeable import Exchangeable
 from ricci_gui.engine.stepping import Stepper, sample
-from ricci_gui.engine.values import Value
 
 
 class Cube(Exchangeable):
@@ -84,19 +83,9 @@ class Cube(Exchangeable):
         exact = self.level_recursion("exact").profiles(k)
         return Profiles("level j", self.levels()[:-1], exact, True, bounds, telling=30)
 
-    @remembered
-    def _rates(self, count: int) -> Array:
+    def slow_modes(self) -> tuple[Array, Array, str]:
         below, centre, above = self._bands()[1]
-        return spectrum.tridiagonal_eigenvalues(1 - centre, below[1:] * above[:-1], count)
-
-    def _gap(self) -> Value:
-        return Value.gap(self._rates(1)[0])
-
-    def eigenvalues(self) -> tuple[Array, str]:
-        if self.size <= 8:
-            return super().eigenvalues()
-        jobs.afford(3e-5 * self.size, "the spectrum")
-        return np.r_[1.0, 1 - self._rates(60)], "the largest that a pair of swapped sites sees"
+        return 1 - centre, below[1:] * above[:-1], "that are odd in two sites"
 
 
 def _rho(a: Analysis) -> tuple[float, float, int]:
@@ -117,9 +106,8 @@ _RHO = "ρ = 1/2 − 1/e − R/(N − 2R)."
     r"2N\,u'(R) = R + (N-1+R)\,u(R) + (N-1-R)\,u(R+1)",
     telling=True,
     uses_curve=False,
-    note="u(j) bounds 1 − κ_k(j). It does not follow from Proposition 3.2, which gives the coefficient N "
-    "− 1 + 2R "
-    "and no constant, but it is a true bound all the same.",
+    note="u(j) bounds 1 − κ_k(j). It does not follow from Proposition 3.2, which gives the coefficient N − "
+    "1 + 2R and no constant, but it is a true bound all the same.",
 )
 def printed_recursion(a: Analysis, k: Array) -> Array:
     assert isinstance(a.chain, Cube)

@@ -123,9 +123,8 @@ def sweep_contraction(a: Analysis, k: Array) -> Array:
     offered=sweep,
     status="corrected",
     uses_curve=False,
-    note="With the corrected κ_1. The printed (1 − 2a)/(1 − a)² is false on the ring: at N = 3 and β = "
-    "0.5 it "
-    "claims 0.622, and the truth is 0.473.",
+    note="With the corrected κ_1. The printed (1 − 2a)/(1 − a)² is false on the ring: at N = 3 and β = 0.5 "
+    "it claims 0.622, and the truth is 0.473.",
 )
 def pseudo_gap(a: Analysis, _: Array) -> float:
     return 1 - _one_sweep(a) ** 2

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine import jobs
+from ricci_gui.engine import jobs, spectrum
 from ricci_gui.engine.averages import Lumping
 from ricci_gui.engine.cache import remembered
 from ricci_gui.engine.chain import Start
@@ -119,6 +119,24 @@ class Exchangeable(Symmetric):
         if not start.is_stationary:
             initial = (self.levels() == self._spins(start.name).sum()).astype(float)
         return Lumping(self._level_powers(), f.values, law, initial)
+
+    def slow_modes(self) -> tuple[Array, Array, str]:
+        """A tridiagonal part of I − P that holds the gap: its diagonal, off-diagonal products and name."""
+        raise NotImplementedError
+
+    @remembered
+    def _rates(self, count: int) -> Array:
+        diagonal, products, _ = self.slow_modes()
+        return spectrum.tridiagonal_eigenvalues(diagonal, products, count)
+
+    def eigenvalues(self) -> tuple[Array, str]:
+        if self.size <= 8:
+            return super().eigenvalues()
+        jobs.afford(3e-5 * self.size, "the spectrum")
+        return np.r_[1.0, 1 - self._rates(60)], f"the largest {self.slow_modes()[2]}"
+
+    def _gap(self) -> Value:
+        return Value.gap(self._rates(1)[0])
 
     def absolute_gap(self) -> Value:
         return self._gap()  # a mixture of projections has no negative eigenvalue

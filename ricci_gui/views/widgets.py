@@ -29,8 +29,7 @@ Widget = TypeVar("Widget", bound=QWidget)
 def configured(widget: Widget, **properties: object) -> Widget:
     """With Qt properties set by name; Qt's type stubs leave the inherited ones out of constructors."""
     for name, value in properties.items():
-        if not widget.setProperty(name, value):
-            raise AttributeError(f"{type(widget).__name__} has no property {name}")
+        getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
     return widget
 
 

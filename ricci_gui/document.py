@@ -10,8 +10,9 @@ from typing import Any
 from ricci_gui.engine import models
 from ricci_gui.engine.analysis import Analysis
 from ricci_gui.engine.chain import Chain
+from ricci_gui.engine.importing.choices import HOW_TO_READ
 from ricci_gui.engine.models.declaration import Model
-from ricci_gui.engine.parameters import Choice, Data, Parameter, Values, pick, read_values
+from ricci_gui.engine.parameters import Choice, Data, Number, Parameter, Values, pick, read_values
 from ricci_gui.engine.settings import SETTINGS
 
 TABS = ("overview", "curvature", "geometry", "mixing", "concentration", "mcmc", "sweep", "bounds")
@@ -31,10 +32,10 @@ OPTIONS = (
         ("auto", "graph", "pair", "coupling", "levels", "matrices"),
     ),
     Parameter("show", "quantity", "The quantity to plot.", "kappa_sum"),
-    Parameter("also", "and", "A second quantity on the same axes.", None, blank="none"),
+    Parameter("also", "also", "A second quantity on the same axes.", None, blank="none"),
     Parameter("vary", "against", "The parameter along the horizontal axis.", None, blank="auto"),
     Parameter("values", "values", "A list such as 10,20,50, or low:high:count.", None, blank="auto"),
-    Parameter("vary_too", "and", "A second parameter, for a phase diagram.", None, blank="none"),
+    Parameter("vary_too", "and against", "A second parameter, for a phase diagram.", None, blank="none"),
     Parameter("values_too", "values", "A list such as 10,20,50, or low:high:count.", None, blank="auto"),
     Parameter(
         "plots", "plots", "Which of the tab's plots to show, by their numbers: 2, or 1,3.", None, blank="all"
@@ -179,25 +180,19 @@ class Document:
 
     def summary(self) -> str:
         """The model and its parameters, in a few plain words."""
-        told = []
+        is_file = self.model_name == "imported"
+        told = [] if is_file else [self.model.title]
         for parameter in self.model.parameters:
             value = self.parameters[parameter.name]
-            is_choice = (
-                not isinstance(value, int | float) or isinstance(value, bool) or self.model_name == "imported"
-            )
             if isinstance(value, Data):
                 told.append(value.name)
-            elif (
-                parameter.relevant(self.parameters)
-                and value is not None
-                and (not is_choice or value != parameter.default)
-            ):
-                told.append(
-                    f"{parameter.symbol} = {value:g}"
-                    if isinstance(value, float)
-                    else f"{parameter.symbol} = {value}"
-                )
-        return ", ".join(told if self.model_name == "imported" else [self.model.title, *told])
+            elif value is None or not parameter.relevant(self.parameters):
+                continue
+            elif isinstance(parameter, Number):
+                told.append(f"{parameter.symbol} = {value:.10g}")
+            elif value != parameter.default and parameter.name not in HOW_TO_READ:
+                told.append(parameter.symbol if value is True else f"{parameter.symbol} = {value}")
+        return ", ".join(told)
 
 
 def first_document() -> Document:

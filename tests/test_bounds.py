@@ -13,7 +13,7 @@ from ricci_gui.engine.analysis import Analysis
 from ricci_gui.engine.bounds import averages, concentration, mixing
 from ricci_gui.engine.envelope import Envelope
 from ricci_gui.engine.local import largest_variance
-from ricci_gui.engine.planner import plan_run
+from ricci_gui.engine.planner import length_by_variance, plan_run
 
 REFERENCE = brute.reference("bounds")
 CHAINS = {name: case for name, case in REFERENCE["chains"].items() if case["K"]}
@@ -265,6 +265,8 @@ def test_a_planned_run_keeps_its_promise(seed):
     plan = plan_run(a)
     law = a.chain.lumping(a.f, a.start).law(plan.burn_in, plan.length - plan.burn_in)
     assert law.tail(np.array([plan.accuracy]))[0] <= 0.1
+    shorter = a.chain.lumping(a.f, a.start).law(plan.burn_in, length_by_variance(a, plan) - plan.burn_in)
+    assert shorter.tail(np.array([plan.accuracy * (1 + 1e-9)]))[0] <= 0.1
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -207,7 +207,9 @@ def test_every_formula_can_be_set():
     ]
     for result in {result for chain in chains for result in results_for(chain)}:
         assert typeset.usable(result.formula), result.label
-        assert "<img" in typeset.formula_lines(result.formula, "black", 14, 250)
+        lines = typeset.formula_lines(result.formula, "black", 14, 250)
+        assert "<img" in lines and typeset.formula_image("?", "black", 14, 250) not in lines, result.label
+    assert typeset.unset_formulas(r"$\tfrac12 \le \mathbb E f$, $5 or $6, $\nosuch$") == [r"\nosuch"]
 
 
 @given(st.text("ab_^{}$\\<&“”κ ", max_size=12))

@@ -99,6 +99,13 @@ def test_an_empty_row():
     assert ricci.from_matrix(counts, empty_rows="drop").stationary() == pytest.approx([2 / 3, 1 / 3])
 
 
+def test_a_directed_network_is_offered_its_strong_component():
+    leaking = nx.DiGraph([(0, 1), (1, 2), (2, 0), (2, 3)])
+    with pytest.raises(ricci.InputError, match="3 that reach each other: strong_component=1"):
+        ricci.from_graph(leaking)
+    assert kappa(ricci.from_graph(leaking, strong_component=1)) == pytest.approx([0.5])
+
+
 def test_a_periodic_chain_with_a_transient_state():
     P = [[0, 0.5, 0.5], [0, 0, 1], [0, 1, 0]]
     report = ricci.report(ricci.from_matrix(P))

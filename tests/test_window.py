@@ -71,6 +71,15 @@ def test_every_model_on_every_tab(user, model):
             user.window.grab()
 
 
+def test_menu_shortcuts_work_from_a_number_box(user):
+    box = user.type("N", 400).control("N").box
+    wait_until(user.window.isActiveWindow)
+    box.setFocus()
+    QTest.keyClick(box, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(box, Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
+    assert user.document.parameters["N"] == 500 and user.window.files.dialog.isVisible()
+
+
 def test_a_late_result_never_lands(user):
     landed = []
     user.window.live.arrived.connect(lambda scene: landed.append(scene.document is user.document))

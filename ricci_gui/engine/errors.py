@@ -47,3 +47,8 @@ def quoted(text: object, limit: int = 40) -> str:
     """Users' text for a message: quoted, on one line, and short."""
     line = " ".join(str(text).split())
     return f"“{line[:limit]}…”" if len(line) > limit else f"“{line}”"
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 state" or "2 classes"."""
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"

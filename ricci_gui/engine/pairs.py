@@ -82,7 +82,9 @@ class Pairs:
     @remembered
     def recursion(self, k: tuple[int, ...]) -> Array:
         """Proposition 3.2's bound on 1 − κ_k, from optimal one-step couplings."""
-        if not self.is_searchable() or self._metric.size == 1:
+        if self._metric.size == 1:
+            raise Unavailable("there is only one state")
+        if not self.is_searchable():
             raise Unavailable("the one-step couplings are not kept at this size")
         graph = self._metric.graph()
         work = one_step.pair_work(self._powers.rows, graph.ends).sum()

@@ -11,6 +11,8 @@ from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.curve import MOST_K, sample_points
 from ricci_gui.engine.errors import Unavailable
 
+_LONGEST_RUN = 1e100  # so that n² is still a float
+
 
 @dataclass(frozen=True)
 class RunPlan:
@@ -56,3 +58,23 @@ def plan_run(a: Analysis) -> RunPlan:
     if not np.isfinite(lengths[best]):
         raise Unavailable("the length is beyond range, or needs a constant that is not given")
     return RunPlan(accuracy, risk, int(burn_in[best]), int(lengths[best]))
+
+
+def length_by_variance(a: Analysis, plan: RunPlan) -> int:
+    """A length that Chebyshev's inequality guarantees, from the exact bias and variance of this f."""
+    lumping, n = a.chain.lumping(a.f, a.start), plan.length - plan.burn_in
+    enough = math.inf
+    for _ in range(5):  # the variance is nearly c / n, so rescaling n converges at once
+        if n > _LONGEST_RUN:
+            break
+        bias, variance = lumping.moments(plan.burn_in, n)
+        room = plan.accuracy - abs(bias)
+        excess = min(variance / room / room / plan.risk, _LONGEST_RUN) if room > 0 else 4.0
+        if excess <= 1:
+            enough = min(enough, n)
+        if 0.9 < excess <= 1 or n == 1:
+            break
+        n = int(round_up(max(1.02 * n * excess, 1)))
+    if math.isinf(enough):
+        raise Unavailable("no length was found from the exact variance")
+    return plan.burn_in + int(enough)

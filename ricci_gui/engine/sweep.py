@@ -25,7 +25,7 @@ from ricci_gui.engine.values import Value
 MOST_POINTS = 10_000
 SWEPT = QUANTITIES | {
     f"{name}_bound": Quantity(
-        f"curvature bound on the {QUANTITIES[name].title}", partial(best_bound, quantity=name)
+        f"multi-step bound on the {QUANTITIES[name].title}", partial(best_bound, quantity=name)
     )
     for name in dict.fromkeys(result.quantity for result in GENERAL if result.uses_curve)
     if name in QUANTITIES and name not in ("stationary_laws", "kappa_sum")

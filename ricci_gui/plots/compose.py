@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ricci_gui.document import Document
+from ricci_gui.document import Document, Pin
 from ricci_gui.engine import jobs
 from ricci_gui.engine.analysis import Analysis, attempt
 from ricci_gui.engine.compiled import Array
@@ -60,6 +60,21 @@ def forgiving_analysis(document: Document) -> tuple[Analysis, tuple[Note, ...]]:
     return a, tuple(notes)
 
 
+def _ghost(line: Line, pin: Pin, index: int, rank: int) -> Line:
+    """Exact ghosts of one pin share a legend entry; any other says what it is."""
+    what = "" if line.label == "exact" else f": {line.label}"
+    return replace(
+        line,
+        key=f"pin {index}{what}",
+        label=f"{literal(pin.name)} (pinned{what})",
+        colour=GHOSTS[index % len(GHOSTS)],
+        dash="dashdot" if rank else line.dash,
+        width=1.8,
+        is_truth=False,
+        choose=None,
+    )
+
+
 def _ghosts(document: Document, figure: Figure) -> Figure:
     panels, notes = {panel.name: panel for panel in figure.panels}, []
     for index, pin in enumerate(document.pins):
@@ -76,22 +91,8 @@ def _ghosts(document: Document, figure: Figure) -> Figure:
             target = panels.get(panel.name) or panels.get(twin)
             if target is None or target.message:
                 continue
-            ghosts = [
-                replace(
-                    line,
-                    key=f"pin {index}",
-                    label=(
-                        f"{literal(pin.name)} "
-                        f"(pinned{'' if line.label.startswith('exact') else ': ' + line.label})"
-                    ),
-                    colour=GHOSTS[index % len(GHOSTS)],
-                    width=1.8,
-                    is_truth=False,
-                    choose=None,
-                )
-                for line in panel.items
-                if isinstance(line, Line) and line.is_truth
-            ]
+            truths = [line for line in panel.items if isinstance(line, Line) and line.is_truth]
+            ghosts = [_ghost(line, pin, index, rank) for rank, line in enumerate(truths)]
             panels[target.name] = replace(target, items=(*ghosts, *target.items))
     return replace(figure, panels=tuple(panels.values()), remarks=(*figure.remarks, *notes))
 

@@ -10,7 +10,7 @@ from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.bounds.declaration import Result
 from ricci_gui.engine.chain import Chain, Notice
 from ricci_gui.engine.curve import MOST_K
-from ricci_gui.engine.errors import Refusal, Unavailable
+from ricci_gui.engine.errors import Refusal, Unavailable, counted
 from ricci_gui.engine.listed import ListedChain
 from ricci_gui.engine.parameters import Number
 from ricci_gui.engine.planner import RunPlan, plan_run
@@ -75,7 +75,7 @@ def facts(chain: Chain) -> str:
         exponent = int(count.bit_length() * 0.30103)
         exponent -= count < 10**exponent
         told.append(
-            f"{count:,} states"
+            counted(count, "state")
             if count < 10**12
             else f"{count * 10 // 10**exponent / 10:g} × 10^{{{exponent}}} states"
         )
@@ -84,7 +84,7 @@ def facts(chain: Chain) -> str:
         told.append(
             "irreducible"
             if (closed, transient) == (1, 0)
-            else f"{closed} closed class{'es' * (closed > 1)}, {transient:,} transient"
+            else f"{counted(closed, 'closed class')}, {transient:,} transient"
         )
         told += [f"period {period}" if period > 1 else "aperiodic"] * (closed == 1)
     if not (isinstance(classes, tuple) and classes[0] > 1):

@@ -13,6 +13,7 @@ from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.bounds.declaration import PROBABILITIES, Bound, Result
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.listed import ListedChain
 from ricci_gui.engine.quantities import QUANTITIES, value_of
 from ricci_gui.engine.table import best_bound
 from ricci_gui.engine.values import Value
@@ -124,6 +125,13 @@ def headline(a: Analysis, name: str, or_bound: bool = False) -> tuple[str, str]:
             value = (
                 replace(bound, low=value.low, kind="bracket") if both and isinstance(value, Value) else bound
             )
+    if (
+        name.endswith("gap")
+        and isinstance(a.chain, ListedChain)
+        and a.chain.classes()[1]
+        and isinstance(value, Value)
+    ):
+        return f"{QUANTITIES[name].title} of the closed class", str(value)
     if isinstance(value, Unavailable):
         return QUANTITIES[name].title, "…" if value.cause.endswith(
             "being computed"

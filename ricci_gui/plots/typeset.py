@@ -56,6 +56,8 @@ def usable(formula: str) -> str | None:
     formula = re.sub(
         r"\\([A-Za-z]+)", lambda match: "\\" + _SYNONYMS.get(match[1], match[1]), " ".join(formula.split())
     )
+    formula = re.sub(r"\\(d?frac) ?(\d)(\d)", r"\\\1{\2}{\3}", formula)
+    formula = re.sub(r"\\mathbb ?(\{\w\}|\w)", r"\\mathrm{\\mathbb{\1}}", formula)  # upright, as in TeX
     try:
         with matplotlib_style():
             parsed = MathTextParser("path").parse(f"${formula}$") if len(formula) < 600 else None
@@ -75,9 +77,10 @@ def formula_image(formula: str, colour: str, pixels: float, most_width: float = 
         font, text, picture = FontProperties(size=pixels), f"${formula}$", io.BytesIO()
         width, height, depth, *_ = MathTextParser("path").parse(text, 72, font)
         # Padded evenly about the height of the text's middle, on which Qt centres it.
-        half, width = max(height - depth - 0.25 * pixels, depth + 0.25 * pixels) + 1, width + 2
+        middle = 0.17 * pixels
+        half, width = max(height - depth - middle, depth + middle) + 1, width + 2
         figure = Figure((width / 72, 2 * half / 72))
-        figure.text(1 / width, 0.5 - 0.125 * pixels / half, text, fontproperties=font, color=colour)
+        figure.text(1 / width, 0.5 - middle / (2 * half), text, fontproperties=font, color=colour)
         figure.savefig(picture, dpi=216, format="png", transparent=True)
     shrink, source = min(1, most_width / width), base64.b64encode(picture.getvalue()).decode()
     size = f'width="{round(width * shrink)}" height="{round(2 * half * shrink)}"'
@@ -121,13 +124,19 @@ def formula_lines(formula: str, colour: str, pixels: float, width: float) -> str
     pieces, depth, start = [], 0, 0
     for match in re.finditer(r"[{}]|\\leq |\\geq |[;,]\\ |\\Rightarrow|\)\+", formula):
         depth += {"{": 1, "}": -1}.get(match[0], 0)
-        if not depth and match[0] != "}" and match.end() - start > 25:
-            pieces.append(formula[start : match.end()])
+        is_bracketed = formula.count("(", 0, match.end()) > formula.count(")", 0, match.end())
+        is_event = is_bracketed and match[0] == "\\geq "
+        if not depth and not is_event and match[0] != "}" and match.end() - start > 25:
+            pieces.append(formula[start : match.end()].removesuffix("\\ "))
             start = match.end()
     # Brackets that span pieces cannot be sized together.
-    pieces = [
-        p if usable(p) else p.replace(r"\left", "").replace(r"\right", "")
+    formulas = (
+        usable(p) or usable(re.sub(r"\\(left|right)\b", "", p))
         for p in (*pieces, formula[start:])
         if p.strip()
-    ]
-    return " ".join(formula_image(piece, colour, pixels, width) for piece in pieces)
+    )
+    return " ".join(formula_image(piece or "?", colour, pixels, width) for piece in formulas)
+
+
+def unset_formulas(caption: str) -> list[str]:
+    return [formula for formula in split_formulas(caption)[1::2] if not usable(formula)]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -72,6 +72,18 @@ class Control(QObject):
         if event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus():
             event.ignore()
             return True
+        # A text box would take Ctrl+E or Ctrl+Z for itself; unless it is being edited, the menus get them.
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and isinstance(watched, QLineEdit)
+        ):
+            keys = (
+                Qt.Key.Key_E,
+                Qt.Key.Key_D,
+                *(() if watched.isModified() else (Qt.Key.Key_Z, Qt.Key.Key_Y)),
+            )
+            return event.key() in keys and bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
         return False
 
     def set(self, value: Any, gesture: object = None) -> None:
@@ -109,7 +121,6 @@ class NumberControl(TextControl):
         self.slider, self.values = QSlider(Qt.Orientation.Horizontal), list[float]()
         self._range: tuple[float, float] | None = None
         self._gesture = object()
-        self.box.setFixedWidth(self.box.fontMetrics().horizontalAdvance("00000000") + 10)
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.slider.valueChanged.connect(self._slid)
         self.slider.sliderPressed.connect(self._begin_gesture)
@@ -150,6 +161,8 @@ class NumberControl(TextControl):
         value = document.value(self.parameter)
         stand_in = automatic.get(self.parameter.name)
         self.box.setPlaceholderText(self.parameter.blank if stand_in is None else typed(stand_in))
+        longest = max("00000000", self.box.text() or self.box.placeholderText(), key=len)
+        self.box.setFixedWidth(self.label.fontMetrics().horizontalAdvance(longest[:16]) + 12)
         limits = self._limits(document, automatic)
         self.slider.blockSignals(True)
         if limits != self._range:

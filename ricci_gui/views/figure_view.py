@@ -37,6 +37,7 @@ class FigureView(QWidget):
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.canvas.ci.setContentsMargins(4, 0, 20, 0)
+        self.canvas.setViewportUpdateMode(self.canvas.ViewportUpdateMode.FullViewportUpdate)
         self.canvas.ci.setSpacing(10)
         self.views: list[PanelView] = []
         self.headline, self.legend, self.notes = Links("Headline numbers"), Legend(), Notes("Notes")
@@ -73,7 +74,7 @@ class FigureView(QWidget):
             self.canvas.setBackground(ink("ground"))
         for view, panel in zip(self.views, figure.panels, strict=False):
             if f"{panel.name}:x" not in self._zoomed:  # or the user is moving it now
-                view.show_panel(panel, self.font(), self.zoom)
+                view.show_panel(panel, self.font(), self.zoom, self.devicePixelRatioF())
         cells = [
             f'<td align="center"><span style="color:{ink("muted")}">{to_html(title)}</span><br>'
             "<span "

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from ricci_gui import storage
 from ricci_gui.document import Document, first_document
 from ricci_gui.engine import jobs, readers
+from ricci_gui.engine.errors import Refusal, counted
 from ricci_gui.engine.parameters import Data
 from ricci_gui.plots.export import booklets, files
 from ricci_gui.plots.export.figure import picture
@@ -108,6 +109,9 @@ class FileActions(QObject):
             self._session.edit(adopt)
 
         def otherwise(error: Exception) -> None:
+            name = next(candidate.data(), "")
+            if isinstance(error, Refusal) and not error.cause.startswith(f"{name}"):
+                error = Refusal(f"{name}: {error.cause}", error.remedies)  # the old chain is still on screen
             self._window.tell(error, lambda changes: self._try(candidate.assign(changes), is_figure))
 
         self.reading.cancel()
@@ -134,7 +138,7 @@ class FileActions(QObject):
             self._offer(folders[1:])
 
         def ask(document: Document) -> None:
-            slides = f", with {len(document.slides)} slide(s)" * bool(document.slides)
+            slides = f", with {counted(len(document.slides), 'slide')}" * bool(document.slides)
             actions = ("Restore", partial(restore, document)), ("Discard", discard), ("Later", banner.hide)
             banner.tell(
                 f"There is unsaved work from an earlier run: {document.summary()}{slides}.", actions, "blue"

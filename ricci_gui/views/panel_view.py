@@ -50,7 +50,7 @@ class _Axis(pg.AxisItem):
     def marks(self, low: float, high: float, pixels: float) -> dict[float, str]:
         log = self.described.log
         limits = (10 ** max(low, -300), 10 ** min(high, 300)) if log else (low, high)
-        room = pixels / self.font_size / (3 if self.orientation == "left" else 5.5)
+        room = pixels / self.font_size / (2.3 if self.orientation == "left" else 5.5)
         found = (
             ticks(Axis("", log, limits, self.described.whole, self.described.names), room)
             if limits[0] < limits[1]
@@ -74,6 +74,7 @@ class _View(pg.ViewBox):
     def __init__(self) -> None:
         super().__init__(enableMenu=False, defaultPadding=0)
         self.message, self.font = "", QFont()
+        self.pixel_ratio = 1.0  # cosmetic pens are measured in device pixels
         self.grid: tuple[_Axis, _Axis] | None = None
         self.disableAutoRange()
 
@@ -86,7 +87,7 @@ class _View(pg.ViewBox):
                 area.adjusted(12, 0, -12, 0), self.message, QTextOption(Qt.AlignmentFlag.AlignCenter)
             )
         elif self.grid:
-            painter.setPen(pen(ink("grid"), 1))
+            painter.setPen(pen(ink("grid"), self.pixel_ratio))
             (left, right), (bottom, top) = self.viewRange()
             for x in self.grid[0].marks(left, right, area.width()):
                 across = round(area.width() * (x - left) / (right - left))
@@ -112,8 +113,9 @@ class PanelView(pg.PlotItem):
         is_new, self._texts[what] = self._texts.get(what) != value, value
         return is_new
 
-    def show_panel(self, panel: Panel, font: QFont, zoom: float) -> None:
+    def show_panel(self, panel: Panel, font: QFont, zoom: float, pixel_ratio: float) -> None:
         self.panel, self.zoom = panel, zoom
+        self.view.pixel_ratio = pixel_ratio
         size, colour = QFontMetrics(font).height() * 0.92, ink("text")
         has_axes = not (panel.is_picture or panel.message)
         if self._changed("title", (panel.title, size, colour)):
@@ -132,7 +134,7 @@ class PanelView(pg.PlotItem):
         for name, item, axis in (("bottom", self.x_axis, panel.x), ("left", self.y_axis, panel.y)):
             if self._changed(name, (axis.label, axis.log, axis.whole, axis.names, has_axes, size, colour)):
                 item.described, item.font_size = axis, size
-                item.setPen(ink("muted"))
+                item.setPen(pen(ink("muted"), pixel_ratio))
                 item.setTextPen(colour)
                 item.setTickFont(font)
                 item.setLabel(to_html(axis.label), **{"color": colour, "font-size": f"{round(size)}px"})
@@ -177,7 +179,7 @@ class PanelView(pg.PlotItem):
                 drawn.setVisible(index < used[kind])
 
     def _strokes(self, item: Item) -> Iterator[tuple[Array, Array, QPen]]:
-        colour, width = ink(item.colour), self.zoom * getattr(item, "width", 1.2)
+        colour, width = ink(item.colour), self.zoom * self.view.pixel_ratio * getattr(item, "width", 1.2)
         if isinstance(item, Line) and item.dash != "none":
             yield item.x, item.y, pen(colour, width, item.dash)
         elif isinstance(item, Rule):

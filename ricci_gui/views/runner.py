@@ -1,7 +1,9 @@
 """Background work. A lane is one thread; results come back on the interface thread, or not at all."""
 
+import ctypes
 import gc
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -118,3 +120,8 @@ class Collector(QTimer):
             self._modules = len(sys.modules)
             gc.freeze()
         gc.collect(2 if self._rounds % 4 == 0 else 1)
+        if sys.platform == "linux" and self._rounds % 20 == 0:
+            # glibc keeps what large chains have freed, unless it is asked to give it back.
+            threading.Thread(
+                target=getattr(ctypes.CDLL(None), "malloc_trim", int), args=(0,), daemon=True
+            ).start()

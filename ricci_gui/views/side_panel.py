@@ -114,6 +114,7 @@ class SidePanel(QScrollArea):
         self.gallery.open_below(self.model_button, self._session.document.model_name)
 
     def _choose_model(self, name: str) -> None:
+        self.model_button.setFocus()
         self._session.edit(
             lambda document: document if name == document.model_name else document.with_model(name)
         )

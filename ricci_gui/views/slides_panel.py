@@ -8,8 +8,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QVBoxLayout, QWidget
 
 from ricci_gui.document import Document, Slide
+from ricci_gui.engine.importing.choices import CHOICES
 from ricci_gui.engine.parameters import Choice, Number
 from ricci_gui.plots.markup import unicode_scripts
+from ricci_gui.plots.typeset import unset_formulas
+from ricci_gui.views.runner import Lane
 from ricci_gui.views.session import Session
 from ricci_gui.views.widgets import button, configured, label, row, stack
 
@@ -30,9 +33,10 @@ def slide_of(document: Document) -> Slide:
 class SlidesPanel(QWidget):
     presented = Signal(int)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, lane: Lane) -> None:
         super().__init__()
         self._session, self._is_showing, self._gesture = session, False, object()
+        self._lane, self.warning = lane, label()
         self.list = configured(
             QListWidget(),
             accessibleName="Slides",
@@ -46,7 +50,9 @@ class SlidesPanel(QWidget):
         self.sliders = configured(QListWidget(), accessibleName="Sliders on stage")
         for short in (self.caption, self.sliders):
             short.setMaximumHeight(6 * self.fontMetrics().height())
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for listing in (self.list, self.sliders):
+            listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.caption.textChanged.connect(self._check_formulas)
         self.up, self.down = button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1))
         self.remove = button("Remove", self._remove)
         self.go = button("Go to", self._go, "Put this slide's state in the window")
@@ -67,6 +73,7 @@ class SlidesPanel(QWidget):
             row(self.up, self.down, self.remove),
             self.title,
             self.caption,
+            self.warning,
             label("Live on stage", muted=True),
             self.sliders,
             self.present,
@@ -113,6 +120,16 @@ class SlidesPanel(QWidget):
             slides[index] = replace(slides[index], **changes)
 
         self._edit(change, None if "state" in changes else self._gesture)
+
+    def _check_formulas(self) -> None:
+        def tell(formulas: list[str]) -> None:
+            self.warning.setText(
+                f"This formula cannot be set, and will show as typed: {formulas[0]}" if formulas else ""
+            )
+
+        caption = self.caption.toPlainText()
+        self._lane.cancel()
+        self._lane.submit(lambda: unset_formulas(caption), tell)
 
     def _choose_sliders(self) -> None:
         items = map(self.sliders.item, range(self.sliders.count()))
@@ -167,7 +184,11 @@ class SlidesPanel(QWidget):
         offered = (
             [*slide.state.model.parameters, *map(slide.state.declaration, _STAGE_SETTINGS)] if slide else []
         )
-        offered = [parameter for parameter in offered if isinstance(parameter, Number | Choice)]
+        offered = [
+            p
+            for p in offered
+            if isinstance(p, Number | Choice) and (p not in CHOICES or p.name in ("metric", "idleness"))
+        ]
         if [p.name for p in offered] != [
             self.sliders.item(i).data(Qt.ItemDataRole.UserRole) for i in range(self.sliders.count())
         ]:

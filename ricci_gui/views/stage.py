@@ -126,6 +126,9 @@ class Stage(QWidget):
         )
 
     def resizeEvent(self, event: object) -> None:
+        self.restyle()
+
+    def restyle(self) -> None:
         size = max(min(self.height() / 40, self.width() / 66), 11)
         for widget, scale in (
             (self, 1),
@@ -157,7 +160,10 @@ class Stage(QWidget):
         self.form.declare([slide.state.declaration(name) for name in slide.sliders])
         for control in self.form.controls.values():
             if isinstance(control, NumberControl):
-                control.box.setFixedWidth(round(5 * self._type[0]))
+                control.box.setStyleSheet(
+                    f"border: 1px solid {ink('faint')}; font-size: {self._type[0]:.0f}px"
+                )
+                control.box.returnPressed.connect(control.box.clearFocus)  # or it keeps the arrow keys
                 control.box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._place.setText(f"{_KEYS}      " * (self.index == 0) + f"{self.index + 1} / {len(self.slides)}")
         self._request()

@@ -3,8 +3,9 @@
 import csv
 import io
 
-from PySide6.QtGui import QBrush, QColor
-from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QBrush, QColor, QIcon
+from PySide6.QtWidgets import QStyle, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
 from ricci_gui.document import Document
 from ricci_gui.engine import readers
@@ -73,12 +74,23 @@ def _with_table(document: Document, data: Data) -> Document:
     )
 
 
+class _Table(QTableWidget):
+    def moveCursor(self, action: QTableWidget.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Tab skips the names, so that a matrix can be typed straight through."""
+        index = super().moveCursor(action, modifiers)
+        return (
+            index.siblingAtColumn(1)
+            if action == self.CursorAction.MoveNext and index.column() == 0
+            else index
+        )
+
+
 class TableEditor(QWidget):
     def __init__(self, session: Session, lane: Lane) -> None:
         super().__init__()
         self._session, self._lane = session, lane
         self._source: object = None
-        self.table, self.message = configured(QTableWidget(), accessibleName="Matrix"), label(muted=True)
+        self.table, self.message = configured(_Table(), accessibleName="Matrix"), label()
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setDefaultSectionSize(72)
         self.table.itemChanged.connect(self._commit)
@@ -174,12 +186,14 @@ class TableEditor(QWidget):
         cells, faults = self._cells(), []
         shade = QColor(ink("red"))
         shade.setAlpha(90)
+        warning = self.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
         self.table.blockSignals(True)
         for y, line in enumerate(cells):
             for x in range(len(line)):
                 fault, item = self._fault(cells, y, x), self._item(y, x)
                 if fault or item.toolTip():
                     item.setBackground(QBrush(shade) if fault else QBrush())
+                    item.setIcon(warning if fault else QIcon())  # which a selection does not hide
                     item.setToolTip(fault and tooltip(fault))
                 faults += [f"Row {y + 1}: {fault}"] * bool(fault)
         self.table.setHorizontalHeaderLabels([_CORNER, *(line[0] for line in cells)])

@@ -18,7 +18,7 @@ def ink(name: str) -> str:
 
 
 def apply_theme(dark: bool) -> None:
-    window, button = ("#272b32", "#363c45") if dark else ("#f3f4f6", "#f6f7f9")
+    window, button = ("#32373f", "#424954") if dark else ("#f3f4f6", "#f6f7f9")
     palette = QPalette(QColor(button), QColor(window))
     for roles, name in (
         ((Role.Base, Role.ToolTipBase, Role.HighlightedText), "ground"),

@@ -82,6 +82,8 @@ class Window(QMainWindow):
         self.live.arrived.connect(self._show_scene)
         self.live.failed.connect(self._show_error)
         self.resize(1280, 720)
+        if self.screen().availableSize().height() < 780 and QApplication.platformName() != "offscreen":
+            self.setWindowState(Qt.WindowState.WindowMaximized)  # or the frame pushes the status bar off
         self.restoreGeometry(self.preferences.value("geometry", QByteArray()))  # type: ignore[arg-type]
         self.restoreState(self.preferences.value("layout", QByteArray()))  # type: ignore[arg-type]
         self._follow_document()
@@ -135,7 +137,10 @@ class Window(QMainWindow):
 
     def _build_docks(self) -> None:
         self.side, self.inspector = SidePanel(self.session), Inspector(self.new_lane())
-        self.slides, self.editor = SlidesPanel(self.session), TableEditor(self.session, self.new_lane())
+        self.slides, self.editor = (
+            SlidesPanel(self.session, self.new_lane()),
+            TableEditor(self.session, self.new_lane()),
+        )
         self.side.notices.chosen.connect(self.figure.assign)
         self.side.table_wanted.connect(partial(self.reveal, "Table"))
         self.slides.presented.connect(self.present)
@@ -153,6 +158,7 @@ class Window(QMainWindow):
                 features=QDockWidget.DockWidgetFeature.DockWidgetClosable,
             )
             dock.setWidget(widget)
+            dock.toggleViewAction().triggered.connect(dock.raise_)
             self.addDockWidget(area, dock)
             dock.setVisible(name == "Model")
         self.docks["Model"].setTitleBarWidget(QWidget())
@@ -281,6 +287,8 @@ class Window(QMainWindow):
         apply_theme(not is_dark())
         self.preferences.setValue("dark", is_dark())
         self.commands["Dark theme"].setChecked(is_dark())
+        if self.stage:
+            self.stage.restyle()
         if self.scene and not self.live.is_stale:
             self._show_scene(self.scene)
         else:
@@ -301,6 +309,7 @@ class Window(QMainWindow):
         if self.stage is None:
             self.stage = Stage(self, slides, first)
             self.stage.closed.connect(self._leave_stage)
+            self.stage.addAction(self.commands["Dark theme"])
             self.stage.setGeometry(self.screen().geometry())
             self.stage.showFullScreen()
             self.stage.activateWindow()

@@ -236,7 +236,7 @@ def variable_spread_constants(a: Analysis, eccentricity: float) -> tuple[Array, 
     constants="lipschitz peak spread_mean spread_lipschitz sigma_inf start_distance",
     note=G_NOTE
     + _CENTRE
-    + " S̃ is E S plus terms for the burn-in and the start. In print the centre is E f, and "
+    + " The S with a tilde is E S plus terms for the burn-in and the start. In print the centre is E f, and "
     "the switch comes too early: from the far end of a four-point ladder the printed bound is 9.4e−7 "
     "and the truth is 1.",
 )

@@ -44,8 +44,8 @@ def one_step(a: Analysis, k: Array) -> Array:
     r"1-\kappa_k \leq M\,(1-\kappa_K)^{\lfloor k/K \rfloor}",
     POSITIVE_K,
     constants="peak",
-    note="M is computed. The printed M ≤ (1 − κ)^{K−1} is false when κ > 0, since M ≥ 1 − κ_0 = 1. "
-    "The K shown is the one with the least K / κ_K.",
+    note="The K shown has the least K / κ_K. M is computed, because the estimate of it that follows (2.4) in "
+    "print, M ≤ (1 − κ)^{K−1}, is false when κ > 0: M is at least 1 − κ_0 = 1.",
 )
 def submultiplicative(a: Analysis, k: Array) -> Bound:
     steps, rho = a.candidates

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 from ricci_gui.engine import readers, structure
 from ricci_gui.engine.chain import Notice
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import InputError, Remedy, quoted
+from ricci_gui.engine.errors import InputError, Remedy, counted, quoted
 from ricci_gui.engine.graph_walk import ADD_LAZINESS, made_lazy, metropolis, normalised
 from ricci_gui.engine.importing import distances
 from ricci_gui.engine.importing.choices import FOR_GRAPHS, FOR_MATRICES
@@ -51,7 +51,18 @@ class _States:
             raise InputError(f"There is no {what} {rank}: there are only {len(parts)}")
         self.keep(
             parts[rank - 1],
-            f"Of {len(parts)} {what}(s), the one with {len(parts[rank - 1]):,} states was kept.",
+            f"Of {counted(len(parts), what)}, one with {counted(len(parts[rank - 1]), 'state')} was kept.",
+        )
+
+    def strong_components(self) -> list[Array]:
+        return structure.groups(csgraph.connected_components(self.weights, connection="strong")[1])
+
+    def core_offer(self) -> list[Remedy]:
+        """On a directed network the interesting part often leaks, and so is not a closed class."""
+        core = self.strong_components()[0]
+        leaks = self.weights[core].nnz > self.weights[core][:, core].nnz
+        return [Remedy(f"Keep the {len(core):,} that reach each other", {"strong_component": 1})] * (
+            leaks and len(core) > 1
         )
 
     def drop_isolated(self) -> None:
@@ -85,7 +96,9 @@ class _States:
                 Remedy("Make absorbing", {"empty_rows": "absorbing"}),
                 Remedy("Drop", {"empty_rows": "drop"}),
             ]
-            raise InputError(f"Empty row: there is no move out of {names}", remedies + more_remedies)
+            raise InputError(
+                f"Empty row: there is no move out of {names}", self.core_offer() + remedies + more_remedies
+            )
         if choice == "absorbing":
             self.weights = sparse.csr_array(self.weights + sparse.diags_array(is_empty.astype(float)))
             self.weights.eliminate_zeros()
@@ -130,8 +143,13 @@ def assemble(found: Table | Network, choices: Values, distance: Table | None = N
     kind = _metric_kind(choices, moves.lengths is not None, distance is not None)
     states, notices = _States(all_labels, moves.weights, moves.notices), moves.notices
     states.drop_isolated()
-    must_connect = kind in ("hops", "lengths") and choices["closed_class"] is None
+    must_connect = kind in ("hops", "lengths") and not (
+        choices["closed_class"] or choices["strong_component"]
+    )
     states.choose_component(choices["component"], must_connect)
+    if choices["strong_component"]:
+        states.keep_one(states.strong_components(), choices["strong_component"], "strong component")
+        notices.append(Notice("The moves that leave it were dropped, and the rows rescaled."))
     states.mend_empty_rows(
         choices["empty_rows"], [Remedy("Ignore direction", {"direction": "drop"})] * is_graph
     )
@@ -197,11 +215,12 @@ def assemble(found: Table | Network, choices: Values, distance: Table | None = N
             "classes": states.offers(structure.classes_of(matrix).closed, "closed_class"),
         },
     )
-    if chain.classes()[0] == 1 and chain.classes()[1]:
-        keep = Remedy("Keep the closed class", {"closed_class": 1})
-        notices.append(
-            Notice(f"{chain.classes()[1]:,} state(s) are transient: π gives them no mass.", (keep,))
+    if chain.classes()[1]:
+        keep = [Remedy("Keep the closed class", {"closed_class": 1})] * (chain.classes()[0] == 1)
+        text = (
+            f"π gives no mass to {counted(chain.classes()[1], 'transient state')}, which the gaps leave out."
         )
+        notices.append(Notice(text, (*keep, *states.core_offer())))
     chain.settled_parameters = {"idleness": idleness}
     chain.notices = tuple(notices)
     chain.as_read = f"labels {states.named(np.arange(len(kept)))}"

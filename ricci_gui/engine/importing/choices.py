@@ -87,6 +87,11 @@ CHOICES = (
     Flag("normalise", "normalise", "Scale each row to sum to 1, whatever its sum.", False),
     _choice("empty_rows", "What to do with a state that has no move out.", "ask", "absorbing", "drop"),
     _which("component", "component", "Keep one connected component; the largest is 1."),
+    _which(
+        "strong_component",
+        "strong part",
+        "Keep one set of states that all reach each other; the largest is 1.",
+    ),
     _which("closed_class", "class", "Keep one closed class; the largest is 1."),
     _choice(
         "spelling",
@@ -102,3 +107,4 @@ CHOICES = (
 )
 FOR_GRAPHS = ("walk", "weights", "direction", "spelling")
 FOR_MATRICES = ("orientation", "normalise", "header")
+HOW_TO_READ = (*FOR_MATRICES, "spelling", "read_as", "decimal")  # too dull for a summary

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from ricci_gui.engine.chain import Notice
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import InputError, Remedy, quoted
+from ricci_gui.engine.errors import InputError, Remedy, counted, quoted
 from ricci_gui.engine.parameters import Values
 from ricci_gui.engine.readers.contents import Network, Table
 from ricci_gui.engine.structure import entry_rows, pattern
@@ -98,14 +98,18 @@ def _meaning(network: Network, choices: Values, notices: list[Notice]) -> str:
     if bad.any():
         x, y = (quoted(network.labels[end]) for end in network.ends[bad.argmax()])
         kind = "negative" if weights[bad.argmax()] < 0 else "zero or infinite"
-        raise InputError(f"{bad.sum()} edge weight(s) are {kind}, the first from {x} to {y}", [_IGNORE])
+        raise InputError(
+            f"The weight is {kind} on {counted(bad.sum(), 'edge')}, the first from {x} to {y}", [_IGNORE]
+        )
     uses = (
         Remedy("Use as affinities", {"weights": "affinity"}),
         Remedy("Use as lengths", {"weights": "length"}),
     )
     if meaning != "ask":
         if missing.any():
-            notices.append(Notice(f"{missing.sum()} edge(s) with no number were given 1."))
+            notices.append(
+                Notice(f"A weight of 1 was given to {counted(missing.sum(), 'edge')} with no number.")
+            )
         notices.append(
             Notice(
                 "The numbers on the edges are "
@@ -140,7 +144,7 @@ def network_moves(network: Network, choices: Values) -> Moves:
         merged = {"affinity": "their affinities were added", "length": "the shortest was kept"}.get(
             meaning, "each counts once"
         )
-        notices.append(Notice(f"{len(given) - arcs.nnz} edge(s) are listed again; {merged}."))
+        notices.append(Notice(f"Edges are listed again {counted(len(given) - arcs.nnz, 'time')}; {merged}."))
     arcs.eliminate_zeros()
     if not directed:
         # The same weight in both directions is one edge that is written twice.

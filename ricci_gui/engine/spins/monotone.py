@@ -49,7 +49,7 @@ def _steepest(g: Array, size: int) -> float:
 
 
 class Monotone(Stepper):
-    method = "exact, by monotonicity on all 2^N states"
+    method = "exact, by monotonicity over all spin states"
 
     def __init__(self, chain: BinaryChain) -> None:
         self._chain, size = chain, chain.size

@@ -9,8 +9,8 @@ from ricci_gui.engine.analysis import Analysis, attempt
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.curve import MOST_K
 from ricci_gui.engine.errors import Remedy, Unavailable
-from ricci_gui.engine.observables import Law
-from ricci_gui.engine.planner import RunPlan, half_width, plan_run
+from ricci_gui.engine.observables import Law, Tabulated
+from ricci_gui.engine.planner import RunPlan, half_width, length_by_variance, plan_run
 from ricci_gui.engine.quantities import lumping
 from ricci_gui.engine.sampling import Simulation, simulation
 from ricci_gui.engine.table import average_scale
@@ -34,6 +34,11 @@ from ricci_gui.plots.tabs.concentration import probability_axis, tail_items, tai
 def _mean(a: Analysis) -> float | None:
     law = attempt(lambda: a.f.law())
     return law.mean if isinstance(law, Law) else None
+
+
+def _span(a: Analysis) -> float:
+    """No average is further than this from the mean, however loose the bounds are."""
+    return (float(np.ptp(a.f.values)) if isinstance(a.f, Tabulated) else 0.0) or np.inf
 
 
 def _runs(steps: np.ndarray, rows: np.ndarray, **more: bool) -> list[Item]:
@@ -86,7 +91,7 @@ def _running_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
                 colour="green",
             )
         )
-        reach = 3 * width[-1]
+        reach = min(3 * width[-1], _span(a))
         limits = (centre - reach, centre + reach) if reach > 1e-9 * abs(centre) else None
     if isinstance(runs, Simulation):
         items += _runs(runs.steps, runs.running)
@@ -106,7 +111,7 @@ def _running_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
 
 
 def _tail_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
-    reasons, last, mean = Reasons(), 6 * average_scale(a), _mean(a)
+    reasons, last, mean = Reasons(), min(6 * average_scale(a), 1.05 * _span(a)), _mean(a)
     t = np.linspace(0, last, 61)
     items = tail_items(a, evaluated(a, results_for(a.chain, "average_tail"), t, reasons), t, False)
     y = probability_axis("P(|Z − E f| ≥ t)", items, deepest=1e-6)
@@ -150,8 +155,11 @@ def figure(document: Document, a: Analysis) -> Figure:
     goal = f"±{plan.accuracy:g} at {100 * (1 - plan.risk):.10g}%"
     numbers += [
         ("planned burn-in", number_text(plan.burn_in, toward=1)),
-        (f"planned length for {goal}", number_text(plan.length, toward=1)),
+        (f"length for {goal}", number_text(plan.length, toward=1)),
     ]
+    shorter = attempt(length_by_variance, a, plan)
+    if isinstance(shorter, int) and shorter < plan.length:
+        numbers.append(("or by the exact variance", number_text(shorter, toward=1)))
     is_tried, mean = (plan.burn_in, plan.length) == (a.settings["burn_in"], a.length), _mean(a)
     if is_tried and isinstance(runs, Simulation) and mean is not None:
         numbers.append(

@@ -8,11 +8,11 @@ import numpy as np
 from ricci_gui.document import Document
 from ricci_gui.engine.analysis import Analysis
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import Deferred, Refusal
+from ricci_gui.engine.errors import Deferred, Refusal, counted
 from ricci_gui.engine.parameters import Number
 from ricci_gui.engine.sweep import SWEPT, Sweep, Varied, find_sweep, fitted_exponent, variables, varied
 from ricci_gui.engine.values import Value, number_text
-from ricci_gui.plots.description import Axis, Dots, Figure, HeatMap, Item, Line, Note, Panel, Scale
+from ricci_gui.plots.description import Axis, Dots, Figure, HeatMap, Item, Line, Note, Panel, Rule, Scale
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.plots.series import ZERO, sentence, truth
 
@@ -51,9 +51,10 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
             "Curie-Weiss sweeps: where one step fails",
             "curie_weiss",
             {
+                "N": 14,
                 "scan": "systematic",
                 "vary": "beta",
-                "values": "0.4:1:61",
+                "values": "0.4:1.2:33",
                 "show": "kappa_1",
                 "also": "absolute_spectral_gap_bound",
             },
@@ -97,7 +98,25 @@ def _gaps(sweep: Sweep) -> tuple[Note, ...]:
         for value in sweep.column(index)
         if isinstance(value, Refusal) or (value and value.kind in ("below", "beyond"))
     ]
-    return (Note(f"No value at {len(causes)} point(s). At the first: {causes[0]}."),) if causes else ()
+    return (
+        (Note(f"No value at {counted(len(causes), 'point')}. At the first: {causes[0]}."),) if causes else ()
+    )
+
+
+def _crossings(x: Array, y: Array, title: str, label: str) -> list[Item]:
+    """Where the quantity first changes sign, by interpolation."""
+    return [
+        Rule(
+            key=f"zero of {title}",
+            label=f"{title} = 0 near {label} = {number_text(at, 3)}",
+            axis="x",
+            at=at,
+            colour="blue",
+            dash="dotted",
+        )
+        for i in np.flatnonzero(np.sign(y[:-1]) * np.sign(y[1:]) < 0)[:1]
+        for at in [x[i] + (x[i + 1] - x[i]) * y[i] / (y[i] - y[i + 1])]
+    ]
 
 
 def _curves(sweep: Sweep) -> Panel:
@@ -126,6 +145,7 @@ def _curves(sweep: Sweep) -> Panel:
                 choose=lambda point: {parameter.name: axis.values[order[point]], "tab": "overview"},
             )
         )
+        items += _crossings(x[order], y[order], SWEPT[name].title, label) if is_number else []
         fit = fitted_exponent(x, y) if is_log and positive else None
         if fit:
             exponent = f"{fit[0]:.3f}".replace("-", "−")

@@ -192,6 +192,14 @@ def test_a_click_on_an_edge_shows_its_transport(user):
     )
 
 
+def test_the_axis_makes_room_for_a_ghost(user):
+    user.choose_model("cycle").tab("mixing").settle().command("Pin this result").settle()
+    panels = user.type("N", 40).settle().window.scene.figure.panels
+    gap = next(panel for panel in panels if panel.name == "gap")
+    ghosts = [item.y.max() for item in gap.items if item.key.startswith("pin 0")]
+    assert ghosts and max(ghosts) < gap.y.limits[1] < 2 * max(ghosts)
+
+
 def test_a_pin_stays_as_a_ghost_and_can_be_named_and_removed(user):
     side = user.tab("overview").choose_model("ising chain").settle().command("Pin this result").window.side
     pinned = user.settle().drawn("exact").y

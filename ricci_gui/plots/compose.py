@@ -75,6 +75,14 @@ def _ghost(line: Line, pin: Pin, index: int, rank: int) -> Line:
     )
 
 
+def _with_room(y: Axis, ghosts: list[Line], window: tuple[float, float] | None) -> Axis:
+    """A linear axis that was fitted to the present chain alone would hide the ghosts."""
+    values = np.concatenate([[], *(_extent(ghost, "y", window) for ghost in ghosts)])
+    if y.log or y.limits is None or not ((values < y.limits[0]) | (values > y.limits[1])).any():
+        return y
+    return replace(y, limits=_limits(np.r_[y.limits, values], False, 0.05))
+
+
 def _ghosts(document: Document, figure: Figure) -> Figure:
     panels, notes = {panel.name: panel for panel in figure.panels}, []
     for index, pin in enumerate(document.pins):
@@ -93,7 +101,8 @@ def _ghosts(document: Document, figure: Figure) -> Figure:
                 continue
             truths = [line for line in panel.items if isinstance(line, Line) and line.is_truth]
             ghosts = [_ghost(line, pin, index, rank) for rank, line in enumerate(truths)]
-            panels[target.name] = replace(target, items=(*ghosts, *target.items))
+            y = _with_room(target.y, ghosts, target.x.limits)
+            panels[target.name] = replace(target, y=y, items=(*ghosts, *target.items))
     return replace(figure, panels=tuple(panels.values()), remarks=(*figure.remarks, *notes))
 
 

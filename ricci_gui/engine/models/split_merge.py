@@ -39,7 +39,9 @@ _PARTS = "number of parts"
     "the exact curve is shown in their place. The exact κ_1 is 4/N² wherever it has been computed.",
 )
 def one_step(a: Analysis, k: Array) -> Array:
-    return geometric(1 - 2 / (a.chain.diameter().high + 1) ** 2, k)
+    parts = a.chain.observable(_PARTS, None)
+    assert isinstance(parts, Tabulated)
+    return geometric(1 - 2 / float(parts.values.max()) ** 2, k)
 
 
 def _moves(parts: Partition) -> Iterator[tuple[Partition, float]]:

@@ -105,3 +105,16 @@ def test_noise_is_not_called_a_truth():
         assert not brute.violations(ricci.report(ricci.from_matrix([[1 - p, p], [2 * p, 1 - 2 * p]])))
     tiny_f = ricci.report(ricci.from_matrix([[2, 1], [1, 2]], [[0, 1e59], [1e59, 0]]), f=[0, 1e-100])
     assert "beyond range" in brute.row(tiny_f, "3.13", "variance")["reason"]
+
+
+def test_near_ties_do_not_invent_positive_curvature():
+    # The queue is monotone, so W1 between neighbours is the difference of their mean lengths.
+    chain = ricci.model("queue", N=120)
+    P, mean, truth = chain.matrix.toarray().astype(np.longdouble), np.arange(121.0), []
+    for _ in range(200):
+        rises = mean[None, :] - mean[:, None]
+        mean = mean + (P * rises).sum(axis=1)
+        truth.append(float(1 - np.diff(mean).max()))
+    kappa = ricci.curvature(chain, range(1, 201)).kappa
+    assert kappa == pytest.approx(truth, abs=1e-13)
+    assert kappa[:120].max() < 1e-13 < kappa[-1]

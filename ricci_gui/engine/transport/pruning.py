@@ -13,7 +13,7 @@ from ricci_gui.engine.transport.one_step import Rows
 from ricci_gui.engine.transport.simplex import FAILED, Basis, improve
 
 FRAME, LEADER, FIRST_FREE = 0, 1, 2  # slots among the remembered trees
-_TIE = 1 + 1e-11
+_TIE, _ROUNDING = 1e-11, 1e-14  # relative
 # A pair is pushed well under the leader, so that its bound lasts for some steps more.
 _CUTOFF = 0.97
 _COLUMNS = 256
@@ -112,6 +112,13 @@ def _apply(flows: Array, slope: Array, out: Array) -> None:
 
 
 @kernel
+def _with_ties(level: float) -> float:
+    """Up to here a pair ties with the leader. The margin narrows near 1, so as not to invent a κ_k > 0."""
+    kappa = 1 - level
+    return level * (1 + (min(_TIE, max(1e-9 * kappa, _ROUNDING)) if kappa > _ROUNDING else _TIE))
+
+
+@kernel
 def _store(basis: Basis, memory: Memory, slot: int) -> None:
     nodes, parents, edges = memory.tree_node[slot], memory.tree_parent[slot], memory.tree_edge[slot]
     order, parent, edge = basis.order, basis.parent, basis.edge
@@ -160,7 +167,7 @@ def _settle(
             best, best_cost = slot, cost
         if cost <= _CUTOFF * level:
             break
-    if best_cost > level * _TIE:
+    if best_cost > level:
         nodes, parents, edges = memory.tree_node[best], memory.tree_parent[best], memory.tree_edge[best]
         for position in range(size):
             node = nodes[position]
@@ -199,7 +206,7 @@ def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int
             memory.potential[node] = basis.potential[node]
             slope[node] = basis.potential[node] - basis.potential[problem.frame_parent[node]]
         _apply(flows, slope, mean)
-        steepest, steepest_slope = pair, level * _TIE
+        steepest, steepest_slope = pair, _with_ties(level)
         for other in range(len(pairs)):
             rise = abs(mean[pairs[other, 0]] - mean[pairs[other, 1]]) / distance[other]
             lower[other] = max(lower[other], rise)
@@ -216,8 +223,9 @@ def doubtful(problem: Problem, memory: Memory, level: float) -> Array:
     """The pairs that may beat `level`, with the likeliest first."""
     upper, lower, distance = memory.upper, memory.lower, problem.distance
     queue, count, front = np.empty(len(upper), np.int64), 0, 0
+    tied = _with_ties(level)
     for pair in range(len(upper)):
-        if upper[pair] > level * distance[pair] * _TIE:
+        if upper[pair] > tied * distance[pair]:
             queue[count] = pair
             if lower[pair] > 0.7 * level:
                 queue[count], queue[front] = queue[front], pair
@@ -243,18 +251,20 @@ def prove(
     """
     upper, pairs, distance = memory.upper, problem.pairs, problem.distance
     workers, frame_length = len(memory.next_slot), problem.frame_length
+    tied = _with_ties(level)
     for pair in queue:
-        target = level * distance[pair]
-        if pair % workers != worker or upper[pair] <= target * _TIE:
+        target = tied * distance[pair]
+        if pair % workers != worker or upper[pair] <= target:
             continue
         cost = _frame_cost(flows, pairs[pair, 0], pairs[pair, 1], frame_length)
-        if cost > target * _TIE and not problem.frame_is_exact:
+        if cost > target and not problem.frame_is_exact:
             cost = _settle(problem, memory, basis, flows, pair, target, worker)
             if cost == FAILED:
                 return FAILED
         upper[pair] = cost
-        if rising and cost > target * _TIE:
+        if rising and cost > target:
             level, memory.leader[worker] = cost / distance[pair], pair
+            tied = _with_ties(level)
     return level
 
 

@@ -23,7 +23,7 @@ from ricci_gui.views.theme import ink
 from ricci_gui.views.widgets import button, configured, label, row, stack, tooltip
 
 _MARKUP = Qt.ItemDataRole.UserRole
-_WIDTHS = (35, 21, 10, 12, 12, 9, 8, 12)  # in digits
+_WIDTHS = (35, 20, 10, 11, 16, 9, 7, 11)  # in digits
 _RATIO, _STATUS = tables.HEADER.index("Ratio"), tables.HEADER.index("Status")
 
 
@@ -117,11 +117,17 @@ class _Typeset(QStyledItemDelegate):
             self._texts[markup].setTextFormat(
                 Qt.TextFormat.RichText if has_scripts else Qt.TextFormat.PlainText
             )
+            self._texts[markup].prepare(font=painter.font())
         painter.save()
         runs_on = reason and index.column() >= _RATIO
         left = option.widget.columnViewportPosition(_RATIO) if runs_on else option.rect.x()
-        painter.setClipRect(option.rect.adjusted(0, 0, 0 if runs_on else -4, 0))
         painter.setPen(QColor(ink("ground" if is_selected else "muted" if reason else "text")))
+        room = option.rect
+        if not runs_on and self._texts[markup].size().width() > room.width() - 5:
+            # A number that is cut short must not pass for another.
+            painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, "…")
+            room = room.adjusted(0, 0, -option.fontMetrics.horizontalAdvance("…"), 0)
+        painter.setClipRect(room)
         painter.drawStaticText(left + 5, option.rect.y() + 4, self._texts[markup])
         painter.restore()
 

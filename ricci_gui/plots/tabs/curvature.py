@@ -24,14 +24,14 @@ from ricci_gui.plots.series import (
 )
 
 
-def _value(contraction: Array, log: bool) -> Array:
+def plotted(contraction: Array, log: bool) -> Array:
     # A κ_k that is 0 to rounding is drawn as 0, so that an axis never magnifies noise.
     return contraction if log else np.where(np.abs(1 - contraction) <= 1 - POSITIVE, 0.0, 1 - contraction)
 
 
 def curve_items(curve: Curve, log: bool = False) -> list[Item]:
     """An exact curve is solid; where it is not exact, its bracket is shaded."""
-    k, safe, other = curve.k, _value(curve.high, log), _value(curve.low, log)
+    k, safe, other = curve.k, plotted(curve.high, log), plotted(curve.low, log)
     if curve.kind == "bound":
         return [truth(k, safe, curve.method, dash="dashed")]
     items: list[Item] = []
@@ -69,7 +69,7 @@ def curve_panel(a: Analysis, log: bool = False, only_telling: bool = False, last
     ]
     items = [*curve_items(curve, log)]
     for result, bound in evaluated(a, results, k, reasons).items():
-        line = bound_line(a, result, k, _value(bound.value, log))
+        line = bound_line(a, result, k, plotted(bound.value, log))
         # A bound that only runs off the plot tells nothing until it is asked for.
         runs_off = bool(bound.value[-1] > 3 * np.where(curve.low > 0, curve.low, curve.high).max())
         is_repeat = curve.kind == "bound" and np.allclose(np.interp(curve.k, k, bound.value), curve.high)
@@ -84,7 +84,7 @@ def curve_panel(a: Analysis, log: bool = False, only_telling: bool = False, last
                     key="reversal",
                     label="time reversal (exact)",
                     x=back.k,
-                    y=_value(back.high, log),
+                    y=plotted(back.high, log),
                     colour="muted",
                     shown=False,
                 )

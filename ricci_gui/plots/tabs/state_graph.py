@@ -15,7 +15,7 @@ from ricci_gui.engine.values import number_text
 from ricci_gui.plots.description import Axis, Dots, Item, Line, Note, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.series import ZERO, cursor, steps_axis
-from ricci_gui.plots.tabs.curvature import curve_items
+from ricci_gui.plots.tabs.curvature import curve_items, plotted
 
 MOST_DRAWN_EDGES = 60_000
 
@@ -194,7 +194,7 @@ def pair_panels(a: Analysis) -> tuple[Panel, ...]:
     lines = (
         ZERO,
         *curve_items(whole),
-        Line(key="own", label="this pair (exact)", x=own.k, y=own.kappa, colour="green"),
+        Line(key="own", label="this pair (exact)", x=own.k, y=plotted(own.high, False), colour="green"),
         cursor(k),
     )
     title = (

@@ -31,6 +31,7 @@ class FigureView(QWidget):
         self._session, self._on_stage = session, on_stage
         self.figure, self.zoom, self.active = Figure(), 1.0, 0
         self.canvas = pg.GraphicsLayoutWidget()
+        self.canvas.setBackground(ink("ground"))
         self.canvas.setAccessibleName("Plots")
         self.canvas.setAcceptDrops(False)  # a dropped file is the window's
         self.canvas.viewport().setAcceptDrops(False)

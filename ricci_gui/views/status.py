@@ -11,6 +11,8 @@ from ricci_gui.views.runner import Lane
 from ricci_gui.views.theme import ink
 from ricci_gui.views.widgets import button, configured, label
 
+_WAITING = "Computing (slower the first time)"
+
 
 class _Veil(QWidget):
     def __init__(self, parent: QWidget) -> None:
@@ -57,6 +59,7 @@ class Status(QObject):
         live.changed.connect(self._update)
         live.arrived.connect(self._arrived)
         live.progressed.connect(self._advance)
+        self._advance(_WAITING, None)
 
     def watch(self, lane: Lane) -> None:
         self._lanes.append(lane)
@@ -78,8 +81,7 @@ class Status(QObject):
         if not self._is_busy():
             for widget in (self.activity, self.progress, self.cancel):
                 widget.hide()
-            self.activity.setText("Computing (slower the first time)")
-            self.progress.setRange(0, 0)
+            self._advance(_WAITING, None)
         if not self._delay.isActive():
             self._delay.start()
 

@@ -232,7 +232,8 @@ class FileControl(Control):
         self.box, self.clear = QToolButton(), configured(QToolButton(), text="Clear")
         self.box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.box.clicked.connect(self._browse)
-        self.clear.clicked.connect(lambda: self.set(None))
+        if parameter.blank:  # connected but in no layout, the button would never be freed
+            self.clear.clicked.connect(lambda: self.set(None))
         self.adopt(self.box, *[self.clear] * bool(parameter.blank))
 
     def _browse(self) -> None:

@@ -3,7 +3,6 @@
 import ctypes
 import gc
 import sys
-import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,8 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ricci_gui.engine import jobs
 from ricci_gui.engine.errors import Refusal
+
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 class Unexpected(Exception):
@@ -103,6 +104,12 @@ class Lane(QObject):
         self._thread.shutdown(wait=True)
 
 
+def _share_one_heap() -> None:
+    """With glibc's heap for each thread, what one lane frees is lost to the others, and memory creeps up."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
+
+
 class Collector(QTimer):
     """Collects garbage on the interface thread only: Qt objects must not die on a worker."""
 
@@ -110,6 +117,7 @@ class Collector(QTimer):
         super().__init__(parent, interval=500)
         self._modules, self._rounds = 0, 0
         gc.disable()
+        _share_one_heap()
         self.timeout.connect(self._collect)
         self.start()
 
@@ -120,8 +128,3 @@ class Collector(QTimer):
             self._modules = len(sys.modules)
             gc.freeze()
         gc.collect(2 if self._rounds % 4 == 0 else 1)
-        if sys.platform == "linux" and self._rounds % 20 == 0:
-            # glibc keeps what large chains have freed, unless it is asked to give it back.
-            threading.Thread(
-                target=getattr(ctypes.CDLL(None), "malloc_trim", int), args=(0,), daemon=True
-            ).start()

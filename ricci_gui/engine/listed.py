@@ -195,7 +195,7 @@ class ListedChain(Chain):
             table = self.metric.table()
         except Unavailable:
             return super().jumps(k)
-        rows, means = np.eye(self.size), []
+        rows, means = self.powers.identity(), []
         for gap in gaps:
             rows = self.powers.advance(rows, gap)
             means.append(np.einsum("xy,xy->x", rows, table))

@@ -42,7 +42,7 @@ def _worst_distance(rows: Array, law: Array) -> float:
 def matrix_distance_curve(powers: Powers, law: Array, floor: float, last: float) -> DistanceCurve:
     """d(t) at every t at first, then at doubling strides, until the floor or t = last."""
     jobs.afford(30 * (5 * powers.product_cost(1)), "the mixing time")
-    rows, times = np.eye(powers.size), [0]
+    rows, times = powers.identity(), [0]
     distances, spent = [_worst_distance(rows, law)], 0.0
     while distances[-1] > floor * _TIE and times[-1] < last:
         stride = 1 << max(0, (times[-1] // 16).bit_length() - 1)
@@ -60,7 +60,7 @@ def matrix_mixing_time(powers: Powers, law: Array, curve: DistanceCurve, epsilon
     index = curve.first_below(epsilon)
     early, late = int(curve.t[max(index - 1, 0)]), int(curve.t[index])
     if late - early > 1:
-        rows = powers.advance(np.eye(powers.size), early)
+        rows = powers.advance(powers.identity(), early)
         while late - early > 1:
             half = (late - early) // 2
             middle = powers.advance(rows, half)

@@ -44,6 +44,11 @@ class Powers:
         self._squares: dict[int, Array] = {}
         self._spreads: dict[int, float] = {}
 
+    def identity(self) -> Array:
+        """P^0. np.eye would hold the GIL while the system clears its pages, and stall the window."""
+        states = np.arange(self.size)
+        return np.equal.outer(states, states).astype(float)
+
     @remembered
     def home(self) -> int:
         """Where the chain gathers. Centring on it keeps the accuracy under a drift."""

@@ -81,7 +81,7 @@ def at(curve: Curve, k: Array) -> Curve:
 def _through_one_state(powers: Powers, metric: Metric, count: int) -> Array:
     """W1(P^k_x, P^k_y) ≤ r_x + r_y, where r_x routes P^k_x − P^k_home through the home state."""
     home, table = powers.home(), metric.table()
-    rows, upper = np.eye(metric.size), np.full(count, np.inf)
+    rows, upper = powers.identity(), np.full(count, np.inf)
     known = min(count, int(np.clip(5.0 / (powers.product_cost(1) + 8e-9 * table.size), 2, count)))
     for k in range(1, known):
         jobs.checkpoint("Upper curve", k / known)

@@ -16,12 +16,11 @@ from PySide6.QtTest import QTest
 
 import ricci_gui as ricci
 from ricci_gui import storage
-from ricci_gui.plots.compose import compose
 from ricci_gui.plots.export.style import Style
 from ricci_gui.views.theme import is_dark
 
 TESTS = Path(__file__).parent
-VERSION_1 = TESTS / "documents" / "version-1.ricci"
+VERSION_1 = TESTS / "documents" / "format-1" / "talk.ricci"
 
 
 def make_work(user):
@@ -50,19 +49,6 @@ def test_save_and_open(open_window, tmp_path):
     assert not second.window.message.isVisible()
     assert second.drop(tmp_path / "talk.ricci").settle().document == work
     assert second.document.slides[0].state.chain().labels == ["sun", "cloud", "rain", "storm"]
-
-
-def test_a_version_1_document_opens_whole():
-    saved, document = json.loads(VERSION_1.read_text()), storage.open_file(VERSION_1)
-
-    def holds(new, old):
-        if isinstance(old, dict):
-            return all(holds(new[key], value) for key, value in old.items() if key not in ("version", "data"))
-        return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
-
-    assert saved["version"] == 1 and holds(json.loads(storage.encode(document)), saved)
-    assert ricci.curvature(document.slides[0].state.chain(), [1]).kappa[0] == pytest.approx(0.15)
-    assert all(compose(state).panels for state in (document, *(slide.state for slide in document.slides)))
 
 
 def test_a_failed_save_leaves_the_old_file_whole_and_says_why(user, tmp_path, monkeypatch):

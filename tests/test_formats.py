@@ -1,0 +1,49 @@
+"""What a release saved opens whole. The files, and `expected.json`, were written by that release."""
+
+import base64
+import json
+import re
+import zlib
+from pathlib import Path
+
+import pytest
+
+import ricci_gui as ricci
+from ricci_gui import storage
+from ricci_gui.plots.compose import compose
+
+FORMAT_1 = Path(__file__).parent / "documents" / "format-1"
+EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))
+
+
+def saved_json(path):
+    content = path.read_bytes()
+    if path.suffix != storage.SUFFIX:
+        packed = re.search(rb"ricci-gui-document:([A-Za-z0-9+/=]+)", content)[1]
+        content = zlib.decompress(base64.b64decode(packed))
+    return json.loads(content)
+
+
+def leaves(node, place=()):
+    """Every value in a JSON tree, by its place."""
+    if not isinstance(node, dict | list):
+        return {place: node}
+    children = node.items() if isinstance(node, dict) else enumerate(node)
+    return {at: value for key, child in children for at, value in leaves(child, (*place, key)).items()}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_every_saved_value_survives(name):
+    old = leaves(saved_json(FORMAT_1 / name))
+    new = leaves(json.loads(storage.encode(storage.open_file(FORMAT_1 / name))))
+    assert old.pop(("version",)) == 1
+    assert {place: new.get(place) for place in old} == old
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_every_saved_state_shows_what_it_showed(name):
+    document = storage.open_file(FORMAT_1 / name)
+    states = [document, *(part.state for part in (*document.pins, *document.slides))]
+    for state, expected in zip(states, EXPECTED[name], strict=True):
+        assert ricci.curvature(state.chain(), [1, 3]).kappa == pytest.approx(expected["kappa"], abs=1e-9)
+        assert [panel.title for panel in compose(state).panels] == expected["plots"]

@@ -25,6 +25,8 @@ from ricci_gui.plots.markup import plain
 from ricci_gui.plots.scene import facts
 from ricci_gui.plots.tabs.sweep import sweep_of
 
+_SMALL_KAPPA = 1e-4
+
 
 def _document(source: str, assignments: Sequence[str], view: str | None) -> Document:
     for word in assignments:
@@ -73,15 +75,21 @@ def _models() -> str:
     return "\n".join(parts)
 
 
+def _kappa_text(document: Document, k: int, kappa: float) -> str:
+    """1 less the contraction has ten good digits only away from 0."""
+    return str(document.analysis().kappa(k)) if k and abs(kappa) < _SMALL_KAPPA else f"{kappa:.10g}"
+
+
 def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> str:
+    chain = document.chain()
     curve = list(zip(report["k"], report["kappa"], report["contraction"], report["exact"], strict=True))
     curve = curve if k_given else [*curve[1:3], *curve[3:-1][:: len(curve) // 10 + 1], *curve[3:][-1:]]
     points = [
-        (f"{k:,}", f"{kappa:.10g}", f"{rest:.10g}", "exact" if exact else "the safe end")
+        (f"{k:,}", _kappa_text(document, k, kappa), f"{rest:.10g}", "exact" if exact else "the safe end")
         for k, kappa, rest, exact in curve
     ]
     known = [
-        (plain(title_of(name)), found["text"])
+        (plain(title_of(name, chain)), found["text"])
         for name, found in report["quantities"].items()
         if found["text"]
     ]
@@ -97,11 +105,19 @@ def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> s
         )
         remark = row["reason"] or {"corrected": "corrected", "derived": "derived here"}.get(row["status"], "")
         rows.append(
-            (plain(row["title"]), plain(title_of(row["quantity"])), at, str(bound), truth, best, remark)
+            (
+                plain(row["title"]),
+                plain(title_of(row["quantity"], chain)),
+                at,
+                str(bound),
+                truth,
+                best,
+                remark,
+            )
         )
     heading = [
         document.summary(),
-        plain(facts(document.chain())),
+        plain(facts(chain)),
         *report["notices"],
         f"f = {report['observable']}",
         f"Curvature: {report['method']}",

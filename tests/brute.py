@@ -1,8 +1,9 @@
 """Slow, plain routes that share no code with the program, and random chains to try them on."""
 
+import decimal
 import json
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -89,3 +90,59 @@ def row(report, result, quantity, title=None, at=None):
         and (title is None or title in found["title"])
         and (at is None or found["at"] == at)
     )
+
+
+def rational_matrix(weights):
+    return np.array(
+        [[Fraction(w) / sum(map(Fraction, row)) for w in row] for row in np.asarray(weights).tolist()]
+    )
+
+
+def exact_bias(weights, f, start, burn_in, length):
+    """Of the average of f, for a chain that has mixed to 1e-100 by step 4096."""
+    P = rational_matrix(weights)
+    means = [np.linalg.matrix_power(P, k)[start] @ f for k in (*range(burn_in + 1, length + 1), 4096)]
+    return float(abs(sum(means[:-1]) / (length - burn_in) - means[-1]))
+
+
+DIGITS = 400
+
+
+def long_power(weights, k):
+    """P^k, rounded to so many decimal digits, in units of the last."""
+    with decimal.localcontext(prec=DIGITS, Emin=-(10**9)):
+        P = np.array(
+            [[decimal.Decimal(p.numerator) / p.denominator for p in row] for row in rational_matrix(weights)]
+        )
+        return np.array(
+            [[int(p.scaleb(DIGITS)) for p in row] for row in np.linalg.matrix_power(P, k)], object
+        )
+
+
+def whole_w1(difference, d):
+    """Send mass along cheapest paths, found by Bellman and Ford, until none is left."""
+    left, states = list(difference), range(len(d))
+    left[0] -= sum(left)  # the rounding of the last digits
+    moved = np.zeros(d.shape, object)
+    while any(left):
+        reach, before = [0 if mass > 0 else None for mass in left], {}
+        for _, x, y in product(states, states, states):
+            cost = -d[x, y] if moved[y, x] else d[x, y]
+            if reach[x] is not None and (reach[y] is None or reach[x] + cost < reach[y]):
+                reach[y], before[y] = reach[x] + cost, x
+        path = [min((y for y in states if left[y] < 0), key=reach.__getitem__)]
+        while path[0] in before:
+            path.insert(0, before[path[0]])
+        mass = min(left[path[0]], -left[path[-1]], *(moved[y, x] for x, y in pairwise(path) if moved[y, x]))
+        for x, y in pairwise(path):
+            moved[(y, x) if moved[y, x] else (x, y)] += -mass if moved[y, x] else mass
+        left[path[0]] -= mass
+        left[path[-1]] += mass
+    return (moved * d).sum()
+
+
+def long_contraction(weights, d, k):
+    """1 − κ_k as a Fraction, right to 1e-350, for distances that are whole numbers."""
+    power, d = long_power(weights, k), np.array([[int(x) for x in row] for row in d], object)
+    pairs = combinations(range(len(d)), 2)
+    return max(Fraction(whole_w1(power[x] - power[y], d), d[x, y] * 10**DIGITS) for x, y in pairs)

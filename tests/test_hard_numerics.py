@@ -100,7 +100,10 @@ def test_noise_is_not_called_a_truth():
     long_burn_in = ricci.report(
         ricci.from_matrix([[5, 5, 0], [2, 5, 3], [1, 4, 5]]), start=0, burn_in=100, length=110
     )
-    assert brute.row(long_burn_in, "3.19", "average_bias")["truth"] == 0
+    bias = brute.exact_bias([[5, 5, 0], [2, 5, 3], [1, 4, 5]], [0, 1, 1], 0, 100, 110)
+    assert 0 < bias < 1e-30 and brute.row(long_burn_in, "3.19", "average_bias")["truth"] == pytest.approx(
+        bias, rel=1e-9, abs=0
+    )
     for p in (1e-9, 1e-13, 1e-15):
         assert not brute.violations(ricci.report(ricci.from_matrix([[1 - p, p], [2 * p, 1 - 2 * p]])))
     tiny_f = ricci.report(ricci.from_matrix([[2, 1], [1, 2]], [[0, 1e59], [1e59, 0]]), f=[0, 1e-100])

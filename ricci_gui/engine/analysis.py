@@ -10,17 +10,18 @@ from ricci_gui.engine import jobs
 from ricci_gui.engine.cache import lazy, remembered
 from ricci_gui.engine.chain import FROM_PI, STATIONARY, Chain, Start
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import MOST_K, POSITIVE, Curve, geometric, thinned
-from ricci_gui.engine.envelope import Envelope, rounded_up
+from ricci_gui.engine.curve import HUGE, MOST_K, Curve, geometric, thinned
+from ricci_gui.engine.envelope import Envelope
 from ricci_gui.engine.errors import InputError, Remedy, Unavailable
 from ricci_gui.engine.formula import Formula
 from ricci_gui.engine.local import Field, Local
 from ricci_gui.engine.observables import Observable
 from ricci_gui.engine.parameters import Values, pick, read_values
 from ricci_gui.engine.settings import SETTINGS
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.values import EXACT_TO, Value
 
 Outcome = TypeVar("Outcome")
+_SMALL_KAPPA = 1e-4
 
 
 def attempt(compute: Callable[..., Outcome], *arguments: Any) -> Outcome | Unavailable:
@@ -45,7 +46,7 @@ def _with_formula(f: Observable, text: str, formula_names: tuple[str, ...]) -> O
 @remembered
 def _one_step_envelope(curve: Curve) -> Envelope:
     k = np.arange(3)
-    return Envelope(Curve.of(k, geometric(curve.high[1], k), "").as_bound("", math.inf))
+    return Envelope(Curve.of(k, geometric(curve.safe_high[1], k), "").as_bound("", math.inf))
 
 
 class Analysis:
@@ -81,32 +82,80 @@ class Analysis:
 
     def contraction(self, k: Array) -> Curve:
         index = np.minimum(np.searchsorted(self.curve.k, k), len(self.curve.k) - 1)
-        return self.curve.take(index) if (self.curve.k[index] == k).all() else self.chain.contraction(k)
+        known = self.curve.take(index)
+        # A whole curve is made sharp enough to plot, and no sharper.
+        could_be_closer = known.is_sharp & ~known.exact
+        return self.chain.contraction(k) if (known.k != k).any() or could_be_closer.any() else known
+
+    def kappa(self, k: int) -> Value:
+        """κ_k, by exact arithmetic if it is so near 0 that the contraction leaves it few digits."""
+        sample = self.contraction(np.array([k]))
+        rough = sample.kappa_value(0)
+        if rough.kind == "exact" or not sample.is_sharp[0]:
+            return rough
+        found = attempt(self.chain.exact_kappa, k)
+        is_closer = isinstance(found, Value) and found.high - found.low < rough.high - rough.low
+        return found if isinstance(found, Value) and is_closer else rough
+
+    def one_step_powers(self, k: Array) -> Array:
+        """(1 − κ_1)^k from above. A rounding of 1 − κ_1 would be felt k times, so a tiny κ_1 is used."""
+        powers, kappa = geometric(self.curve.safe_high[1], k), self.kappa(1).low
+        if not abs(kappa) < _SMALL_KAPPA:
+            return powers
+        log_rate = math.log1p(EXACT_TO * abs(kappa) - kappa)
+        return np.minimum(powers, np.exp(np.minimum(k * log_rate, math.log(HUGE))))
+
+    @lazy
+    def first_positive(self) -> Value:
+        """The least k with κ_k > 0, as a bracket unless the sign is known at every earlier k."""
+        if obstacle := self.chain.obstacle():
+            raise obstacle
+        curve = self.curve
+        is_ruled_out = (curve.k == np.arange(len(curve.k))) & curve.is_not_positive
+        least = int(np.logical_and.accumulate(is_ruled_out).sum())
+        most = float(curve.k[curve.is_positive].min()) if curve.is_positive.any() else math.inf
+        is_hidden_by_rounding = (
+            least < min(most, len(curve.k)) and curve.k[least] == least and curve.is_sharp[least]
+        )
+        narrowed = attempt(self.chain.first_positive, least, most) if is_hidden_by_rounding else None
+        low, high = narrowed if isinstance(narrowed, tuple) else (float(least), most)
+        if math.isinf(high):
+            raise self._none_positive()
+        if low == high:
+            return Value.exact(high)
+        return Value(float(low), high, "bracket") if low > 1 else Value.at_most(high)
 
     @lazy
     def envelope(self) -> Envelope:
         if obstacle := self.chain.obstacle():
             raise obstacle
         if self._is_one_step:
-            if self.curve.high[1] >= POSITIVE:
-                raise Unavailable(f"one-step curvature is not {self._shown}positive")
+            if not self.curve.is_positive[1]:
+                raise Unavailable(f"one-step curvature is {self._not_positive(1)}")
             return _one_step_envelope(self.curve)
         envelope = self.chain.envelope(self._until)
-        if envelope is not None:
-            return envelope
+        if envelope is None:
+            raise self._none_positive()
+        return envelope
+
+    def _none_positive(self) -> Unavailable:
         last = int(self.curve.k[-1])
         if self.curve.kind == "bound":
-            raise Unavailable(f"the bound on κ_k is not positive up to k = {last:,}")
+            return Unavailable(f"the bound on κ_k is not positive up to k = {last:,}")
         further = (
             [Remedy("Go further", {"k_max": 10 * last})]
             if self.curve.kind == "exact" and last < 10**7
             else []
         )
-        raise Unavailable(f"no κ_k is {self._shown}positive up to k = {last:,}", further)
+        positive = "positive" if self.curve.is_not_positive.all() else "shown to be positive"
+        return Unavailable(f"no κ_k is {positive} up to k = {last:,}", further)
 
-    @property
-    def _shown(self) -> str:
-        return "" if self.curve.kind == "exact" else "shown to be "
+    def _not_positive(self, k: int) -> str:
+        """Why the theorems cannot use κ_k."""
+        kappa = self.kappa(k)
+        if kappa.high <= 0:
+            return "not positive"
+        return "too near 0 to use" if kappa.low > 0 else "not shown to be positive"
 
     @lazy
     def one_step(self) -> "Analysis":
@@ -129,15 +178,16 @@ class Analysis:
         """The K among which each theorem takes its best, and 1 − κ_K."""
         envelope, chosen = self.envelope, self.settings["K"]
         if self._is_one_step:
-            return np.array([1]), rounded_up(self.curve.take(np.array([1])))
+            return np.array([1]), self.curve.safe_high[1:2]
         if chosen is None:
             return envelope.candidates
         at_chosen = self.contraction(np.array([chosen]))
-        if at_chosen.high[0] >= POSITIVE:
+        if not at_chosen.is_positive[0]:
             raise Unavailable(
-                f"κ_K is not positive at K = {chosen:,}", [Remedy("Take the best K", {"K": "best"})]
+                f"κ_K is {self._not_positive(chosen)} at K = {chosen:,}",
+                [Remedy("Take the best K", {"K": "best"})],
             )
-        return at_chosen.k, rounded_up(at_chosen)
+        return at_chosen.k, at_chosen.safe_high
 
     @lazy
     def kappa_sum(self) -> Value:
@@ -202,7 +252,7 @@ class Analysis:
         if wanted is None and self.chain.figure_steps:
             wanted = self.chain.figure_steps[0]
         elif wanted is None:
-            positive = self.curve.k[self.curve.high < POSITIVE]
+            positive = self.curve.k[self.curve.is_positive]
             wanted = positive[0] if len(positive) and positive[0] > 1 else max(1, self.last_k // 10)
         index = np.searchsorted(self.curve.k, min(wanted, self.last_k), side="right") - 1
         return int(self.curve.k[max(index, 1)])

@@ -1,8 +1,10 @@
 """The exact bias, variance and law of Z = (f(X_{t0+1}) + … + f(X_{t0+n})) / n, from X_0 ~ q."""
 
+import contextlib
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +14,13 @@ from ricci_gui.engine.compiled import Array, kernel
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.observables import Law
 from ricci_gui.engine.powers import Powers
+from ricci_gui.engine.structure import exact_stationary_law
 from ricci_gui.engine.transport.one_step import Rows
+from ricci_gui.engine.transport.readings import Enclosure, Weights, readings_of, whole_numbers
+from ricci_gui.engine.values import ROUNDING, UNDERFLOW, Value
+from ricci_gui.engine.whole_powers import FULL_BITS, WholeCosts, WholeLaws
+
+_LAW_ERROR = 16 * ROUNDING  # relative, in each entry of a law
 
 
 @kernel
@@ -37,6 +45,11 @@ def _extend(rows: Rows, f: Array, mean: Array, variance: Array, steps: int, rise
     return change
 
 
+class Moments(NamedTuple):
+    bias: Value  # E Z − E_π f
+    variance: float
+
+
 @dataclass(frozen=True, eq=False)
 class Lumping:
     """A listed chain, with f, π and q on its states."""
@@ -45,6 +58,7 @@ class Lumping:
     values: Array
     stationary: Array
     initial: Array
+    weights: Weights | None = None  # of the chain, if they are known before rounding
 
     def _centred(self) -> Array:
         shifted = self.values - self.values[self.stationary.argmax()]
@@ -58,25 +72,63 @@ class Lumping:
         return self.powers.law_after(self.initial, burn_in)
 
     @remembered
-    def moments(self, burn_in: int, n: int) -> tuple[float, float]:
-        """E Z − E_π f, and Var Z."""
+    def moments(self, burn_in: int, n: int) -> Moments:
         law, f = self._after(burn_in), self._centred()
         mean, variance, rise = np.zeros((3, len(f)))
-        step_cost, done = 2e-7 + 3e-9 * self.powers.matrix.nnz, 0
+        step_cost, done, left_out = 2e-7 + 3e-9 * self.powers.matrix.nnz, 0, 0.0
         while done < n:
             count = min(n - done, max(64, min(done, int(0.02 / step_cost))))
             jobs.afford((done + count) * step_cost, "the exact variance of the average")
             jobs.checkpoint("Exact variance of the average")
+            earlier = mean.copy()
             change = _extend(self.powers.rows, f, mean, variance, count, rise)
             done += count
             settled = change <= 1e-13 * np.abs(f).max() + 1e-15 * np.abs(mean).max()
             if settled and np.ptp(rise) <= 1e-11 * rise.max() + 4e-15 * variance.max():
                 variance += (n - done) * (self.stationary @ rise)  # it now grows linearly
+                left_out = min(change * min(n - done, count), float(np.ptp(mean - earlier)))
                 break
         total = float(law @ mean)
-        is_noise = self.initial is self.stationary or abs(total / n) < 2e-14 * np.abs(f).max()
-        bias = 0.0 if is_noise else total / n
-        return bias, float(law @ (variance + (mean - total) ** 2)) / n**2
+        spread = float(law @ (variance + (mean - total) ** 2)) / n**2
+        bias = self._bias(law, mean, n, left_out)
+        if bias.kind != "exact":
+            with contextlib.suppress(Unavailable):
+                bias = self._exact_bias(burn_in, n)
+        return Moments(bias, spread)
+
+    def _exact_bias(self, burn_in: int, n: int) -> Value:
+        """In whole numbers, for a bias that a symmetry or a long burn-in has put below rounding."""
+        weights, support = self.weights, np.flatnonzero(self.stationary)
+        if weights is None or self.stationary[support].min() < UNDERFLOW**0.5:  # or π may have lost a state
+            raise Unavailable("the chain is not known in whole numbers")
+        costs, size = WholeCosts.of(weights, 1, FULL_BITS), len(self.values)
+        solving = 1e-6 * size**2 + 1e-5 * size * weights.matrix.nnz
+        jobs.afford(solving + costs.advancing(burn_in) + n * (costs.step + 1e-4), "the exact bias")
+        found, error = [], Fraction(0)
+        for read in readings_of(weights.numbers(), self.values, self.initial):
+            chain, f = weights.exactly(read), np.array([read(value) for value in self.values.tolist()])
+            laws = WholeLaws(chain, whole_numbers(self.initial, read)[None], FULL_BITS, costs)
+            laws.advance(burn_in)
+            whole_f, total = whole_numbers(np.r_[1.0, self.values], read), Fraction(0)
+            for _ in range(n):
+                laws.advance(1)
+                total += Fraction(laws.counts[0] @ whole_f[1:], laws.total * whole_f[0])
+            mean = exact_stationary_law(chain.fractions()[np.ix_(support, support)]) @ f[support]
+            found.append(total / n - mean)
+            error = max(error, laws.lost_mass * np.abs(f).max())
+        return Enclosure.of(found, error).value()
+
+    def _bias(self, law: Array, sums: Array, n: int, left_out: float) -> Value:
+        """(q − π) · sums / n, for the means of the sums from each start, which may lack `left_out`."""
+        if self.initial is self.stationary:
+            return Value.exact(0)
+        sums = sums - sums[self.stationary.argmax()]
+        difference = law - self.stationary
+        error = _LAW_ERROR * float((law + self.stationary) @ np.abs(sums))
+        error += float(np.abs(difference).sum()) * (
+            left_out + _LAW_ERROR * float(np.abs(self._centred()).max())
+        )
+        return Value.around(float(difference @ sums) / n, error / n)
 
     @remembered
     def law(self, burn_in: int, n: int) -> Law:

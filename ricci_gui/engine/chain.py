@@ -15,7 +15,7 @@ import numpy as np
 
 from ricci_gui.engine.cache import remembered
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import POSITIVE, Curve
+from ricci_gui.engine.curve import Curve
 from ricci_gui.engine.envelope import Envelope
 from ricci_gui.engine.errors import Remedy, Unavailable
 from ricci_gui.engine.local import Local
@@ -132,7 +132,7 @@ class Chain:
     def envelope(self, until: int) -> Envelope | None:
         """The sums over k, if some κ_k is positive."""
         curve = self.curve(until)
-        return Envelope(curve) if curve.high.min() < POSITIVE else None
+        return Envelope(curve) if curve.is_positive.any() else None
 
     def recursion(self, k: tuple[int, ...]) -> Array:
         """Proposition 3.2's upper bound on 1 − κ_k."""
@@ -140,6 +140,17 @@ class Chain:
 
     def contraction(self, k: Array) -> Curve:
         return sample(self.stepper(), k)
+
+    def exact_kappa(self, k: int) -> Value:
+        """κ_k to relative accuracy, where it is too near 0 to be read off the contraction."""
+        raise Unavailable("no route in exact arithmetic")
+
+    def first_positive(self, least: int, most: float) -> tuple[float, float]:
+        """Narrow a bracket on the first k with κ_k > 0, where rounding hides the sign at `least`."""
+        kappa = self.exact_kappa(least)
+        if kappa.low > 0:
+            return least, least
+        return (least + 1 if kappa.high <= 0 else least), most
 
     def kappa_sum(self) -> Value:
         """κ_Σ^c, if it has a closed form."""
@@ -193,6 +204,17 @@ class Chain:
 
     def absolute_gap(self) -> Value:
         return self.listing().absolute_gap()
+
+    def decay_rate(self) -> Value:
+        """1 − |λ_2| of the whole chain, transient states included."""
+        return self.absolute_gap()
+
+    def has_transient_states(self) -> bool:
+        return False
+
+    def is_absorbed(self) -> bool:
+        """Whether π sits on one of several states. There is then no gap, and nothing to reverse."""
+        return False
 
     def pseudo_gap(self) -> Value:
         """γ_ps; it is 1 − (1 − γ*)² for a reversible chain."""

@@ -37,3 +37,8 @@ def kernel(function: Function) -> Function:
 def vector_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered for SIMD. It must meet no NaN and no infinity."""
     return _compiled(function, fastmath=True)
+
+
+def uncompiled(compiled: Function) -> Function:
+    """A kernel as plain Python, which also takes arrays of Python's own numbers."""
+    return cast(Function, cast(Any, compiled).py_func)

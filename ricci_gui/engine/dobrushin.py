@@ -12,12 +12,16 @@ from scipy import sparse
 from ricci_gui.engine import jobs, spectrum
 from ricci_gui.engine.cache import remembered
 from ricci_gui.engine.compiled import Array, kernel
+from ricci_gui.engine.contour import Contour
 from ricci_gui.engine.curve import HUGE
 from ricci_gui.engine.local import Field, Local
 from ricci_gui.engine.recursion import Recursion, SparseRecursion, Tridiagonal, leaves_range
 from ricci_gui.engine.stepping import ClosedForm, Stepper, sample
 from ricci_gui.engine.transport.one_step import Rows, rows_of
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.values import ROUNDING, Value
+
+_ENTRY_ERROR = 4 * ROUNDING  # relative, in a sum of entries of A
+_MOST_LOPSIDED = 5.0  # the range of the log of the scaling that makes A symmetric
 
 
 @kernel
@@ -62,6 +66,7 @@ class _Uniform(ClosedForm, Recursion):
         rate = math.log1p(-shortfall) if shortfall < 1 else -1e4
         super().__init__(lambda k: np.exp(np.clip(rate * k, -1e4, math.log(HUGE))), "", rate <= 0)
         self._size = size
+        self.drift = _ENTRY_ERROR * max(column_sum, abs(1 - column_sum)) / size
 
     def profile(self) -> Array:
         return np.repeat(self.formula(np.array([self.k])), self._size)
@@ -92,12 +97,15 @@ class Dobrushin:
         matrix = self.dense()
         return np.linalg.solve(np.eye(self.size) - np.tril(matrix), np.triu(matrix))
 
-    def _is_tame(self) -> bool:
-        """Whether a tridiagonal A suits the contour: nearly symmetric, with no eigenvalue over 1."""
-        above, below = self.entries.diagonal(1), self.entries.diagonal(-1)
-        if min(above.min(), below.min()) == 0:
-            return False
-        return np.ptp(np.cumsum(np.r_[0, np.log(above / below)])) < 5 and self.radius().high <= 1 + 1e-14
+    def _contour(self, below: Array, above: Array) -> Contour | None:
+        """For a tridiagonal A that is nearly symmetric, and has no row sum over 1."""
+        leak = (1 - self.entries.sum(axis=1)) / self.size
+        if min(below[1:].min(), above[:-1].min()) == 0 or leak.min() < 0:
+            return None
+        log_scaling = np.cumsum(np.r_[0, np.log(below[1:] / above[:-1])])
+        if np.ptp(log_scaling) > _MOST_LOPSIDED:
+            return None
+        return Contour(below, above, leak, _ENTRY_ERROR / self.size)
 
     def recursion(self) -> Recursion:
         size, method = self.size, f"Dobrushin's bound (Proposition {self.proposition})"
@@ -109,7 +117,7 @@ class Dobrushin:
         elif self._is_tridiagonal:
             below, above = np.r_[0, self.entries.diagonal(1)], np.r_[self.entries.diagonal(-1), 0]
             bands = np.array([below, np.full(size, size - 1.0), above]) / size
-            stepper = Tridiagonal(bands, method, loss=np.full(size, 1 / size) if self._is_tame() else None)
+            stepper = Tridiagonal(bands, method, contour=self._contour(bands[0], bands[2]))
         else:
             step = sparse.csr_array((self.entries.T + (size - 1) * sparse.eye_array(size)) / size)
             stepper = SparseRecursion(rows_of(step), np.ones(size))
@@ -128,7 +136,7 @@ class Dobrushin:
         """‖((N − 1) I / N + A / N)^k‖ for random scan, and ‖B^k‖ for sweeps."""
         stepper = self.recursion()
         jobs.afford(stepper.jump_cost(k[-1]) / 4, "Dobrushin's bound")
-        return sample(stepper, np.array(k)).high
+        return sample(stepper, np.array(k)).safe_high
 
     @remembered
     def radius(self) -> Value:

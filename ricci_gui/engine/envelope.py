@@ -11,15 +11,10 @@ import numpy as np
 
 from ricci_gui.engine.cache import lazy, remembered
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import HUGE, POSITIVE, Curve, sample_points, thinned
+from ricci_gui.engine.curve import HUGE, Curve, sample_points, thinned
 from ricci_gui.engine.values import Value
 
 _LARGEST = 1e100  # keeps squares finite; a sum this large bounds nothing anyway
-
-
-def rounded_up(curve: Curve) -> Array:
-    """Contractions below 1, raised by their rounding error, which matters when dividing by a tiny κ_K."""
-    return np.minimum(curve.high * (1 + 2e-16 * np.minimum(curve.k + 2, 10**5)), (1 + curve.high) / 2)
 
 
 class Envelope:
@@ -35,7 +30,7 @@ class Envelope:
         self._from_end = {
             power: np.r_[np.cumsum((self._values**power * self._counts)[::-1])[::-1], 0.0] for power in (1, 2)
         }
-        self._positive = np.flatnonzero(curve.high < POSITIVE)
+        self._positive = np.flatnonzero(curve.is_positive)
         self._rounds = {power: self._best_round(power) for power in (1, 2)}
 
     def _block(self, k: Array) -> Array:
@@ -69,7 +64,7 @@ class Envelope:
     def candidates(self) -> tuple[Array, Array]:
         """The K with κ_K > 0 among which the best is sought, and a_K."""
         chosen = self._positive[thinned(len(self._positive), 300)]
-        return self.curve.k[chosen], rounded_up(self.curve.take(chosen))
+        return self.curve.k[chosen], self.curve.take(chosen).safe_high
 
     def at(self, k: Array) -> Array:
         """An upper bound on a_k."""

@@ -9,6 +9,7 @@ from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Remedy
 from ricci_gui.engine.listed import ListedChain
 from ricci_gui.engine.parameters import Number
+from ricci_gui.engine.transport.readings import Weights
 
 IDLENESS = Number("idleness", "idleness", "The chance of staying put.", 0.5, 0, 0.99)
 ADD_LAZINESS = Remedy("Add laziness", {"idleness": 0.5})
@@ -49,8 +50,11 @@ def made_lazy(matrix: sparse.csr_array, idleness: float) -> sparse.csr_array:
 
 def graph_walk(size: int, edges: Array, idleness: float, **more: Any) -> ListedChain:
     """The lazy walk on a connected graph, with the hop metric."""
-    matrix = made_lazy(normalised(adjacency(size, edges)), idleness)
-    return ListedChain(matrix, remedies={"period": [ADD_LAZINESS]}, **more)
+    joined = adjacency(size, edges)
+    matrix = made_lazy(normalised(joined), idleness)
+    return ListedChain(
+        matrix, weights=Weights(joined.astype(float), idleness), remedies={"period": [ADD_LAZINESS]}, **more
+    )
 
 
 def grid_edges(rows: int, columns: int, wrap: bool) -> Array:

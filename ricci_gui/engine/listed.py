@@ -21,6 +21,7 @@ from ricci_gui.engine.powers import Powers, push_law
 from ricci_gui.engine.stepping import Stepper
 from ricci_gui.engine.transport import bracket
 from ricci_gui.engine.transport.plan import optimal_plan
+from ricci_gui.engine.transport.readings import Weights
 from ricci_gui.engine.values import Value
 from ricci_gui.engine.walks import matrix_coupling, matrix_walker, telling_copy
 
@@ -37,6 +38,7 @@ class ListedChain(Chain):
         metric: Metric | None = None,
         labels: Sequence[Any] | None = None,
         *,
+        weights: Weights | None = None,
         observables: Mapping[str, Array] | None = None,
         edges: Array | None = None,
         representatives: Array | None = None,
@@ -46,7 +48,8 @@ class ListedChain(Chain):
     ) -> None:
         """A stochastic matrix whose moves connect its states; by default the metric counts hops.
 
-        `edges` are a graph's own. `representatives` are neighbouring pairs to which a symmetry
+        `weights` are the numbers from which the matrix was rounded. `edges` are a graph's own.
+        `representatives` are neighbouring pairs to which a symmetry
         carries all the others. `picture` draws a state in text. `remedies` are the model's own,
         for the obstacles "classes" and "period".
         """
@@ -57,7 +60,8 @@ class ListedChain(Chain):
         self.metric = metric or hop_metric(self.size, undirected_pairs(self.matrix))
         self.labels = list(range(self.size) if labels is None else labels)
         self.powers = Powers(self.matrix)
-        self.pairs = Pairs(self.powers, self.metric, edges, representatives)
+        self._weights = weights or Weights(self.matrix)
+        self.pairs = Pairs(self.powers, self.metric, self._weights, edges, representatives)
         self.coordinates, self.picture = coordinates, picture
         self._observables, self._remedies = dict(observables or {}), remedies or {}
 
@@ -154,10 +158,24 @@ class ListedChain(Chain):
     def curve(self, until: int) -> Curve:
         if self.size > _SLOW_TO_START:
             jobs.offer(lambda: bracket.first_glance(self.powers, self.metric), at_once=True)
-        return super().curve(until) if self.pairs.is_searchable() else self.pairs.bracket(until)
+        return (
+            self.pairs.curve(self.stepper(), until)
+            if self.pairs.is_searchable()
+            else self.pairs.bracket(until)
+        )
 
     def contraction(self, k: Array) -> Curve:
-        return super().contraction(k) if self.pairs.is_searchable() else self.pairs.bracket_at(k)
+        return (
+            self.pairs.contraction(self.stepper(), k)
+            if self.pairs.is_searchable()
+            else self.pairs.bracket_at(k)
+        )
+
+    def exact_kappa(self, k: int) -> Value:
+        return self.pairs.settling.kappa(k)
+
+    def first_positive(self, least: int, most: float) -> tuple[float, float]:
+        return self.pairs.settling.first_positive(least, most)
 
     @remembered
     def pair_sums(self, curve: Curve) -> tuple[Array, Array]:
@@ -201,32 +219,63 @@ class ListedChain(Chain):
             means.append(np.einsum("xy,xy->x", rows, table))
         return np.max(means, axis=1), np.min(means, axis=1)
 
+    def has_transient_states(self) -> bool:
+        return self.classes()[1] > 0
+
+    def is_absorbed(self) -> bool:
+        return self.size > 1 and [len(part) for part in self._classes().closed] == [1]
+
+    def _transient_states(self) -> Array:
+        return np.setdiff1d(np.arange(self.size), self._support())
+
+    @remembered
+    def _recurrent_eigenvalues(self) -> Array:
+        return spectrum.all_eigenvalues(self._recurrent_matrix(), self.is_reversible())
+
     @remembered
     def eigenvalues(self) -> tuple[Array, str]:
-        values = spectrum.all_eigenvalues(self._recurrent_matrix(), self.is_reversible())
-        return values, "on the support of π" if self.classes()[1] else "all"
+        if not self.has_transient_states():
+            return self._recurrent_eigenvalues(), "all"
+        transient = self._transient_states()
+        others = spectrum.all_eigenvalues(self.matrix[transient][:, transient], reversible=False)
+        values = np.r_[self._recurrent_eigenvalues(), others]
+        return values[np.r_[0, 1 + np.argsort(-values[1:].real, kind="stable")]], "all"
+
+    def _check_gap_exists(self) -> None:
+        self._support()
+        if self.is_absorbed():
+            raise Unavailable("π sits on one absorbing state, where there is no gap: see the rate of decay")
 
     @remembered
     def _found_gap(self, absolute: bool) -> Value:
         matrix, law = self._recurrent_matrix(), self._recurrent_law()
         if self.is_reversible():
-            return spectrum.reversible_gap(matrix, law, absolute, lambda: self.eigenvalues()[0])
-        return spectrum.general_gap(matrix, law, self.eigenvalues()[0])
+            return spectrum.reversible_gap(matrix, law, absolute, self._recurrent_eigenvalues)
+        return spectrum.general_gap(matrix, law, self._recurrent_eigenvalues())
 
     def spectral_gap(self) -> Value:
-        self._support()
+        self._check_gap_exists()
         return super().spectral_gap()
 
     def _gap(self) -> Value:
         return self._found_gap(False)
 
     def absolute_gap(self) -> Value:
-        self._support()
+        self._check_gap_exists()
         return Value.exact(0) if self.obstacle() else self._found_gap(True)
 
     @remembered
+    def decay_rate(self) -> Value:
+        if self.obstacle():
+            return Value.exact(0)
+        if not self.has_transient_states():
+            return self.absolute_gap()
+        escape = spectrum.escape_rate(self.matrix, self._transient_states())
+        return escape if self.is_absorbed() else Value.least([escape, self.absolute_gap()])
+
+    @remembered
     def pseudo_gap(self) -> Value:
-        self._support()
+        self._check_gap_exists()
         if self.obstacle():
             return Value.exact(0)
         if self.is_reversible():
@@ -264,14 +313,17 @@ class ListedChain(Chain):
         elif name == INDICATOR:
             name, values = f"indicator of {self.labels[index]}", np.arange(self.size) == index
         elif name == EIGENFUNCTION:
-            values = spectrum.slowest_eigenfunction(self.matrix, self.stationary())
+            values = spectrum.slowest_eigenfunction(self.matrix, self.stationary(), self.decay_rate)
         else:
             values = np.arange(self.size)
         return self.tabulated(name, values)
 
     def tabulated(self, name: str, values: Array) -> Tabulated:
         statistic = Statistic(
-            "state", self.stationary, lambda f: Value.exact(float(self.metric.lipschitz(f)))
+            "state",
+            self.stationary,
+            lambda f: Value.exact(float(self.metric.lipschitz(f))),
+            support=self._support,
         )
         return Tabulated(name, statistic, np.asarray(values, float))
 
@@ -310,7 +362,7 @@ class ListedChain(Chain):
     @remembered
     def lumping(self, f: Observable, start: Start) -> Lumping:
         assert isinstance(f, Tabulated)
-        return Lumping(self.powers, f.values, self.stationary(), self._initial(start))
+        return Lumping(self.powers, f.values, self.stationary(), self._initial(start), self._weights)
 
     @remembered
     def coupling(self, k: int, steps: int, seed: int, pair: tuple[int, int] | None) -> Coupling:

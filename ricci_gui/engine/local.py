@@ -15,6 +15,7 @@ from ricci_gui.engine.values import Value
 
 # Estimated seconds to find s exactly, by the size of the support.
 _ENUMERATION_COST = np.array([0, 0, 0, 3e-6, 1e-5, 6e-5, 3e-4, 2e-3, 1e-2, 6e-2, np.inf])
+_WIDEST_ENUMERATED = 1e9  # in a wider support, rounding would merge the vertices of the polytope
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +108,13 @@ def _row_spreads(rows: Rows, table: Array, first: int, last: int, enumerated: in
     for x in range(first, last):
         support, mass = column[start[x] : start[x + 1]], value[start[x] : start[x + 1]]
         size = len(support)
-        sigma2, width, end, centred = 0.0, 0.0, 0, np.inf
+        sigma2, width, end, centred, nearest = 0.0, 0.0, 0, np.inf, np.inf
         for i in range(size):
             row, second = table[support[i]], 0.0
             for j in range(size):
                 second += mass[j] * row[support[j]] ** 2
+                if j != i:
+                    nearest = min(nearest, row[support[j]])
                 if row[support[j]] > width:
                     width, end = row[support[j]], i
             sigma2 += mass[i] * second / 2
@@ -127,7 +130,7 @@ def _row_spreads(rows: Rows, table: Array, first: int, last: int, enumerated: in
         rest = min(mass[:heaviest].sum() + mass[heaviest + 1 :].sum(), 0.5)
         spread = min(sigma2, width**2 * rest * (1 - rest), centred, own)
         is_exact = variance >= spread * (1 - 1e-13)
-        if not is_exact and size <= enumerated:
+        if not is_exact and size <= enumerated and width < _WIDEST_ENUMERATED * nearest:
             block = np.empty((size, size))
             for i in range(size):
                 for j in range(size):

@@ -1,7 +1,6 @@
 """Distances between listed states: along a graph, from a table, or discrete."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,29 +12,10 @@ from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, Remedy, Unavailable, quoted
 from ricci_gui.engine.transport import paths
 from ricci_gui.engine.transport.one_step import Tables
-from ricci_gui.engine.transport.paths import Graph, graph_of
+from ricci_gui.engine.transport.paths import Frame, Graph, graph_of
 from ricci_gui.engine.values import Value
 
 MOST_TABLE_STATES = 6_500  # an n × n array of doubles then takes 340 MB
-
-
-@dataclass(frozen=True)
-class Frame:
-    """A spanning tree in which a measure is stored as the masses of its subtrees."""
-
-    order: Array  # each state after its parent
-    parent: Array
-    edge: Array
-    length: Array
-    is_exact: bool  # whether the cost of a flow on it is W1 itself
-
-    def fill_subtrees(self, out: Array) -> None:
-        """out[x, v] = 1 if x is in the subtree of v, for each v with an edge above it."""
-        for state in self.order.tolist():
-            if self.length[state]:
-                if self.parent[state] != state:
-                    out[state] = out[self.parent[state]]
-                out[state, state] = 1.0
 
 
 class Metric:

@@ -9,9 +9,10 @@ import numpy as np
 from ricci_gui.engine.cache import remembered
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, Unavailable
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.values import UNDERFLOW, Value
 
 AT_LEAST = 1 - 1e-12  # an atom at exactly t counts in the tail, whatever the rounding
+_WEIGHT_ERROR = 1e-12  # relative; π comes from sums of logarithms that reach several hundred
 
 
 class Law:
@@ -72,6 +73,9 @@ class Observable:
             raise Unavailable("the law of f is not known")
         return self._law
 
+    def mean(self) -> Value:
+        return Value.exact(self.law().mean)
+
     def mapped(self, name: str, function: Callable[[Array], Array]) -> "Observable":
         raise InputError("This model takes no formula: its Lipschitz constant would be unknown")
 
@@ -84,9 +88,13 @@ class Statistic:
     weights: Callable[[], Array]  # its law under π
     lipschitz_of: Callable[[Array], Value]  # of the f with the given value at each number
     first: int = 0  # the least number
+    support: Callable[[], Array | slice] = lambda: slice(None)  # the numbers to which π gives mass
+    is_symmetric: bool = False  # whether its law reads the same backwards
 
 
-def count_statistic(name: str, weights: Callable[[], Array], jump: int = 1, first: int = 0) -> Statistic:
+def count_statistic(
+    name: str, weights: Callable[[], Array], jump: int = 1, first: int = 0, is_symmetric: bool = False
+) -> Statistic:
     """A count that differs by at most `jump` between states at distance 1."""
 
     def lipschitz_of(values: Array) -> Value:
@@ -94,7 +102,7 @@ def count_statistic(name: str, weights: Callable[[], Array], jump: int = 1, firs
         rise = max((np.abs(values[step:] - values[:-step]).max() for step in steps), default=0.0)
         return Value.from_above(rise, jump == 1)
 
-    return Statistic(name, weights, lipschitz_of, first)
+    return Statistic(name, weights, lipschitz_of, first, is_symmetric=is_symmetric)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +120,16 @@ class Tabulated(Observable):
     @remembered
     def law(self) -> Law:
         return Law(self.values, self.statistic.weights())
+
+    def mean(self) -> Value:
+        """A bracket where terms of both signs cancel, unless a symmetry says what is left."""
+        mirrored = self.values + self.values[::-1]
+        if self.statistic.is_symmetric and np.ptp(mirrored) == 0:
+            return Value.exact(mirrored[0] / 2)
+        law = self.law()
+        if not law.values.any() and self.values[self.statistic.support()].any():  # π has underflowed
+            return Value.around(0.0, UNDERFLOW)
+        return Value.around(law.mean, _WEIGHT_ERROR * float(law.weights @ np.abs(law.values)))
 
     def mapped(self, name: str, function: Callable[[Array], Array]) -> Observable:
         return replace(self, name=name, values=function(self.values))

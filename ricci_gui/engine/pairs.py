@@ -1,27 +1,32 @@
 """Curvature pair by pair on a listed chain, and the choice of route by its size."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ricci_gui.engine import jobs
 from ricci_gui.engine.cache import remembered
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import POSITIVE, Curve, geometric
+from ricci_gui.engine.curve import Curve, geometric
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.metric import MOST_TABLE_STATES, Metric, TableMetric, undirected_pairs
 from ricci_gui.engine.powers import Powers
 from ricci_gui.engine.recursion import SparseRecursion
-from ricci_gui.engine.stepping import ClosedForm, Stepper, sample
+from ricci_gui.engine.stepping import ClosedForm, Sample, Stepper, sample, trace
 from ricci_gui.engine.transport import bracket, one_step
 from ricci_gui.engine.transport.one_step import NO_TABLES, Rows
 from ricci_gui.engine.transport.plan import Plan, optimal_plan
+from ricci_gui.engine.transport.readings import Weights
 from ricci_gui.engine.transport.search import Search
+from ricci_gui.engine.transport.settling import Settling
+from ricci_gui.engine.transport.simplex import solver_error
+from ricci_gui.engine.values import EXACT_TO
 
 MOST_PAIRS = 60_000
 _MOST_DISCRETE_STATES = 1_200
 _MOST_ONE_STEP_WORK = 6e9
+_NEARBY_HOPS = 3  # between a move from x and a move from its neighbour, at most
+_MOST_RECURSION_ERROR = 1e-6  # relative, in one step
 
 
 @dataclass(frozen=True)
@@ -35,10 +40,20 @@ class Transport:
 
 class Pairs:
     def __init__(
-        self, powers: Powers, metric: Metric, edges: Array | None, representatives: Array | None
+        self,
+        powers: Powers,
+        metric: Metric,
+        weights: Weights,
+        edges: Array | None,
+        representatives: Array | None,
     ) -> None:
         self._powers, self._metric = powers, metric
         self._own_edges, self._representatives = edges, representatives
+        self.settling = Settling(weights, metric, self._compared)
+
+    def _compared(self) -> Array:
+        """Pairs among which the worst is, at every k."""
+        return self._metric.graph().ends if self._representatives is None else self._representatives
 
     def edges(self) -> Array:
         """A graph's own edges, or else the pairs with no third state between them."""
@@ -71,13 +86,25 @@ class Pairs:
         return one_step.one_step_costs(self._powers.rows, graph, self._metric.tables(), graph.ends)
 
     def stepper(self) -> Stepper:
-        if self._metric.size == 1:
-            return ClosedForm(lambda k: geometric(0.0, k), "exact: there is one state", True)
+        if self._powers.has_equal_rows():
+            return ClosedForm(lambda k: geometric(0.0, k), "exact: every state moves alike", True)
         if self._representatives is not None:
             return self._search(self._representatives)
         edges = self._metric.graph().ends
         plans_help = self._has_plans() and len(edges) >= self._metric.size
         return Search(self._powers, self._metric, edges, self._plans if plans_help else None)
+
+    def _within_stretch(self, curve: Curve) -> Curve:
+        if curve.exact.all():
+            return curve
+        return replace(curve, high=np.minimum(curve.high, np.maximum(self._metric.stretch(), curve.low)))
+
+    def curve(self, stepper: Stepper, until: int) -> Curve:
+        return self._within_stretch(self.settling.whole_curve(trace(stepper, until), until, stepper.horizon))
+
+    def contraction(self, stepper: Stepper, k: Array) -> Curve:
+        rough = sample(stepper, k)
+        return self._within_stretch(self.settling.samples(rough, ~rough.exact))
 
     @remembered
     def recursion(self, k: tuple[int, ...]) -> Array:
@@ -90,9 +117,13 @@ class Pairs:
         work = one_step.pair_work(self._powers.rows, graph.ends).sum()
         if work > _MOST_ONE_STEP_WORK / 20:
             raise Unavailable("the rows are too dense to keep the one-step couplings")
+        drift = solver_error(graph) * self._metric.stretch()
+        if drift > _MOST_RECURSION_ERROR:
+            raise Unavailable("the metric spans so widely that rounding would decide the one-step couplings")
         jobs.afford(1e-8 * (work + self._metric.size**2), "Proposition 3.2's recursion")
         stepper = SparseRecursion(self._plans()[1], graph.length)
         jobs.afford(stepper.jump_cost(k[-1]), "Proposition 3.2's recursion")
+        stepper.drift += drift
         return sample(stepper, np.array(k)).high
 
     def bracket(self, until: int) -> Curve:
@@ -100,13 +131,15 @@ class Pairs:
         if self._metric.pair_count() <= 3_000_000 and not isinstance(self._metric, TableMetric):
             generating = self._metric.graph().ends
             if one_step.pair_work(self._powers.rows, generating).sum() < _MOST_ONE_STEP_WORK / 20:
-                first = float(self._one_step(generating).max())
+                ratios, errors = self._one_step(generating)
+                first = Sample(float(ratios.max()), float((ratios + errors).max() - ratios.max()))
         return bracket.bracket(self._powers, self._metric, first, until)
 
     def bracket_at(self, k: Array) -> Curve:
         return bracket.at(self.bracket(0), k)
 
-    def _one_step(self, pairs: Array) -> Array:
+    def _one_step(self, pairs: Array) -> tuple[Array, Array]:
+        """1 − κ_1(x, y) for each pair, and its absolute error."""
         metric, rows = self._metric, self._powers.rows
         if one_step.pair_work(rows, pairs).sum() > _MOST_ONE_STEP_WORK:
             raise Unavailable("the rows are too dense for the curvature of every pair")
@@ -121,7 +154,22 @@ class Pairs:
             tables = tables._replace(distance=metric.table())
         ends = np.ascontiguousarray(pairs, np.uint32)
         cost = one_step.one_step_costs(rows, graph, tables, ends, nearby)[0]
-        return cost / (graph.length if nearby else metric.between(pairs))
+        if nearby:
+            return cost / graph.length, np.full(len(cost), _NEARBY_HOPS * solver_error(graph))
+        distance = metric.between(pairs)
+        errors = solver_error(graph) * metric.diameter().high / distance
+        doubtful = np.flatnonzero(errors > EXACT_TO * np.maximum(cost / distance, 1.0) / 100)
+        if len(doubtful):  # only the distances within the two rows' supports count
+            span = distance[doubtful] + self._longest_moves(pairs[doubtful]).sum(axis=1)
+            errors[doubtful] = solver_error(graph) * span / distance[doubtful]
+        return cost / distance, errors
+
+    def _longest_moves(self, states: Array) -> Array:
+        """The length of the longest move from each of an array of states."""
+        moves = self._powers.matrix[states.ravel()]
+        sources = np.repeat(states.ravel(), np.diff(moves.indptr))
+        lengths = self._metric.between(np.c_[sources, moves.indices])
+        return np.maximum.reduceat(lengths, moves.indptr[:-1]).reshape(states.shape)
 
     @remembered
     def contractions(self, k: int) -> Array:
@@ -130,8 +178,10 @@ class Pairs:
         if k == 0 or not len(edges):
             return np.ones(len(edges))
         if k == 1 and not self._metric.is_discrete and (self._has_plans() or not self.is_searchable()):
-            return self._one_step(edges)
-        return self._search(edges).all_pairs(k, lambda ratios: jobs.offer(ratios.copy))
+            return self.settling.ratios(edges, k, *self._one_step(edges))
+        search = self._search(edges)
+        rough = search.all_pairs(k, lambda ratios: jobs.offer(ratios.copy))
+        return self.settling.ratios(edges, k, rough, search.pair_errors())
 
     def worst(self, k: int) -> tuple[int, int]:
         ratios = np.nan_to_num(self.contractions(max(k, 1)))
@@ -143,34 +193,37 @@ class Pairs:
     @remembered
     def own_curve(self, pair: tuple[int, int], k: tuple[int, ...]) -> Curve:
         """1 − κ_k(x, y) of one pair."""
-        return sample(self._search(np.array([pair])), np.array(k))
+        rough = sample(self._search(np.array([pair])), np.array(k))
+        return self.settling.samples(rough, ~rough.is_sharp, np.array([pair]))
 
     def sums(self, pairs: Array, curve: Curve) -> Array:
         """κ_Σ^c(x, y) from above: the terms to T, and the last T of them repeated times a_T."""
-        last, rho = int(curve.k[-1]), float(curve.high[-1])
-        if not len(pairs) or rho >= POSITIVE or len(curve.k) <= last:
+        last, rho = int(curve.k[-1]), float(curve.safe_high[-1])
+        if not len(pairs) or rho >= 1 or len(curve.k) <= last:
             raise Unavailable("the curve is too long to follow every pair")
         if last * (4e-5 + 5e-8 * len(pairs) * self._metric.size) > 0.05:
             raise Unavailable("there are too many pairs to follow each one")
         search = self._search(pairs)
-        return 1 + np.sum([search.all_pairs(k) for k in range(1, last + 1)], axis=0) / (1 - rho)
+        terms = [search.all_pairs(k) + search.pair_errors() for k in range(1, last + 1)]
+        return 1 + np.sum(terms, axis=0) / (1 - rho)
 
     @remembered
     def own_sum(self, pair: tuple[int, int], curve: Curve) -> float:
         """κ_Σ^c(x, y) of one pair, from above."""
-        last, rho = int(curve.k[-1]), float(curve.high[-1])
-        if rho >= POSITIVE or len(curve.k) <= last:
+        last, rho = int(curve.k[-1]), float(curve.safe_high[-1])
+        if rho >= 1 or len(curve.k) <= last:
             raise Unavailable("the curve is too long to follow this pair")
         jobs.afford(last * (self._powers.product_cost(1) + 1e-5), "this pair's sum")
-        terms = sample(self._search(np.array([pair])), curve.k).high
+        terms = self.own_curve(pair, tuple(curve.k.tolist())).high
         return 1 + float(terms[1:].sum()) / (1 - rho)
 
     @remembered
     def transport(self, pair: tuple[int, int], k: int) -> Transport:
         search = self._search(np.array([pair]))
-        search.all_pairs(k)
+        ends = np.array([pair])
+        ratio = self.settling.ratios(ends, k, search.all_pairs(k), search.pair_errors())
         difference, shift = search.difference(0)
         plan = optimal_plan(difference, self._metric.table())
-        mass, cost = np.ldexp(plan.mass, -shift), math.ldexp(plan.cost, -shift)
+        mass, cost = np.ldexp(plan.mass, -shift), float(ratio[0] * self._metric.between(ends)[0])
         laws = (self._powers.law_after(1.0 * (np.arange(len(difference)) == x), k) for x in pair)
         return Transport(next(laws), next(laws), Plan(plan.source, plan.sink, mass, cost, plan.potential))

@@ -68,7 +68,7 @@ def length_by_variance(a: Analysis, plan: RunPlan) -> int:
         if n > _LONGEST_RUN:
             break
         bias, variance = lumping.moments(plan.burn_in, n)
-        room = plan.accuracy - abs(bias)
+        room = plan.accuracy - bias.magnitude().high
         excess = min(variance / room / room / plan.risk, _LONGEST_RUN) if room > 0 else 4.0
         if excess <= 1:
             enough = min(enough, n)

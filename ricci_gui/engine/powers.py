@@ -49,6 +49,13 @@ class Powers:
         states = np.arange(self.size)
         return np.equal.outer(states, states).astype(float)
 
+    def has_equal_rows(self) -> bool:
+        """Whether one step forgets the start."""
+        if np.ptp(np.diff(self.matrix.indptr)):
+            return False
+        parts = (part.reshape(self.size, -1) for part in (self.matrix.data, self.matrix.indices))
+        return all((part[-1] == part[0]).all() and (part == part[0]).all() for part in parts)
+
     @remembered
     def home(self) -> int:
         """Where the chain gathers. Centring on it keeps the accuracy under a drift."""

@@ -8,26 +8,27 @@ import numpy as np
 
 from ricci_gui.engine.analysis import Analysis, attempt
 from ricci_gui.engine.averages import Lumping
-from ricci_gui.engine.chain import Unlisted
+from ricci_gui.engine.chain import Chain, Unlisted
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import POSITIVE
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.local import Field
 from ricci_gui.engine.values import Value
+
+ON_SUPPORT = "on the support of π"
 
 
 @dataclass(frozen=True)
 class Quantity:
     title: str
     compute: Callable[[Analysis], Value]
+    is_on_support: bool = False  # whether it leaves transient states out
 
-
-def _first_positive(a: Analysis) -> Value:
-    _ = a.envelope
-    index = int(np.argmax(a.curve.high < POSITIVE))
-    # It is the first only if every earlier k was sampled, and is known not to be positive.
-    is_first = a.curve.k[index] == index and (a.curve.low[:index] >= POSITIVE).all()
-    return Value.from_above(a.curve.k[index], bool(is_first))
+    def title_for(self, chain: Chain) -> str:
+        return (
+            f"{self.title} {ON_SUPPORT}"
+            if self.is_on_support and chain.has_transient_states()
+            else self.title
+        )
 
 
 def _given(number: float, is_exact: bool) -> Value:
@@ -47,8 +48,8 @@ def _final_contraction(a: Analysis) -> Value:
     return Value.exact(0)
 
 
-def _mean(a: Analysis) -> Value:
-    return Value.exact(a.f.law().mean if abs(a.f.law().mean) > 1e-11 * a.deviation_scale else 0.0)
+def _reversed_kappa(a: Analysis) -> Value:
+    return a.kappa(1) if a.reversed_curve is a.curve else a.reversed_curve.kappa_value(1)
 
 
 def _least_distance(a: Analysis) -> Value:
@@ -64,23 +65,24 @@ def lumping(a: Analysis) -> Lumping:
 
 
 QUANTITIES = {
-    "kappa_1": Quantity("κ_1", lambda a: a.contraction(np.array([1])).kappa_value(0)),
-    "kappa_k": Quantity(
-        "κ_k at the cursor", lambda a: a.contraction(np.array([a.settings["k"] or a.cursor])).kappa_value(0)
-    ),
-    "first_positive": Quantity("first k with κ_k > 0", _first_positive),
+    "kappa_1": Quantity("κ_1", lambda a: a.kappa(1)),
+    "kappa_k": Quantity("κ_k at the cursor", lambda a: a.kappa(a.settings["k"] or a.cursor)),
+    "first_positive": Quantity("first k with κ_k > 0", lambda a: a.first_positive),
     "kappa_sum": Quantity("sum κ_Σ^c", lambda a: a.kappa_sum),
     "square_sum": Quantity("Σ(1 − κ_k)²", lambda a: a.envelope.total(2)),
     "peak": Quantity("M = max(1 − κ_k)", lambda a: a.envelope.peak),
     "pair_sum": Quantity("largest κ_Σ^c(x, y) of a move", _pair_sum),
-    "reversed_kappa_1": Quantity("κ_1 of the time reversal", lambda a: a.reversed_curve.kappa_value(1)),
+    "reversed_kappa_1": Quantity("κ_1 of the time reversal", _reversed_kappa),
     "final_contraction": Quantity("limit of 1 − κ_k", _final_contraction),
     "stationary_laws": Quantity("closed classes", lambda a: Value.exact(a.chain.classes()[0])),
     "transient_states": Quantity("transient states", lambda a: Value.exact(a.chain.classes()[1])),
     "period": Quantity("period", lambda a: Value.exact(a.chain.classes()[2])),
-    "spectral_gap": Quantity("spectral gap γ", lambda a: a.chain.spectral_gap()),
-    "absolute_spectral_gap": Quantity("absolute gap γ*", lambda a: a.chain.absolute_gap()),
-    "pseudo_spectral_gap": Quantity("pseudo gap γ_{ps}", lambda a: a.chain.pseudo_gap()),
+    "spectral_gap": Quantity("spectral gap γ", lambda a: a.chain.spectral_gap(), is_on_support=True),
+    "absolute_spectral_gap": Quantity(
+        "absolute gap γ*", lambda a: a.chain.absolute_gap(), is_on_support=True
+    ),
+    "pseudo_spectral_gap": Quantity("pseudo gap γ_{ps}", lambda a: a.chain.pseudo_gap(), is_on_support=True),
+    "decay_rate": Quantity("rate of decay 1 − |λ_2|", lambda a: a.chain.decay_rate()),
     "mixing_time": Quantity("mixing time", lambda a: a.chain.mixing_time(a.settings["epsilon"])),
     "diameter": Quantity(
         "diameter", lambda a: _given(a.chain.diameter().high, a.chain.diameter().kind == "exact")
@@ -102,16 +104,14 @@ QUANTITIES = {
         "‖S‖", lambda a: _given(a.local.spread.lipschitz, a.local.spread.values is not None)
     ),
     "lipschitz": Quantity("Lipschitz constant L", lambda a: a.f.lipschitz()),
-    "mean": Quantity("mean of f", _mean),
+    "mean": Quantity("mean of f", lambda a: a.f.mean()),
     "variance": Quantity("variance of f", lambda a: Value.exact(a.f.law().variance)),
     "start_distance": Quantity(
         "W_1(q, π)", lambda a: _given(a.start.distance, a.start.law is not None or a.start.is_stationary)
     ),
-    "average_bias": Quantity(
-        "bias of the average", lambda a: Value.exact(abs(lumping(a).moments(a.t0, a.n)[0]))
-    ),
+    "average_bias": Quantity("bias of the average", lambda a: lumping(a).moments(a.t0, a.n).bias.magnitude()),
     "average_variance": Quantity(
-        "variance of the average", lambda a: Value.exact(lumping(a).moments(a.t0, a.n)[1])
+        "variance of the average", lambda a: Value.exact(lumping(a).moments(a.t0, a.n).variance)
     ),
     "dobrushin_norm": Quantity("‖A‖", lambda a: Value.exact(a.chain.dobrushin().norm)),
     "dobrushin_radius": Quantity("sp(A)", lambda a: a.chain.dobrushin().radius()),
@@ -140,8 +140,8 @@ FUNCTIONS = {
 }
 
 
-def title_of(name: str) -> str:
-    return (FUNCTIONS.get(name) or QUANTITIES[name]).title
+def title_of(name: str, chain: Chain) -> str:
+    return FUNCTIONS[name].title if name in FUNCTIONS else QUANTITIES[name].title_for(chain)
 
 
 def value_of(a: Analysis, name: str) -> Value | Unavailable:

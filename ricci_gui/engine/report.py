@@ -9,11 +9,11 @@ from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.listed import ListedChain
 from ricci_gui.engine.planner import plan_run
-from ricci_gui.engine.quantities import QUANTITIES, value_of
+from ricci_gui.engine.quantities import ON_SUPPORT, QUANTITIES, value_of
 from ricci_gui.engine.table import Row, all_rows
 from ricci_gui.engine.values import Value
 
-_HEADLINE = ("spectral_gap", "absolute_spectral_gap", "pseudo_spectral_gap")
+_HEADLINE = ("spectral_gap", "absolute_spectral_gap", "pseudo_spectral_gap", "decay_rate")
 _MOST_CONTRACTION_ROWS = 12
 
 
@@ -65,13 +65,15 @@ def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) ->
     kappa_sum, mixing_time = value_of(a, "kappa_sum"), _known(value_of(a, "mixing_time"))
     plan = attempt(lambda: plan_run(a))
     notices = [notice.text for notice in chain.notices]
+    if chain.has_transient_states() and not chain.is_absorbed():
+        notices.append(f"The gaps and reversibility are those {ON_SUPPORT}; decay_rate is the whole chain's.")
     return {
         "states": chain.count(),
         "labels": [x if isinstance(x, int) else str(x) for x in listing.labels]
         if isinstance(listing, ListedChain)
         else None,
         "stationary": stationary.tolist() if isinstance(stationary, np.ndarray) else None,
-        "reversible": chain.is_reversible(),
+        "reversible": None if chain.is_absorbed() else chain.is_reversible(),
         "method": curve.method,
         "k": curve.k.tolist(),
         "kappa": curve.kappa.tolist(),
@@ -85,6 +87,9 @@ def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) ->
         "length": a.length,
         "plan": None if isinstance(plan, Unavailable) else vars(plan),
         "notices": notices + ([str(obstacle)] if (obstacle := chain.obstacle()) else []),
-        "quantities": {name: _described(value_of(a, name)) for name in QUANTITIES},
+        "quantities": {
+            name: {"title": quantity.title_for(chain), **_described(value_of(a, name))}
+            for name, quantity in QUANTITIES.items()
+        },
         "bounds": [_row(row) for row in all_rows(a, points)],
     }

@@ -1,5 +1,6 @@
 """Eigenvalues and gaps (Definition 2.4) of an irreducible matrix."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -10,10 +11,20 @@ from scipy.sparse import csgraph
 from ricci_gui.engine import jobs
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.rates import Rates
 from ricci_gui.engine.structure import groups
-from ricci_gui.engine.values import SMALLEST_GAP, Value
+from ricci_gui.engine.values import EIGENVALUE_ERROR, EXACT_TO, ROUNDING, SMALLEST_GAP, UNDERFLOW, Value
 
 _MOST_DENSE = 1_200
+_LANCZOS_TOLERANCE = 1e-13
+_QUICK_BISECTION = 0.2  # seconds; Lanczos is not tried if bisection takes less
+_INVERSE_ITERATION_OFFSET = 1e-5  # as a share of the gap
+_INVERSE_ITERATIONS = 20
+_MOST_SENSITIVE = 1e-11  # how far a perturbation may move an eigenvalue that is then trusted
+
+
+class NoConvergence(Unavailable):
+    """ARPACK gave up, as it does when the leading eigenvalues crowd together."""
 
 
 def symmetrised(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -54,27 +65,128 @@ def leading(apply: Callable[[Array], Array], size: int, which: str, symmetric: b
     solve = linalg.eigsh if symmetric else linalg.eigs
     vectors = min(size - 1, 40 if size < 200_000 else 12)
     try:
-        values, found = solve(operator, 1, which=which, v0=first, ncv=vectors, tol=1e-13, maxiter=300)
+        values, found = solve(
+            operator, 1, which=which, v0=first, ncv=vectors, tol=_LANCZOS_TOLERANCE, maxiter=300
+        )
     except linalg.ArpackError as error:
-        raise Unavailable("the eigenvalue solver did not converge") from error
+        raise NoConvergence("the eigenvalue solver did not converge") from error
     return values[0], found[:, 0]
 
 
-def reversible_gap(
-    matrix: sparse.csr_array, law: Array, absolute: bool, values: Callable[[], Array]
-) -> Value:
-    """γ* or γ, from all the eigenvalues, or by Lanczos where that is cheaper."""
+def _lanczos_gap(matrix: sparse.csr_array, law: Array, absolute: bool) -> Value:
     size = matrix.shape[0]
-    if size <= _MOST_DENSE:
-        others = values()[1:] if size > 1 else np.zeros(1)
-        return Value.gap(1 - float(np.abs(others).max() if absolute else others[0]))
     jobs.afford(0.2 + 1500 * (2e-9 * matrix.nnz + 2e-8 * size), "the spectral gap")
     root, symmetric = np.sqrt(law), symmetrised(matrix)
     moved = 1.0 if absolute else 2.0  # sends the eigenvalue 1 out of the way
     value, _ = leading(
         lambda f: symmetric @ f - moved * root * (root @ f), size, "LM" if absolute else "LA", True
     )
-    return Value.gap(1 - float(abs(value) if absolute else value))
+    return Value.gap(1 - float(abs(value) if absolute else value), _LANCZOS_TOLERANCE)
+
+
+def _eigenvector_near(matrix: sparse.csr_array, near: float) -> Array:
+    """By inverse iteration."""
+    from scipy.sparse import linalg
+
+    size = matrix.shape[0]
+    try:
+        solve = linalg.splu(sparse.csc_array(matrix - near * sparse.eye_array(size))).solve
+    except RuntimeError as error:  # singular to the last bit
+        raise NoConvergence("the eigenvalue is too near the next ones") from error
+    vector = np.random.default_rng(0).random(size)
+    for _ in range(_INVERSE_ITERATIONS):
+        jobs.checkpoint("Spectrum")
+        vector = solve(vector)
+        vector /= np.linalg.norm(vector)
+    return vector
+
+
+def _second_rate(matrix: sparse.csr_array, rates: Rates) -> Value:
+    """γ by bisection. Where that leaves a bracket, the Dirichlet form of the eigenvector closes it.
+
+    For a unit vector v = √π f it is ½ Σ (√P(x, y) v(x) − √P(y, x) v(y))², a sum with no cancellation.
+    """
+    jobs.afford(rates.cost, "the spectral gap")
+    gap = rates.eigenvalue(1)
+    if gap.kind != "bracket" or gap.low < SMALLEST_GAP:
+        return gap
+    symmetric = symmetrised(matrix)
+    try:
+        vector = _eigenvector_near(symmetric, 1 - gap.low)
+    except NoConvergence:
+        return gap
+    flux = sparse.diags_array(vector) @ matrix.sqrt()
+    form = float(np.sum((flux - flux.T).data ** 2)) / 2
+    residual = np.linalg.norm(symmetric @ vector - (1 - form) * vector)
+    is_eigenvector = residual < EXACT_TO / 4 * form + 8 * ROUNDING
+    return Value.exact(form) if is_eigenvector and gap.low <= form <= gap.high else gap
+
+
+def _bisected_gap(matrix: sparse.csr_array, absolute: bool, rates: Rates) -> Value:
+    """γ is the second eigenvalue of I − P. The chain [[0, P], [P, 0]] has the eigenvalues ±λ, and gap γ*."""
+    gap = _second_rate(matrix, rates)
+    if not absolute or gap.high <= 2 * matrix.diagonal().min():  # by Gershgorin, 1 + λ is no smaller
+        return gap
+    doubled = sparse.block_array([[None, matrix], [matrix, None]], format="csr")
+    return _second_rate(doubled, Rates(doubled, np.zeros(doubled.shape[0])))
+
+
+def reversible_gap(
+    matrix: sparse.csr_array, law: Array, absolute: bool, values: Callable[[], Array]
+) -> Value:
+    """γ* or γ: from all the eigenvalues, or by Lanczos; and by bisection if it is too small for those."""
+    size, rough = matrix.shape[0], None
+    if size <= _MOST_DENSE:
+        others = values()[1:] if size > 1 else np.zeros(1)
+        rough = Value.gap(1 - float(np.abs(others).max() if absolute else others[0]))
+        if rough.kind == "exact":
+            return rough
+    rates = Rates(matrix, np.zeros(size))
+    if rough is None and rates.cost > _QUICK_BISECTION:
+        with contextlib.suppress(NoConvergence):
+            rough = _lanczos_gap(matrix, law, absolute)
+    if rough and rough.kind == "exact":
+        return rough
+    try:
+        return _bisected_gap(matrix, absolute, rates)
+    except Unavailable:
+        if rough is None:
+            raise
+        return rough
+
+
+def escape_rate(matrix: sparse.csr_array, transient: Array) -> Value:
+    """1 less the spectral radius of P on the transient states, which is the least over their classes."""
+    moves = sparse.coo_array(matrix[transient])
+    inner = sparse.csr_array(matrix[transient][:, transient])
+    part = np.full(matrix.shape[0], -1)
+    part[transient] = csgraph.connected_components(inner, connection="strong")[1]
+    leaves = part[transient[moves.row]] != part[moves.col]
+    leak = np.bincount(moves.row[leaves], moves.data[leaves], len(transient))
+    classes = groups(part[transient])
+    found = [
+        _class_escape_rate(inner[states][:, states], leak[states]) for states in classes if len(states) > 1
+    ]
+    alone = [leak[states[0]] for states in classes if len(states) == 1]
+    return Value.least([*found, Value.exact(min(alone, default=1.0))])
+
+
+def _class_escape_rate(block: sparse.csr_array, leak: Array) -> Value:
+    rates = Rates(block, leak)
+    rough = None
+    if rates.cost > _QUICK_BISECTION:
+        jobs.afford(0.2 + 1500 * (2e-9 * block.nnz + 2e-8 * len(leak)), "the rate of decay")
+        low, high = _perron_bracket(block)
+        rough = Value.between(max(1 - high - 4 * ROUNDING, 0.0), 1 - low + 4 * ROUNDING)
+        if rough.kind == "exact":
+            return rough
+    try:
+        jobs.afford(rates.cost, "the rate of decay")
+    except Unavailable:
+        if rough is None:
+            raise
+        return rough
+    return rates.eigenvalue(0)
 
 
 def general_gap(matrix: sparse.csr_array, law: Array, values: Array) -> Value:
@@ -86,8 +198,9 @@ def general_gap(matrix: sparse.csr_array, law: Array, values: Array) -> Value:
     size, centred = matrix.shape[0], matrix.toarray() - law
     radius = float(np.abs(values[1:]).max())
     noise = np.random.default_rng(0).normal(0, 1e-14 / np.sqrt(size), centred.shape)
-    if abs(np.abs(dense_eigenvalues(centred + noise)).max() - radius) < 1e-11:
-        return Value.gap(1 - radius)
+    moved = abs(np.abs(dense_eigenvalues(centred + noise)).max() - radius)
+    if moved < _MOST_SENSITIVE:
+        return Value.gap(1 - radius, max(moved, EIGENVALUE_ERROR))
     bound = 1.0
     for doublings in range(40):
         jobs.checkpoint("Spectral gap")
@@ -100,24 +213,26 @@ def general_gap(matrix: sparse.csr_array, law: Array, values: Array) -> Value:
 
 
 def perron_root(matrix: sparse.csr_array) -> Value:
-    """The spectral radius of a matrix ≥ 0 with a zero diagonal.
-
-    On each strong component it lies between the least and the largest (Ax)_i / x_i, for any x > 0
-    (Collatz and Wielandt). So a poor eigenvector widens the bracket, and never makes it wrong.
-    """
-    low = high = 0.0
-    for states in groups(csgraph.connected_components(matrix, connection="strong")[1]):
-        if len(states) > 1:
-            block = matrix[states][:, states]
-            vector = _perron_guess(block)
-            for _ in range(300):
-                image = block @ vector
-                ratios = image / vector
-                if np.ptp(ratios) < 1e-12 * ratios.max():
-                    break
-                vector = np.maximum((vector + image) / (vector + image).max(), 1e-290)
-            low, high = max(low, ratios.min()), max(high, min(ratios.max(), block.sum(axis=0).max()))
+    """The spectral radius of a matrix ≥ 0 with a zero diagonal: the largest over its strong components."""
+    parts = groups(csgraph.connected_components(matrix, connection="strong")[1])
+    brackets = [_perron_bracket(matrix[states][:, states]) for states in parts if len(states) > 1]
+    low, high = np.max([(0.0, 0.0), *brackets], axis=0)
     return Value.between(low, high)
+
+
+def _perron_bracket(block: sparse.csr_array) -> tuple[float, float]:
+    """The spectral radius of an irreducible A ≥ 0 lies between the least and the largest (Ax)_i / x_i.
+
+    That holds for any x > 0 (Collatz and Wielandt), so a poor eigenvector only widens the bracket.
+    """
+    vector = _perron_guess(block)
+    for _ in range(300):
+        image = block @ vector
+        ratios = image / vector
+        if np.ptp(ratios) < 1e-14 * ratios.max():
+            break
+        vector = np.maximum((vector + image) / (vector + image).max(), UNDERFLOW)
+    return ratios.min(), min(ratios.max(), block.sum(axis=0).max())
 
 
 def _perron_guess(block: sparse.csr_array) -> Array:
@@ -133,7 +248,17 @@ def _perron_guess(block: sparse.csr_array) -> Array:
     return np.maximum(np.abs(guess), 1e-30)
 
 
-def slowest_eigenfunction(matrix: sparse.csr_array, law: Array) -> Array:
+def _eigenfunction_of(matrix: sparse.csr_array, rate: Value) -> Array:
+    """For a real eigenvalue whose modulus is known to be 1 − rate."""
+    offset = _INVERSE_ITERATION_OFFSET * rate.high
+    for sign in (1, -1) if rate.kind == "exact" else ():
+        vector = _eigenvector_near(matrix, sign * (1 - rate.high + offset))
+        if np.linalg.norm(matrix @ vector - sign * (1 - rate.high) * vector) < offset:
+            return vector
+    raise NoConvergence("the slowest eigenfunction cannot be told from the next ones")
+
+
+def slowest_eigenfunction(matrix: sparse.csr_array, law: Array, decay_rate: Callable[[], Value]) -> Array:
     """The real part of the eigenfunction whose eigenvalue is next to 1 in modulus, up to ±1."""
     size = matrix.shape[0]
     if size == 1:
@@ -142,7 +267,10 @@ def slowest_eigenfunction(matrix: sparse.csr_array, law: Array) -> Array:
         values, vectors = np.linalg.eig(matrix.toarray() - law)
         vector = vectors[:, np.argmax(np.abs(values) + 1e-12 * np.ptp(np.abs(vectors - vectors[0]), axis=0))]
     else:
-        vector = leading(lambda f: matrix @ f - law @ f, size, "LM", False)[1]
+        try:
+            vector = leading(lambda f: matrix @ f - law @ f, size, "LM", False)[1]
+        except NoConvergence:
+            vector = _eigenfunction_of(matrix, decay_rate())
     return np.real(vector / vector[np.argmax(np.abs(vector) > (1 - 1e-9) * np.abs(vector).max())])
 
 
@@ -164,7 +292,7 @@ def pseudo_gap(squared_norms: Iterator[float], radius: float, term_cost: float) 
         try:
             jobs.afford(k * term_cost, "the pseudo spectral gap")
         except Unavailable:
-            return Value.between(best, later)
+            return Value.between(max(best - EIGENVALUE_ERROR, 0.0), later + EIGENVALUE_ERROR)
 
 
 def matrix_pseudo_gap(matrix: sparse.csr_array, law: Array, radius: float) -> Value:

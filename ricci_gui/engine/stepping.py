@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +11,22 @@ from ricci_gui.engine import jobs
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.curve import HUGE, MOST_K, Curve, submultiplied
 from ricci_gui.engine.errors import InputError
+from ricci_gui.engine.values import ROUNDING, UNDERFLOW
 
 _BATCH_SECONDS = 0.02
 _MOST_SECONDS = 3600.0
+_MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
 # Go on until the contraction is below the floor, if that takes at most so many seconds in all.
 # The sums over k are exact at the first floor; the last still shows the whole story.
 _FLOORS = ((1e-13, 0.012), (1e-3, 3.0), (2e-2, 30.0))
+
+
+class Sample(NamedTuple):
+    """The contraction at one k."""
+
+    value: float
+    error: float  # absolute
+    growth: float = math.inf  # g with 1 − κ_{k+j} ≤ (1 − κ_k) e^{gj} for all j
 
 
 class Stepper:
@@ -27,23 +38,35 @@ class Stepper:
     per_doubling: int = 16
     horizon: int = MOST_K  # nothing more is to be seen past this k
     insist: bool = False  # spend seconds, if need be, to keep a sample exact
+    drift: float = 2 * ROUNDING  # the relative error that each step adds
     k: int = 0
 
     def run(self, count: int) -> Array:
         """Take `count` steps, and give the contraction after each."""
         raise NotImplementedError
 
+    def measure(self, count: int) -> tuple[Array, Array]:
+        """As `run`, and also the absolute error of each contraction."""
+        values = self.run(count)
+        return values, self.errors(np.arange(self.k - count + 1, self.k + 1), values)
+
+    def errors(self, k: Array, values: Array) -> Array:
+        """A value of UNDERFLOW stands for any that is smaller."""
+        relative = np.expm1(np.minimum(self.drift * k, 1.0)) + 2 * ROUNDING
+        return np.where(values == UNDERFLOW, values, relative * values)
+
     def jump_cost(self, steps: int) -> float:
         return steps * self.step_cost
 
-    def jump(self, steps: int) -> tuple[float, float, float]:
-        """Take `steps` steps. Gives the bracket there, and a bound on its later log growth."""
-        value, end = 1.0, self.k + steps
-        while self.k < end and 0 < value < HUGE:
+    def jump(self, steps: int) -> Sample:
+        """Take `steps` steps, and give the contraction after the last."""
+        value, error, end = 1.0, 0.0, self.k + steps
+        while self.k < end and UNDERFLOW < value < HUGE:
             jobs.checkpoint()
-            value = self.run(min(self.batch(), end - self.k))[-1]
+            values, errors = self.measure(min(self.batch(), end - self.k))
+            value, error = values[-1], errors[-1]
         self.k = end
-        return value, value, math.inf
+        return Sample(value, error)
 
     def cap(self) -> float:
         """A bound on the contraction at every k from the present one on."""
@@ -62,9 +85,9 @@ class _Record:
 
     def __init__(self, stepper: Stepper) -> None:
         self.stepper = stepper
-        self.consecutive = [np.ones(1)]
-        self.jumps: list[tuple[int, float, float, float, float]] = []
-        self.latest = 1.0
+        self._values, self._errors = [np.ones(1)], [np.zeros(1)]
+        self.jumps: list[tuple[int, float, float, float, float]] = []  # k, a Sample's fields, and the cap
+        self.latest, self.latest_error = 1.0, 0.0
         self.spent = 0.0
         self._first_cap = HUGE
         self._halfway, self._milestone = 0.0, (0, 1.0)  # the values when k last doubled
@@ -79,26 +102,30 @@ class _Record:
         return abs(self._halfway - self._milestone[1]) < 0.01 * self._milestone[1]
 
     def run(self, count: int) -> None:
-        self.consecutive.append(self.stepper.run(count))
-        self.latest = self.consecutive[-1][-1]
+        values, errors = self.stepper.measure(count)
+        self._values.append(values)
+        self._errors.append(errors)
+        self.latest, self.latest_error = values[-1], errors[-1]
         self.spent += count * self.stepper.step_cost
 
     def jump(self, steps: int) -> None:
         self.spent += self.stepper.jump_cost(steps)
         self._first_cap = self._first_cap if self.jumps else self.stepper.cap()
-        low, self.latest, growth = self.stepper.jump(steps)
-        self.jumps.append((self.stepper.k, low, self.latest, growth, self.stepper.cap()))
+        found = self.stepper.jump(steps)
+        self.latest, self.latest_error = found.value, found.error
+        self.jumps.append((self.stepper.k, *found, self.stepper.cap()))
 
     def curve(self) -> Curve:
-        values = np.concatenate(self.consecutive)
+        values, errors = np.concatenate(self._values), np.concatenate(self._errors)
         k = np.arange(len(values))
         if not self.jumps:
-            return Curve.of(k, values, self.stepper.method)
-        far, low, high, growth, caps = map(np.array, zip(*self.jumps, strict=True))
+            return Curve.around(k, values, errors, self.stepper.method)
+        far, far_values, far_errors, growth, caps = map(np.array, zip(*self.jumps, strict=True))
         growth, caps = (np.r_[np.full(len(k), math.inf), part] for part in (growth, caps))
         caps[len(k) - 1] = self._first_cap
-        low, high = np.r_[values, low], np.r_[values, high]
-        return Curve(np.r_[k, far], low, high, self.stepper.method, growth, caps=caps)
+        values, errors = np.r_[values, far_values], np.r_[errors, far_errors]
+        curve = Curve.around(np.r_[k, far], values, errors, self.stepper.method)
+        return replace(curve, growth=growth, caps=caps)
 
 
 def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda curve: curve) -> Curve:
@@ -111,7 +138,7 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
             return True
         if stepper.k >= stepper.horizon or record.latest >= HUGE:
             return False
-        if record.jumps and record.jumps[-1][1] < record.latest:
+        if record.latest_error > _MOST_ERROR * record.latest:
             return False  # the route has run out of accuracy
         if record.has_stalled() and stepper.jump_cost(stepper.k) > 0.5:
             return False
@@ -159,8 +186,9 @@ def _tightened(curve: Curve) -> Curve:
     loose = ~curve.exact
     if not loose.any():
         return curve
+    is_trusted = ~loose | (curve.k <= 1)
     high = curve.high.copy()
-    high[loose] = np.minimum(high[loose], submultiplied(curve.take(~loose), curve.k[loose]))
+    high[loose] = np.minimum(high[loose], submultiplied(curve.take(is_trusted), curve.k[loose]))
     return replace(curve, high=high, low=np.minimum(curve.low, high))
 
 
@@ -168,6 +196,7 @@ class ClosedForm(Stepper):
     """A contraction given by a formula in k."""
 
     consecutive, per_doubling, step_cost = 2**16, 128, 2e-8
+    drift = ROUNDING / 2  # that of a rounded number, raised to the power k
 
     def __init__(self, formula: Callable[[Array], Array], method: str, decreasing: bool) -> None:
         self.formula, self.method = formula, method
@@ -180,7 +209,8 @@ class ClosedForm(Stepper):
     def jump_cost(self, steps: int) -> float:
         return 5e-6
 
-    def jump(self, steps: int) -> tuple[float, float, float]:
+    def jump(self, steps: int) -> Sample:
         self.k += steps
-        value = float(self.formula(np.array([self.k]))[0])
-        return value, value, self.growth
+        k = np.array([self.k])
+        values = self.formula(k)
+        return Sample(float(values[0]), float(self.errors(k, values)[0]), self.growth)

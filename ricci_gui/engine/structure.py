@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from ricci_gui.engine import jobs
-from ricci_gui.engine.compiled import Array, kernel, vector_kernel
+from ricci_gui.engine.compiled import Array, kernel, uncompiled, vector_kernel
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.metric import MOST_TABLE_STATES
 from ricci_gui.engine.powers import push_law
@@ -111,12 +111,21 @@ def stationary_law(matrix: sparse.csr_array) -> Array:
     for last in range(size, 1, -chunk):
         jobs.checkpoint("Stationary law", 1 - (last / size) ** 3)
         _eliminate(dense, max(last - chunk, 1), last)
-    law = np.zeros(size)
-    law[0] = 1.0
-    for state in range(1, size):
-        law[state] = law[:state] @ dense[:state, state]
+    return _law_of_eliminated(dense)
+
+
+def _law_of_eliminated(matrix: Array) -> Array:
+    law = np.ones(len(matrix), matrix.dtype)
+    for state in range(1, len(matrix)):
+        law[state] = law[:state] @ matrix[:state, state]
         law[: state + 1] /= law[: state + 1].sum()
     return law
+
+
+def exact_stationary_law(matrix: Array) -> Array:
+    """π of a small irreducible matrix of Fractions, which is used up."""
+    uncompiled(_eliminate)(matrix, 1, len(matrix))
+    return _law_of_eliminated(matrix)
 
 
 def _iterated_law(matrix: sparse.csr_array) -> Array | None:

@@ -11,7 +11,7 @@ from ricci_gui.engine.bounds import averages, results_for
 from ricci_gui.engine.bounds.declaration import Bound, Result
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Unavailable
-from ricci_gui.engine.quantities import FUNCTIONS, value_of, values_at
+from ricci_gui.engine.quantities import FUNCTIONS, title_of, value_of, values_at
 from ricci_gui.engine.values import Value
 
 ONCE = np.zeros(1)  # the points of a quantity that has none
@@ -20,6 +20,7 @@ ONCE = np.zeros(1)  # the points of a quantity that has none
 @dataclass(frozen=True)
 class Row:
     result: Result
+    quantity_title: str
     at: float | None
     bound: float | None
     K: int | None
@@ -77,7 +78,14 @@ def rows_of(a: Analysis, result: Result, at: Array) -> list[Row]:
             best_k = int(bound.K[index])
         rows.append(
             Row(
-                result, point if is_function else None, value, best_k, _finite(one_step, index), truth, reason
+                result,
+                title_of(result.quantity, a.chain),
+                point if is_function else None,
+                value,
+                best_k,
+                _finite(one_step, index),
+                truth,
+                reason,
             )
         )
     return rows

@@ -1,14 +1,18 @@
 """A number that says what it is: exact, a bracket, a one-sided bound, or an estimate."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from typing import Literal
 
 Kind = Literal["exact", "bracket", "upper bound", "lower bound", "estimate", "below", "beyond"]
 EXACT_TO = 1e-9  # a bracket narrower than this, relatively, is exact to rounding
-_EIGENVALUE_ERROR = 2e-15  # absolute
-SMALLEST_GAP = 1e-13
+ROUNDING = 2.0**-52  # the relative spacing of doubles
+EIGENVALUE_ERROR = 1e-14  # absolute, for a symmetric matrix of norm 1
+SMALLEST_GAP = 1e-13  # that such an eigenvalue can show
+UNDERFLOW = 1e-290  # long loops stop here, because subnormal numbers are slow
+_LARGEST_NOISE = 1e-6  # a bracket about 0 that is narrower than this is written as 0 ± its reach
 
 
 def number_text(number: float, digits: int = 4, toward: int = 0) -> str:
@@ -54,17 +58,35 @@ class Value:
         return Value(float(low), float(high), "bracket")
 
     @staticmethod
+    def around(number: float, error: float) -> "Value":
+        """A computed number, which is exact only if its absolute error is small beside it."""
+        if 2 * error <= EXACT_TO * abs(number):
+            return Value.exact(number)
+        return Value(float(number - error), float(number + error), "bracket")
+
+    @staticmethod
     def from_above(number: float, is_exact: bool) -> "Value":
         return Value.exact(number) if is_exact else Value.at_most(number)
 
     @staticmethod
-    def gap(number: float) -> "Value":
-        """A positive gap from an eigenvalue, which is noise when it is very small."""
-        if number < SMALLEST_GAP:
-            return Value(0.0, SMALLEST_GAP, "below")
-        if number < 1e-10:
-            return Value(number - _EIGENVALUE_ERROR, number + _EIGENVALUE_ERROR, "bracket")
-        return Value(min(number, 2.0) - _EIGENVALUE_ERROR, min(number, 2.0), "exact")
+    def gap(number: float, error: float = EIGENVALUE_ERROR) -> "Value":
+        """A positive gap, from an eigenvalue with this absolute error. `low` is safe even if it is exact."""
+        if number < 10 * error:
+            return Value(0.0, max(10 * error, number + error), "below")
+        found = Value.around(min(number, 2.0), error)
+        return Value(found.high - error, found.high, "exact") if found.kind == "exact" else found
+
+    @staticmethod
+    def least(values: Sequence["Value"]) -> "Value":
+        """The least of several numbers."""
+        lowest = min(values, key=lambda value: value.high)
+        low = min(value.low for value in values)
+        return lowest if low >= lowest.low else Value.between(low, lowest.high)
+
+    def magnitude(self) -> "Value":
+        """The absolute value."""
+        least = max(self.low, -self.high, 0.0)
+        return Value(least, max(abs(self.low), abs(self.high)), self.kind)
 
     @property
     def known(self) -> float | None:
@@ -81,6 +103,8 @@ class Value:
         return self.low if self.kind == "lower bound" else self.high
 
     def __str__(self) -> str:
+        if self.kind == "bracket" and -_LARGEST_NOISE < self.low < 0 < self.high < _LARGEST_NOISE:
+            return f"0 ± {number_text(self.magnitude().high, 1, toward=1)}"
         low, high = number_text(self.low, toward=-1), number_text(self.high, toward=1)
         return {
             "exact": number_text(self.high),

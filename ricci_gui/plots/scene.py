@@ -14,7 +14,7 @@ from ricci_gui.engine.errors import Refusal, Unavailable, counted
 from ricci_gui.engine.listed import ListedChain
 from ricci_gui.engine.parameters import Number
 from ricci_gui.engine.planner import RunPlan, plan_run
-from ricci_gui.engine.quantities import QUANTITIES, value_of
+from ricci_gui.engine.quantities import ON_SUPPORT, QUANTITIES, value_of
 from ricci_gui.engine.sweep import SWEPT, variables
 from ricci_gui.engine.table import ONCE, Row, default_points, rows_of
 from ricci_gui.engine.values import number_text
@@ -87,8 +87,11 @@ def facts(chain: Chain) -> str:
             else f"{counted(closed, 'closed class')}, {transient:,} transient"
         )
         told += [f"period {period}" if period > 1 else "aperiodic"] * (closed == 1)
-    if not (isinstance(classes, tuple) and classes[0] > 1):
-        told.append("reversible" if chain.is_reversible() else "not reversible")
+    if chain.is_absorbed():
+        told.append("absorbed in one state")
+    elif not (isinstance(classes, tuple) and classes[0] > 1):
+        reversible = "reversible" if chain.is_reversible() else "not reversible"
+        told.append(f"{reversible} {ON_SUPPORT}" if chain.has_transient_states() else reversible)
     return "; ".join(filter(None, (", ".join(told), chain.as_read)))
 
 
@@ -98,7 +101,10 @@ def explain(a: Analysis, key: str | None) -> Explanation:
     for name in result.constants if result else _CHAIN_CONSTANTS:
         value = value_of(a, name)
         constants.append(
-            (QUANTITIES[name].title, "not known" if isinstance(value, Unavailable) else str(value))
+            (
+                QUANTITIES[name].title_for(a.chain),
+                "not known" if isinstance(value, Unavailable) else str(value),
+            )
         )
     if result is None:
         return Explanation(None, (), tuple(constants), ())

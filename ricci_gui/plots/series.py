@@ -13,7 +13,6 @@ from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.bounds.declaration import PROBABILITIES, Bound, Result
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Unavailable
-from ricci_gui.engine.listed import ListedChain
 from ricci_gui.engine.quantities import QUANTITIES, value_of
 from ricci_gui.engine.table import best_bound
 from ricci_gui.engine.values import Value
@@ -118,25 +117,19 @@ def or_reason(name: str, title: str, build: Callable[[], Panel]) -> Panel:
 def headline(a: Analysis, name: str, or_bound: bool = False) -> tuple[str, str]:
     """A quantity for the strip of numbers; where the truth is missing, its best bound may stand in."""
     value = value_of(a, name)
-    if or_bound and not (isinstance(value, Value) and value.kind in ("exact", "below")):
+    if or_bound and not (isinstance(value, Value) and value.kind in ("exact", "below", "bracket")):
         bound = attempt(lambda: best_bound(a, name))
         if isinstance(bound, Value):
             both = isinstance(value, Value) and value.kind == "lower bound" and bound.kind == "upper bound"
             value = (
                 replace(bound, low=value.low, kind="bracket") if both and isinstance(value, Value) else bound
             )
-    if (
-        name.endswith("gap")
-        and isinstance(a.chain, ListedChain)
-        and a.chain.classes()[1]
-        and isinstance(value, Value)
-    ):
-        return f"{QUANTITIES[name].title} of the closed class", str(value)
-    if isinstance(value, Unavailable):
-        return QUANTITIES[name].title, "…" if value.cause.endswith(
-            "being computed"
-        ) else "none" if a.chain.obstacle() else "not known"
-    return QUANTITIES[name].title, str(value)
+    title = QUANTITIES[name].title_for(a.chain)
+    if isinstance(value, Value):
+        return title, str(value)
+    if value.cause.endswith("being computed"):
+        return title, "…"
+    return title, "none" if a.chain.obstacle() else "not known"
 
 
 def with_items(panel: Panel, *items: Item) -> Panel:

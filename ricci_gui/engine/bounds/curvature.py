@@ -34,7 +34,7 @@ def unique_law(a: Analysis, _: Array) -> Bound:
     status="classical",
 )
 def one_step(a: Analysis, k: Array) -> Array:
-    return geometric(a.curve.high[1], k)
+    return a.one_step_powers(k)
 
 
 @result(

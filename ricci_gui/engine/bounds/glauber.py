@@ -6,6 +6,7 @@ from ricci_gui.engine.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import requires, result
 from ricci_gui.engine.chain import Chain
 from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.values import ROUNDING
 
 
 def random_scan(chain: Chain) -> bool:
@@ -64,7 +65,7 @@ sweep_contraction = result(
     uses_curve=False,
 )
 def gap(a: Analysis, _: Array) -> float:
-    return (1 - a.chain.dobrushin().radius().high) / a.chain.dobrushin().size
+    return (1 - 4 * ROUNDING - a.chain.dobrushin().radius().high) / a.chain.dobrushin().size
 
 
 @result(

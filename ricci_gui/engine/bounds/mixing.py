@@ -19,6 +19,12 @@ from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.curve import Curve, submultiplied
 from ricci_gui.engine.values import Value
 
+_HAS_GAP = requires(
+    "π is not one absorbing state",
+    lambda a: not a.chain.is_absorbed(),
+    "π sits on one absorbing state, where there is no gap: see the rate of decay",
+)
+
 
 def stretch(a: Analysis) -> float:
     """diam / d_0."""
@@ -93,6 +99,7 @@ def mixing_from_pseudo_gap(a: Analysis, _: Array) -> float:
     "absolute_spectral_gap",
     r"\gamma^* \geq 1-(1-\kappa_K)^{1/K} \geq \kappa_K/K",
     POSITIVE_K,
+    _HAS_GAP,
     side="lower",
     telling=True,
     note="Reversibility is not needed. As K grows the bound tends to the gap itself.",
@@ -101,12 +108,28 @@ def absolute_gap(a: Analysis, _: Array) -> Bound:
     return best(a, rate_bound(*a.candidates), least=False)
 
 
+decay_rate = result(
+    "3.5",
+    "Proposition 3.5",
+    "decay_rate",
+    r"1-|\lambda_2| \geq 1-(1-\kappa_K)^{1/K}",
+    POSITIVE_K,
+    side="lower",
+    offered=lambda chain: chain.has_transient_states(),
+    telling=True,
+    status="derived",
+    note="P^K shrinks the Lipschitz constant of an eigenfunction by |λ|^K, so the bound also holds for the "
+    "eigenvalues of the transient states.",
+)(absolute_gap.compute)
+
+
 @result(
     "3.5",
     "Proposition 3.5",
     "pseudo_spectral_gap",
     r"\gamma_{\mathrm{ps}} \geq \left(1-(1-\kappa_K)(1-\kappa_K^*)\right)/K",
     POSITIVE_K,
+    _HAS_GAP,
     side="lower",
     note="κ* is the curvature of the time reversal, on the support of π.",
 )
@@ -121,6 +144,7 @@ def pseudo_gap(a: Analysis, _: Array) -> Bound:
     "pseudo_spectral_gap",
     r"\gamma_{\mathrm{ps}} \geq 1/(2\,t_{\mathrm{mix}}(1/4))",
     ERGODIC,
+    _HAS_GAP,
     side="lower",
     status="corrected",
     uses_curve=False,

@@ -19,6 +19,9 @@ from ricci_gui.engine.listed import ListedChain
 from ricci_gui.engine.metric import DiscreteMetric, Metric, hop_metric, line_metric, undirected_pairs
 from ricci_gui.engine.parameters import Values
 from ricci_gui.engine.readers.contents import Network, Table
+from ricci_gui.engine.transport.readings import Weights
+
+_MOST_KEPT = 2_000_000  # entries as they were given; exact arithmetic could not use more
 
 
 class _States:
@@ -207,6 +210,9 @@ def assemble(found: Table | Network, choices: Values, distance: Table | None = N
         made_lazy(matrix, idleness),
         metric,
         labels,
+        weights=Weights(matrix if walk == "metropolis" else states.weights, idleness)
+        if matrix.nnz <= _MOST_KEPT
+        else None,
         observables=columns("observables"),
         edges=edges if is_graph else None,
         coordinates=points[:, :2] if points.ndim == 2 and points.shape[1] > 1 else None,
@@ -217,9 +223,7 @@ def assemble(found: Table | Network, choices: Values, distance: Table | None = N
     )
     if chain.classes()[1]:
         keep = [Remedy("Keep the closed class", {"closed_class": 1})] * (chain.classes()[0] == 1)
-        text = (
-            f"π gives no mass to {counted(chain.classes()[1], 'transient state')}, which the gaps leave out."
-        )
+        text = f"π gives no mass to {counted(chain.classes()[1], 'transient state')}."
         notices.append(Notice(text, (*keep, *states.core_offer())))
     chain.settled_parameters = {"idleness": idleness}
     chain.notices = tuple(notices)

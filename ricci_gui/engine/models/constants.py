@@ -57,6 +57,8 @@ class Constants(AnyObservable):
         if d0 and diameter and d0 > diameter:
             raise InputError("The least distance d0 cannot be greater than the diameter")
         self._K, self._rho, self._peak = K, 1 - kappa_K, M if K > 1 else 1.0
+        if 1 - self._rho > kappa_K:  # rounded down, and its powers would fall short
+            self._rho = math.nextafter(self._rho, 1.0)
         self._diameter, self._least, self._reversible, self.lipschitz = (
             diameter or math.inf,
             d0 or 0.0,

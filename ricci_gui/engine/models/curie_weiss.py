@@ -11,14 +11,15 @@ from ricci_gui.engine.bounds.glauber import random_scan, sweep
 from ricci_gui.engine.cache import remembered
 from ricci_gui.engine.chain import Chain, Profiles
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import geometric
+from ricci_gui.engine.contour import Contour
+from ricci_gui.engine.curve import geometric_above
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.models.declaration import PAPER, Model, size
 from ricci_gui.engine.recursion import Tridiagonal
 from ricci_gui.engine.spins.binary import ONES
 from ricci_gui.engine.spins.exchangeable import Exchangeable, Symmetric
 from ricci_gui.engine.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
-from ricci_gui.engine.values import BEYOND_RANGE, Value
+from ricci_gui.engine.values import BEYOND_RANGE, ROUNDING, Value
 
 _C = 1.531  # the least constant that serves for every N ≥ 2 that was checked; N = 2 is the worst
 
@@ -53,7 +54,7 @@ _C_NOTE = (
 )
 def random_scan_contraction(a: Analysis, k: Array) -> Array:
     N, _, alpha = _constants(a)
-    return geometric(1 - (1 - alpha) / N, k)
+    return geometric_above(1 - (1 - alpha) / N, k)
 
 
 @result(
@@ -67,7 +68,7 @@ def random_scan_contraction(a: Analysis, k: Array) -> Array:
     note="Extended to every k by 1 − κ_k ≤ (1 − κ_1)^k.",
 )
 def one_sweep(a: Analysis, k: Array) -> Array:
-    return geometric(math.expm1(_constants(a)[1]), k)
+    return geometric_above(math.expm1(_constants(a)[1]), k)
 
 
 @result(
@@ -85,7 +86,7 @@ def one_sweep(a: Analysis, k: Array) -> Array:
 )
 def many_sweeps(a: Analysis, k: Array) -> Array:
     _, beta, alpha = _constants(a)
-    return np.where(k > 0, geometric(alpha, np.maximum(k - 1, 0), beta * math.exp(beta)), 1.0)
+    return np.where(k > 0, geometric_above(alpha, np.maximum(k - 1, 0), beta * math.exp(beta)), 1.0)
 
 
 @result(
@@ -185,9 +186,29 @@ class RandomScan(Exchangeable, CurieWeiss):
         bands = np.array([m * np.roll(q, 1), m * p + (N - 1 - m) * q, (N - 1 - m) * np.roll(p, -1)]) / N
         return bands, ((N - m) * p + (m + 1) * q) / N
 
+    @remembered
+    def _contour(self) -> Contour:
+        """The recursion's columns sum to 1, but for the two at its ends."""
+        (below, _, above), _ = self._bands()
+        leak = np.zeros(self.size)
+        leak[0], leak[-1] = self.up[0], self.down[-1]
+        return Contour(below, above, leak)
+
     def stepper(self) -> Tridiagonal:
-        bands, loss = self._bands()
-        return Tridiagonal(bands, "exact, by the recursion over levels", loss=loss)
+        return Tridiagonal(self._bands()[0], "exact, by the recursion over levels", contour=self._contour())
+
+    def exact_kappa(self, k: int) -> Value:
+        """N κ_1(m) = 1 − m (p_m − p_{m−1}) − (N − 1 − m)(p_{m+1} − p_m), with each rise in closed form."""
+        if k != 1:
+            return super().exact_kappa(k)
+        N, m, coupling = self.size, np.arange(self.size + 1), self.coupling_strength
+        upper, lower = (np.cosh(self.h + coupling * (2 * m - N + side)) for side in (1, -1))
+        rise = math.sinh(2 * coupling) / (2 * upper * lower)
+        pull = float(np.max(m[:-1] * rise[:-1] + (N - 1 - m[:-1]) * rise[1:]))
+        return Value.around((1 - pull) / N, 8 * ROUNDING * (1 + abs(self.h)) * pull / N)
+
+    def _gap(self) -> Value:
+        return self._contour().slowest_rate
 
     @remembered
     def profiles(self, k: tuple[int, ...]) -> Profiles:

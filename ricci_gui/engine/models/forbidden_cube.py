@@ -18,6 +18,7 @@ from ricci_gui.engine.recursion import Tridiagonal
 from ricci_gui.engine.spins.binary import ONES
 from ricci_gui.engine.spins.exchangeable import Exchangeable
 from ricci_gui.engine.stepping import Stepper, sample
+from ricci_gui.engine.values import Value
 
 
 class Cube(Exchangeable):
@@ -66,6 +67,10 @@ class Cube(Exchangeable):
 
     def stepper(self) -> Stepper:
         return self.level_recursion("exact")
+
+    def exact_kappa(self, k: int) -> Value:
+        """κ_1 is 1/N away from the wall, and (2 − R) / 2N at it."""
+        return Value.exact((2 - self.lowest) / (2 * self.size)) if k == 1 else super().exact_kappa(k)
 
     @remembered
     def level_bound(self, boundary: str, k: tuple[int, ...]) -> Array:

@@ -11,12 +11,12 @@ from ricci_gui.engine.bounds.declaration import requires, result
 from ricci_gui.engine.bounds.glauber import random_scan, sweep
 from ricci_gui.engine.cache import remembered
 from ricci_gui.engine.compiled import Array, kernel
-from ricci_gui.engine.curve import geometric
+from ricci_gui.engine.curve import geometric_above
 from ricci_gui.engine.models.declaration import PAPER, Model, size
 from ricci_gui.engine.parameters import Choice
 from ricci_gui.engine.spins.binary import ONES
 from ricci_gui.engine.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.values import ROUNDING, Value
 
 
 @kernel
@@ -89,8 +89,10 @@ _NAMES = "a = tanh(2β)/2 and t = tanh β. "
     "= −0.174.",
 )
 def random_scan_contraction(a: Analysis, k: Array) -> Array:
-    N, is_ring, inside, end = _constants(a)
-    return np.exp(k * math.log1p(-(1 - 2 * inside) / N)) * (1 if is_ring else 1 + end**2)
+    N, is_ring, _, end = _constants(a)
+    assert isinstance(a.chain, Ising)
+    shortfall = 2 / (1 + math.exp(4 * a.chain.coupling_strength))  # 1 − 2a, without the subtraction
+    return np.exp(k * math.log1p(-shortfall / N)) * (1 if is_ring else 1 + end**2)
 
 
 @result(
@@ -109,7 +111,7 @@ def random_scan_contraction(a: Analysis, k: Array) -> Array:
     "claims κ_1 ≥ 0.385, and κ_1 = 0.324.",
 )
 def sweep_contraction(a: Analysis, k: Array) -> Array:
-    return geometric(_one_sweep(a), k)
+    return geometric_above(_one_sweep(a), k)
 
 
 @result(
@@ -161,17 +163,17 @@ class Ising(Ferromagnet):
         return later, first / first.sum()
 
     @remembered
-    def site_means(self) -> Array:
+    def site_laws(self) -> Array:
         if self.h == 0:
-            return np.full(self.size, 0.5)
+            return np.full((2, self.size), 0.5)
         later, first = self._later_weights()
         moves = self._bond * self._site * later[:, :, None, :]
         moves /= moves.sum(axis=3, keepdims=True)
-        joint, means = np.diag(first), [first[1]]
+        joint, laws = np.diag(first), [first]
         for site in range(1, self.size):
             joint = np.einsum("fl,fls->fs", joint, moves[:, site])
-            means.append(joint[:, 1].sum())
-        return np.array(means)
+            laws.append(joint.sum(axis=0))
+        return np.transpose(laws)
 
     def draw(self, rng: np.random.Generator) -> Array:
         later, law = self._later_weights()
@@ -185,9 +187,9 @@ class Ising(Ferromagnet):
             return super().absolute_gap()
         radius, N = self.dobrushin().radius().high, self.size
         if not self.is_sweep:
-            return Value.gap((1 - radius) / N)
+            return Value.gap((1 - radius) / N, 4 * ROUNDING / N)
         if not self.is_ring:
-            return Value.gap(1 - radius**2)
+            return Value.gap(1 - radius**2, 8 * ROUNDING)
         # sp B is the root in (0, 1) of λ^((N−1)/N) = a (λ^((N−2)/N) + 1).
         low, high = 0.0, 1.0
         for _ in range(60):

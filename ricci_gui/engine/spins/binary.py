@@ -48,8 +48,8 @@ class BinaryChain(Chain):
         """The law under π of a count, from its least value."""
         raise NotImplementedError
 
-    def site_means(self) -> Array:
-        """π(x_i = 1) for each site."""
+    def site_laws(self) -> Array:
+        """π(x_i = 0) and π(x_i = 1) for each site, as two rows; 1 less the one could round the other to 0."""
         raise NotImplementedError
 
     def draw(self, rng: np.random.Generator) -> Array:
@@ -59,6 +59,10 @@ class BinaryChain(Chain):
     def worst_pair(self, k: int) -> tuple[Array, int]:
         """A state, and a site at which it has a zero, where κ_k is least or nearly."""
         raise NotImplementedError
+
+    def is_even_handed(self) -> bool:
+        """Whether swapping zeros and ones is a symmetry."""
+        return self.lowest == 0 and np.array_equal(self.up[::-1], self.down)
 
     def count(self) -> int:
         return 1 << self.size
@@ -70,12 +74,12 @@ class BinaryChain(Chain):
         return Value.exact(min(self.size, 2 * (self.size - self.lowest)))
 
     def mean_distance(self) -> Value:
-        return Value.exact(np.sum(2 * self.site_means() * (1 - self.site_means())))
+        return Value.exact(2 * self.site_laws().prod(axis=0).sum())
 
     def eccentricity(self) -> Value:
-        zeros = np.argsort(-self.site_means())[: self.size - self.lowest]
-        gain = np.maximum(2 * self.site_means()[zeros] - 1, 0).sum()
-        return Value.exact(np.sum(1 - self.site_means()) + gain)
+        zero, one = self.site_laws()
+        zeros = np.argsort(-one)[: self.size - self.lowest]
+        return Value.exact(zero.sum() + np.maximum(one - zero, 0)[zeros].sum())
 
     def counts(self, spins: Array) -> dict[str, Array]:
         """The statistics of a state, or of each row of states."""
@@ -130,7 +134,9 @@ class BinaryChain(Chain):
         first, last, jump = self.lowest, self.size, 1
         if of == UNEQUAL:
             last, jump = self.adjacency.nnz // 2, len(self.up) // 2
-        statistic = count_statistic(of, lambda: self.count_law(of), jump, first)
+        statistic = count_statistic(
+            of, lambda: self.count_law(of), jump, first, of == ONES and self.is_even_handed()
+        )
         return Tabulated(name, statistic, np.asarray(value(np.arange(first, last + 1), self.size), float))
 
     def start_names(self) -> tuple[str, ...]:
@@ -144,7 +150,7 @@ class BinaryChain(Chain):
     def start(self, name: Any) -> Start:
         name = pick(str(name), self.extreme_names, "start")
         try:
-            return Start.at_point(name, float(np.abs(self._spins(name) - self.site_means()).sum()))
+            return Start.at_point(name, float(np.choose(1 - self._spins(name), self.site_laws()).sum()))
         except Unavailable:
             return Start.at_point(name, self.diameter().high)
 

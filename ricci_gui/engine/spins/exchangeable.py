@@ -16,7 +16,7 @@ from ricci_gui.engine.mixing import DistanceCurve
 from ricci_gui.engine.observables import Observable, Tabulated
 from ricci_gui.engine.powers import Powers
 from ricci_gui.engine.spins.binary import BinaryChain
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.values import ROUNDING, Value
 from ricci_gui.engine.walks import draw
 
 _MOST_BALANCED = 200  # sites, for the exact s
@@ -44,8 +44,10 @@ class Symmetric(BinaryChain):
     def levels(self) -> Array:
         return np.arange(self.lowest, self.size + 1)
 
-    def site_means(self) -> Array:
-        return np.full(self.size, min(np.exp(self.log_levels()) @ self.levels() / self.size, 1.0))
+    def site_laws(self) -> Array:
+        counts = np.array([self.size - self.levels(), self.levels()])
+        shares = np.minimum(counts @ np.exp(self.log_levels()) / self.size, 1.0)
+        return np.repeat(shares[:, None], self.size, axis=1)
 
     def draw(self, rng: np.random.Generator) -> Array:
         return rng.permutation(self.size) < self.lowest + draw(np.exp(self.log_levels()), rng)
@@ -136,7 +138,7 @@ class Exchangeable(Symmetric):
         return np.r_[1.0, 1 - self._rates(60)], f"the largest {self.slow_modes()[2]}"
 
     def _gap(self) -> Value:
-        return Value.gap(self._rates(1)[0])
+        return Value.gap(self._rates(1)[0], 4 * ROUNDING)
 
     def absolute_gap(self) -> Value:
         return self._gap()  # a mixture of projections has no negative eigenvalue
@@ -172,7 +174,7 @@ class Exchangeable(Symmetric):
         if gap == 0:
             raise Unavailable("the mixing time is out of reach: the gap is too small")
         starts = self.levels() if every_start else np.array([self.lowest, self.size])
-        if self.lowest == 0 and np.allclose(self.up[::-1], self.down, rtol=1e-14, atol=0):
+        if self.is_even_handed():
             starts = starts[2 * starts >= self.size]
         if not every_start and self.lowest:
             starts = starts[-1:]  # the other end has a grid, not a line, of counts

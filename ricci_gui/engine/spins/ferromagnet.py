@@ -88,7 +88,7 @@ class Ferromagnet(BinaryChain):
     observables = {  # noqa: RUF012
         "magnetisation": (ONES, lambda ones, size: 2 * ones - size),
         "number of up spins": (ONES, lambda ones, size: ones),
-        "mean spin": (ONES, lambda ones, size: 2 * ones / size - 1),
+        "mean spin": (ONES, lambda ones, size: (2 * ones - size) / size),
         "number of unequal bonds": (UNEQUAL, lambda unequal, size: unequal),
     }
     is_linear = False  # whether an updated spin's mean is linear, so that Dobrushin's bound is exact
@@ -205,11 +205,11 @@ class Ferromagnet(BinaryChain):
         )
 
     @remembered
-    def site_means(self) -> Array:
+    def site_laws(self) -> Array:
         if self.h == 0:
-            return np.full(self.size, 0.5)
+            return np.full((2, self.size), 0.5)
         weights, _ = self._enumerated()
-        return np.array([weights.reshape(-1, 2, 1 << site)[:, 1].sum() for site in range(self.size)])
+        return np.transpose([weights.reshape(-1, 2, 1 << site).sum(axis=(0, 2)) for site in range(self.size)])
 
     def draw(self, rng: np.random.Generator) -> Array:
         return (draw(self._enumerated()[0], rng) >> np.arange(self.size)) & 1

@@ -8,11 +8,13 @@ import numpy as np
 
 from ricci_gui.engine import jobs, spectrum
 from ricci_gui.engine.compiled import Array, vector_kernel
+from ricci_gui.engine.recursion import leaves_range
 from ricci_gui.engine.spins.binary import BinaryChain
 from ricci_gui.engine.stepping import Stepper
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.values import ROUNDING, UNDERFLOW, Value
 
 MOST_SITES = 20
+_ERROR = 2 * ROUNDING  # of one step, as a share of the range of g
 
 
 @vector_kernel
@@ -65,6 +67,7 @@ class Monotone(Stepper):
             lower = states.reshape(-1, 2, 1 << site)[:, 0].ravel()
             ones = np.bitwise_count(lower & np.uint32(np.sum(1 << others.astype(np.int64))))
             self._fields[site] = 2 * ones + (len(chain.up) // 2 - len(others))
+        self._relative_error, self._has_underflowed = 0.0, False
         self.step_cost = 4e-6 + 1e-9 * size * len(states)
         self.consecutive = self.horizon = int(np.clip(1 / self.step_cost, 2000, 10**5))
 
@@ -75,14 +78,25 @@ class Monotone(Stepper):
         return g
 
     def run(self, count: int) -> Array:
-        out = np.zeros(count)
+        return self.measure(count)[0]
+
+    def measure(self, count: int) -> tuple[Array, Array]:
+        """Each step rounds g, and that is set against the differences of g that are left."""
+        values, sizes, chain = np.zeros(count), np.zeros(count), self._chain
         for step in range(count):
+            sizes[step] = abs(self._g[0] - self._g[-1])  # g rises from all down to all up
             self._g = self.apply(self._g)
-            out[step] = _steepest(self._g, self._chain.size)
-            if out[step] < 1e-290:
+            if leaves_range(_steepest(self._g, chain.size), self._g[:0], values[step:]):
                 self._g[:] = 0.0
+                break
         self.k += count
-        return out
+        losses = np.divide(_ERROR * sizes, values, out=np.zeros(count), where=values > UNDERFLOW)
+        relative = self._relative_error + np.cumsum(losses)
+        self._relative_error = relative[-1]
+        self._has_underflowed |= UNDERFLOW in values
+        if self._has_underflowed:
+            values = np.maximum(values, UNDERFLOW)
+        return values, np.where(values == UNDERFLOW, values, relative * values)
 
 
 def absolute_gap(chain: BinaryChain) -> Value:

@@ -4,9 +4,11 @@ import numpy as np
 
 from ricci_gui.engine import jobs
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import Curve, submultiplied
+from ricci_gui.engine.curve import Curve, geometric, submultiplied
 from ricci_gui.engine.metric import Metric
 from ricci_gui.engine.powers import Powers
+from ricci_gui.engine.stepping import Sample
+from ricci_gui.engine.values import ROUNDING
 
 
 def pushed(powers: Powers, metric: Metric, potentials: Array, last: int, floor: float) -> Array:
@@ -22,6 +24,11 @@ def pushed(powers: Powers, metric: Metric, potentials: Array, last: int, floor: 
     return np.array(lower)
 
 
+def _rounding(metric: Metric, count: int) -> Array:
+    """For k below `count`, what k steps' rounding over the whole diameter comes to on the shortest pair."""
+    return 2 * ROUNDING * metric.stretch() * np.arange(count)
+
+
 def _push_cost(powers: Powers, metric: Metric, columns: int) -> float:
     return 3e-5 + columns * (2e-9 * powers.matrix.nnz + metric.lipschitz_cost())
 
@@ -33,7 +40,8 @@ def continued(known: Curve, powers: Powers, metric: Metric, potentials: Array) -
     later = np.arange(known.k[-1] + 1, len(lower))
     upper = np.minimum(submultiplied(known, later), metric.stretch())
     low, high = np.r_[known.low, np.minimum(lower[later], upper)], np.r_[known.high, upper]
-    return Curve(np.r_[known.k, later], low, high, "a bracket that is closing")
+    error = np.r_[known.rounding, np.zeros(len(later))]
+    return Curve(np.r_[known.k, later], low, high, "a bracket that is closing", error=error)
 
 
 def _distance_functions(metric: Metric) -> Array:
@@ -50,21 +58,23 @@ def first_glance(powers: Powers, metric: Metric) -> Curve:
     return Curve(k, lower, np.where(k > 0, stretch, 1.0), "a bracket that is closing")
 
 
-def bracket(powers: Powers, metric: Metric, first: float | None, until: int) -> Curve:
+def bracket(powers: Powers, metric: Metric, first: Sample | None, until: int) -> Curve:
     """A bracket from k = 0, for a chain past the exact search. `first` is the exact 1 − κ_1."""
     potentials = _distance_functions(metric)
     last = int(np.clip(2.0 / _push_cost(powers, metric, 4), 8, 400))
     lower = pushed(powers, metric, potentials, last, 1e-3)
-    k = np.arange(len(lower))
-    upper = np.r_[1.0, np.full(len(k) - 1, metric.stretch() if first is None else first)]
+    k, error = np.arange(len(lower)), np.zeros(len(lower))
+    lower = np.maximum(lower - _rounding(metric, len(k)), 0.0)
+    upper = np.r_[1.0, np.full(len(k) - 1, metric.stretch())]
     if first is not None:
-        lower[1] = first
-        upper = submultiplied(Curve.of(k[:2], upper[:2], ""), k)
+        one_step = Curve.around(k[1:2], np.array([first.value]), np.array([first.error]), "")
+        lower[1] = one_step.low[0]
+        upper = np.minimum(upper, geometric(one_step.high[0], k))
+        error = np.minimum(geometric(one_step.safe_high[0], k), metric.stretch()) - upper
     if metric.has_table:
-        upper = np.minimum(upper, _through_one_state(powers, metric, len(k)))
-    upper = np.minimum(upper, metric.stretch())
+        upper = np.minimum(upper, _through_one_state(powers, metric, len(k)) + _rounding(metric, len(k)))
     method = "a bracket: too many states or neighbouring pairs for the exact search"
-    curve = Curve(k, np.minimum(lower, upper), upper, method, ceiling=metric.stretch())
+    curve = Curve(k, np.minimum(lower, upper), upper, method, ceiling=metric.stretch(), error=np.abs(error))
     if until <= k[-1]:
         return curve
     return at(curve, np.r_[k, np.unique(np.geomspace(len(k), until, 100).round().astype(np.int64))])
@@ -75,7 +85,9 @@ def at(curve: Curve, k: Array) -> Curve:
     inside = k < len(curve.k)
     low, high = np.zeros(len(k)), submultiplied(curve, k)
     low[inside], high[inside] = curve.low[k[inside]], curve.high[k[inside]]
-    return Curve(k, low, high, curve.method, ceiling=curve.ceiling)
+    error = np.zeros(len(k))
+    error[inside] = curve.rounding[k[inside]]
+    return Curve(k, low, high, curve.method, ceiling=curve.ceiling, error=error)
 
 
 def _through_one_state(powers: Powers, metric: Metric, count: int) -> Array:

@@ -1,5 +1,6 @@
 """Shortest paths on a metric's graph: from every state, or just around a few."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,25 @@ class Graph(NamedTuple):
     neighbour: Array
     via: Array
     uniform: bool  # all lengths are equal
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A spanning tree in which a measure is stored as the masses of its subtrees."""
+
+    order: Array  # each state after its parent
+    parent: Array
+    edge: Array
+    length: Array
+    is_exact: bool  # whether the cost of a flow on it is W1 itself
+
+    def fill_subtrees(self, out: Array) -> None:
+        """out[x, v] = 1 if x is in the subtree of v, for each v with an edge above it."""
+        for state in self.order.tolist():
+            if self.length[state]:
+                if self.parent[state] != state:
+                    out[state] = out[self.parent[state]]
+                out[state, state] = 1.0
 
 
 def graph_of(size: int, ends: Array, length: Array) -> Graph:
@@ -130,7 +150,9 @@ def mark_neighbours(table: Array, first: int, last: int, is_neighbour: Array) ->
                         return x, middle, z
             if detour[z] > table[x, z] * (1 + 1e-14):
                 is_neighbour[x, z] = True
-                row, step = table[z], table[x, z]
+                row, direct, step = table[z], table[x], table[x, z]
                 for y in range(size):
-                    detour[y] = min(detour[y], step + row[y])
+                    # Both legs must be shorter, or two near states would each stand in for the other.
+                    through = step + row[y] if row[y] < direct[y] else np.inf
+                    detour[y] = min(detour[y], through)
     return -1, -1, -1

@@ -13,7 +13,8 @@ from ricci_gui.engine.transport.one_step import Rows
 from ricci_gui.engine.transport.simplex import FAILED, Basis, improve
 
 FRAME, LEADER, FIRST_FREE = 0, 1, 2  # slots among the remembered trees
-_TIE, _ROUNDING = 1e-11, 1e-14  # relative
+_TIE, _ROUNDING = 1e-11, 1e-14  # relative to the level
+_KAPPA_TIE = 1e-10  # relative to κ_k
 # A pair is pushed well under the leader, so that its bound lasts for some steps more.
 _CUTOFF = 0.97
 _COLUMNS = 256
@@ -113,9 +114,14 @@ def _apply(flows: Array, slope: Array, out: Array) -> None:
 
 @kernel
 def _with_ties(level: float) -> float:
-    """Up to here a pair ties with the leader. The margin narrows near 1, so as not to invent a κ_k > 0."""
-    kappa = 1 - level
-    return level * (1 + (min(_TIE, max(1e-9 * kappa, _ROUNDING)) if kappa > _ROUNDING else _TIE))
+    """Up to here a pair ties with the leader. The margin narrows near 1, so that κ_k keeps its digits."""
+    return level * (1 + min(_TIE, max(_KAPPA_TIE * abs(1 - level), _ROUNDING)))
+
+
+@kernel
+def tie_errors(levels: Array) -> Array:
+    """How far each level may lie below a pair that was taken to tie with it."""
+    return np.array([_with_ties(level) - level for level in levels])
 
 
 @kernel

@@ -16,16 +16,18 @@ from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.curve import Curve
 from ricci_gui.engine.metric import Metric
 from ricci_gui.engine.powers import Powers
-from ricci_gui.engine.stepping import Stepper
+from ricci_gui.engine.stepping import Sample, Stepper
 from ricci_gui.engine.transport import pruning
 from ricci_gui.engine.transport.bracket import continued
 from ricci_gui.engine.transport.one_step import Rows
+from ricci_gui.engine.transport.probe import Probe
 from ricci_gui.engine.transport.simplex import FAILED, check, new_basis
-from ricci_gui.engine.transport.strides import StrideLog
+from ricci_gui.engine.values import EXACT_TO, ROUNDING
 
 _NO_PLANS = Rows(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0))
 _TREE_BYTES = 200 * 2**20
-_MOST_LOSS = 1e-10
+_MOST_SINGLE_STEPS = 200_000  # more would gather too much rounding of their own
+_MOST_SHIFT = 1500  # past it the contraction is below the least double, in the widest metric
 _MOST_REDONE = 120.0  # seconds of single steps, to mend an inaccurate jump
 _THREADED_STEP = 1.5e-4  # seconds; below it, handing work over costs more than it saves
 
@@ -80,7 +82,7 @@ class Search(Stepper):
         memory.tree_node[fixed], memory.tree_parent[fixed] = frame.order, frame.parent[frame.order]
         memory.tree_edge[fixed] = frame.edge[frame.order]
         self._buffers, self._frame = np.empty((2, size, size)), frame
-        self._plans, self._may_stride = _NO_PLANS, True
+        self._plans, self._steps_singly_to = _NO_PLANS, 0
         self._restart()
 
     def _restart(self) -> None:
@@ -89,42 +91,57 @@ class Search(Stepper):
         self._frame.fill_subtrees(self._flows)
         self._flows[:] -= self._flows[self._home].copy()
         self._memory.upper[:] = self._problem.distance
-        self._strides = StrideLog()
+        self._probe, self._has_strode = self._new_probe(), False
+
+    def _new_probe(self) -> Probe:
+        return Probe(self.powers, self.metric, self._frame, self._problem.pairs, self._problem.distance)
 
     @property
     def _flows(self) -> Array:
         return self._buffers[self._side]
 
-    def _note_size(self) -> float:
-        size = float(max(self._flows.max(), -self._flows.min()))
-        self._strides.note(self.k, size, self._shift)
-        return size
+    def _flow_size(self) -> float:
+        return float(max(self._flows.max(), -self._flows.min()))
 
     def _unscaled(self, values: Array, shift: Array | int) -> Array:
         check(values)
         return np.ldexp(values, -np.minimum(shift, 5000).astype(np.int32))
 
     def run(self, count: int) -> Array:
+        return self.measure(count)[0]
+
+    def measure(self, count: int) -> tuple[Array, Array]:
+        values = self._run(count)
+        return values, self._probe.measure(count) + self._own_errors(values)
+
+    def _own_errors(self, values: Array) -> Array:
+        """From ties, and from adding up a flow's cost."""
+        return pruning.tie_errors(values) + ROUNDING * math.sqrt(self.metric.size) * values
+
+    def _run(self, count: int) -> Array:
         if self.k == 0 and self._first_step:
             cost, plans = self._first_step()
-            self._advance(1)
+            self._multiply(1)
             self._plans, self._memory.upper[:] = plans, cost
             ratios = cost / self._problem.distance
             self._level, self._memory.leader[:] = float(ratios.max()), ratios.argmax()
-            return np.r_[float(self._level), self.run(count - 1)]
+            return np.r_[float(self._level), self._run(count - 1)]
         values = [np.empty(0)]
         while count:
             solved, steps = self._memory.next_slot.sum(), count if self._workers == 1 else min(count, 4)
-            values.append(
-                np.array([self.jump(1)[0] for _ in range(steps)])
-                if self._is_threaded
-                else self._run_alone(steps)
-            )
+            values.append(self._run_shared(steps) if self._is_threaded else self._run_alone(steps))
             count -= steps
             # Where many pairs tie, even a small chain's solves are worth sharing out.
             solving = 1e-7 * self.metric.size * (self._memory.next_slot.sum() - solved) / steps
             self._is_threaded = self._workers > 1 and max(solving, self.step_cost) > 4 * _THREADED_STEP
         return np.concatenate(values)
+
+    def _run_shared(self, count: int) -> Array:
+        values = np.empty(count)
+        for step in range(count):
+            self._multiply(1)
+            values[step] = self._largest()
+        return values
 
     def _run_alone(self, count: int) -> Array:
         levels, shifts = np.zeros(count), np.zeros(count, np.int64)
@@ -144,19 +161,38 @@ class Search(Stepper):
         shifts = self._shift + np.cumsum(shifts)
         self.k, self._side = self.k + count, (self._side + count) % 2
         self._level, self._shift = float(levels[-1]), int(shifts[-1])
-        self._note_size()
         return self._unscaled(levels, shifts)
 
     def jump_cost(self, steps: int) -> float:
         return self.powers.product_cost(steps) + self._proof_cost
 
-    def jump(self, steps: int) -> tuple[float, float, float]:
+    def jump(self, steps: int) -> Sample:
         self._advance(steps)
-        memory, loss, end = self._memory, self._strides.relative_error(), self.k
-        if loss > _MOST_LOSS and end * self.powers.product_cost(1) < _MOST_REDONE:
-            self._may_stride = False
+        found = self._sample()
+        if 2 * found.error > EXACT_TO * found.value and self._single_steps_would_mend(found):
+            end, self._steps_singly_to = self.k, min(4 * self.k, _MOST_SINGLE_STEPS)
             self._restart()
-            return self.jump(end)
+            self._advance(end)
+            return self._sample()
+        return found
+
+    def _sample(self) -> Sample:
+        value = self._largest()
+        return Sample(value, float(self._probe.pair_errors().max() + self._own_errors(np.array([value]))[0]))
+
+    def _single_steps_would_mend(self, found: Sample) -> bool:
+        """Past a cutoff, a power of P cancels digits that single steps keep."""
+        if not self._has_strode or self.k > _MOST_SINGLE_STEPS:
+            return False
+        if self.k * self.powers.product_cost(1) >= _MOST_REDONE:
+            return False
+        probe = self._new_probe()
+        probe.advance(self.k)
+        return bool(3 * probe.pair_errors().max() < EXACT_TO * (found.value + found.error))
+
+    def _largest(self) -> float:
+        """The contraction at the present k."""
+        memory = self._memory
         level = pruning.lead(self._problem, memory, self._bases[0], self._flows, memory.leader[0])
         queue = pruning.doubtful(self._problem, memory, level)
         # Short calls, so that cancelling is prompt.
@@ -165,13 +201,7 @@ class Search(Stepper):
             if level != FAILED and len(part):
                 level = self._prove(part, level, rising=True)
         self._level = level
-        value = float(self._unscaled(np.array(level), self._shift))
-        error = value * loss * self.metric.stretch() if loss > _MOST_LOSS else 0.0
-        return (
-            max(value - error, 0.0),
-            min(value + error, self.metric.stretch()) if error else value,
-            math.inf,
-        )
+        return float(self._unscaled(np.array(level), self._shift))
 
     def cap(self) -> float:
         """W1 ≤ diam · TV, and total variation never rises."""
@@ -190,43 +220,53 @@ class Search(Stepper):
         self._memory.leader[:] = self._memory.leader[np.argmax(levels)]
         return FAILED if FAILED in levels else max(levels)
 
+    def _multiply(self, power: int) -> None:
+        """Move the flows, and the bounds on the pairs, on by P^power."""
+        jobs.checkpoint()
+        shift, size = pruning.rescaling(self._level), self.metric.size
+        old, new = self._flows, self._buffers[1 - self._side]
+        if power == 1 and not self.powers.is_dense:
+            parts = self._workers if self._product_cost > _THREADED_STEP else 1
+            cuts = [size * part // parts for part in range(parts + 1)]
+            step = partial(pruning.step_flows, self.powers.rows, old, self._home, 2.0**shift, new)
+            jobs.side_by_side(step, cuts[:-1], cuts[1:])
+        else:
+            np.matmul(self.powers.dense(power), old, out=new)
+            new -= new[self._home].copy()
+            new *= 2.0**shift
+        if power == 1 and self._plans is not _NO_PLANS:
+            pruning.carry(self._plans, 2.0**shift, self._memory.upper)
+        else:
+            self._memory.upper[:] = np.inf
+        self.k, self._side, self._shift = self.k + power, 1 - self._side, self._shift + shift
+        self._level *= 2.0**shift
+
     def _advance(self, steps: int) -> None:
-        """Move the flows, and the bounds on the pairs, `steps` steps on."""
-        end, size = self.k + steps, self.metric.size
-        while self.k < end and self._shift < 1200 and self._level > 0:
-            jobs.checkpoint()
-            shift = pruning.rescaling(self._level)
-            stride = self.powers.stride(end - self.k, keep_accuracy=True) if self._may_stride else 1
-            if stride > 1:
-                self._note_size()
-                self._strides.add(self.k + stride)
-            old, new = self._flows, self._buffers[1 - self._side]
-            if stride == 1 and not self.powers.is_dense:
-                parts = self._workers if self._product_cost > _THREADED_STEP else 1
-                cuts = [size * part // parts for part in range(parts + 1)]
-                step = partial(pruning.step_flows, self.powers.rows, old, self._home, 2.0**shift, new)
-                jobs.side_by_side(step, cuts[:-1], cuts[1:])
-            else:
-                np.matmul(self.powers.dense(stride), old, out=new)
-                new -= new[self._home].copy()
-                new *= 2.0**shift
-            if stride == 1 and self._plans is not _NO_PLANS:
-                pruning.carry(self._plans, 2.0**shift, self._memory.upper)
-            else:
-                self._memory.upper[:] = np.inf
-            self.k, self._side, self._shift = self.k + stride, 1 - self._side, self._shift + shift
+        """Move `steps` steps on, by strides where they are cheaper."""
+        end = self.k + steps
+        while self.k < end:
             # Between samples the flows' own size stands in for the level.
-            if self.k < end and (stride > 1 or self.k % 8 == 0):
-                self._level = self._note_size()
-            elif self.k == end and self._strides.wants(end):
-                self._note_size()
-        if self.k < end:  # all is below the smallest double, or exactly zero
-            self.k, self._flows[:], self._memory.upper[:] = end, 0.0, 0.0
-            self._strides = StrideLog()
+            if self._level == 0 or (self.k % 8 == 0 and self.k > end - steps):
+                self._level = self._flow_size()
+            if self._level == 0 or self._shift > _MOST_SHIFT:
+                # The probe stays where it is: what rounding left here is no larger later, in total variation.
+                self.k, self._flows[:], self._memory.upper[:] = end, 0.0, 0.0
+                return
+            power = self.powers.stride(end - self.k, keep_accuracy=True) if end > self._steps_singly_to else 1
+            self._multiply(power)
+            if power == 1:
+                self._probe.advance(1)
+            else:
+                self._probe.stride(power)
+                self._level, self._has_strode = self._flow_size(), True
+
+    def pair_errors(self) -> Array:
+        """The absolute error of each pair's W1 / d at the present k."""
+        return self._probe.pair_errors()
 
     def all_pairs(self, k: int, partly: Callable[[Array], None] | None = None) -> Array:
         """Advance to k, and give W1 / d for every pair. `partly` sees NaN for those to come."""
-        self._level = self._note_size()
+        self._level = self._flow_size()
         self._advance(k - self.k)
         count = len(self._problem.pairs)
         self._memory.upper[:] = np.inf

@@ -4,6 +4,8 @@ On an undirected graph every spanning tree carries exactly one flow with the giv
 any tree is a feasible start, and the cost at any moment is an upper bound on W1. No library offers
 both. Cycling is prevented by keeping the tree strongly feasible: arcs with no flow point to the
 root, and the last blocking arc of the cycle leaves.
+
+The kernels hold no constant that is a double, so they also run, uncompiled, on Python's integers.
 """
 
 from typing import NamedTuple
@@ -11,11 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ricci_gui.engine import jobs
-from ricci_gui.engine.compiled import Array, kernel
+from ricci_gui.engine.compiled import Array, kernel, uncompiled
 from ricci_gui.engine.errors import SolverError
+from ricci_gui.engine.transport.paths import Frame, Graph
+from ricci_gui.engine.values import ROUNDING
 
 _PRICING_BLOCK = 20
 FAILED = -1.0
+_TOLERANCE = 1e-14  # of the largest potential, whose rounding every other potential may carry
 
 
 class Basis(NamedTuple):
@@ -34,70 +39,79 @@ class Basis(NamedTuple):
     cancelled: Array  # one flag, which ends a solve early
 
 
+_NUMBERS = ("flow", "sign", "potential")  # the other fields are indices
+
+
 def new_basis(size: int, job: jobs.Job) -> Basis:
-    real = {"flow", "sign", "potential"}
-    arrays = {name: np.zeros(size, float if name in real else np.int32) for name in Basis._fields}
+    arrays = {name: np.zeros(size, float if name in _NUMBERS else np.int32) for name in Basis._fields}
     return Basis(**arrays | {"cancelled": job.cancelled.flag})
 
 
-def check(costs: Array) -> None:
+def solver_error(graph: Graph) -> float:
+    """A solve's error, for each unit of mass times the diameter. With equal lengths it is only rounding."""
+    return 2 * ROUNDING if graph.uniform else _TOLERANCE
+
+
+def check(costs: Array | float) -> None:
     if np.any(costs == FAILED):
         jobs.checkpoint()  # it may have been cancelled
         raise SolverError("The transport solver did not converge")
 
 
 @kernel
-def _load(basis: Basis, size: int, supply: Array, length: Array) -> float:
-    """Derive flows, potentials and child lists from the tree. Gives the flow's cost."""
+def _load(basis: Basis, size: int, supply: Array, length: Array) -> tuple[float, float]:
+    """Derive flows, potentials and child lists from the tree. Gives the cost, and the largest potential."""
     order, parent, edge, flow, sign, potential, depth, child, after, before, _ = basis
     for node in range(size):
         flow[node] = supply[node]
         child[node] = -1
-    cost = 0.0
+    cost = largest = 0
     for position in range(size - 1, 0, -1):
         node = order[position]
         above = parent[node]
         flow[above] += flow[node]
-        sign[node] = 1.0 if flow[node] >= 0 else -1.0
+        sign[node] = 1 if flow[node] >= 0 else -1
         flow[node] = abs(flow[node])
         cost += flow[node] * length[edge[node]]
         after[node], before[node] = child[above], -1
         if child[above] >= 0:
             before[child[above]] = node
         child[above] = node
-    potential[order[0]], depth[order[0]] = 0.0, 0
+    potential[order[0]], depth[order[0]] = 0, 0
     for position in range(1, size):
         node = order[position]
         potential[node] = potential[parent[node]] + sign[node] * length[edge[node]]
         depth[node] = depth[parent[node]] + 1
-    return cost
+        largest = max(largest, abs(potential[node]))
+    return cost, largest
 
 
 @kernel
-def improve(
-    basis: Basis, size: int, supply: Array, ends: Array, length: Array, count: int, cutoff: float
+def _pivot(
+    basis: Basis,
+    size: int,
+    ends: Array,
+    length: Array,
+    count: int,
+    loaded: tuple[float, float],
+    cutoff: float,
+    tolerance: float,
 ) -> float:
-    """Pivot on the first `count` edges until the cost is optimal or below `cutoff`.
-
-    Gives the cost, or FAILED. At the optimum `potential` is 1-Lipschitz and attains it.
-    """
     order, parent, edge, flow, sign, potential, depth, child, after, before, cancelled = basis
-    cost = _load(basis, size, supply, length)
+    cost, largest = loaded
     root, cursor, pivots = order[0], 0, 0
     # The best edge of the first block that has one enters. To get under a cut-off quickly, the best
     # is the one near most flow, from a large block; to reach the optimum, it is the most violated.
     is_hurried = cutoff > 0 and count > 600
     block = max(_PRICING_BLOCK, count // (20 if is_hurried else 100))
     while cost >= cutoff:
-        entering, violation, promise, unseen = -1, 0.0, -1.0, count
+        entering, violation, promise, unseen = -1, tolerance * largest, -1.0, count
+        least = violation
         while entering < 0 and unseen > 0:
             stop = min(cursor + block, count)
             for e in range(np.uint32(cursor), np.uint32(stop)):  # unsigned, to skip the test for wrap-around
-                first, second = potential[ends[e, 0]], potential[ends[e, 1]]
-                excess = abs(first - second) - length[e]
-                if excess > (0.0 if is_hurried else violation) and excess > 1e-14 * (
-                    abs(first) + abs(second)
-                ):
+                excess = abs(potential[ends[e, 0]] - potential[ends[e, 1]]) - length[e]
+                if excess > (least if is_hurried else violation):
                     gain = excess * (flow[ends[e, 0]] + flow[ends[e, 1]]) if is_hurried else excess
                     if gain > promise:
                         entering, violation, promise = np.int64(e).item(), excess, gain
@@ -140,9 +154,9 @@ def improve(
 
         # Hang the subtree that is cut off from the entering edge, reversing the path in it.
         if up_room <= down_room:
-            top, above, leaving, new_sign = sink, source, up_block, -1.0
+            top, above, leaving, new_sign = sink, source, up_block, -1
         else:
-            top, above, leaving, new_sign = source, sink, down_block, 1.0
+            top, above, leaving, new_sign = source, sink, down_block, 1
         node, new_edge, new_flow = top, np.int32(entering), amount
         while True:
             old_parent = parent[node]
@@ -170,6 +184,7 @@ def improve(
             head += 1
             potential[node] = potential[parent[node]] + sign[node] * length[edge[node]]
             depth[node] = depth[parent[node]] + 1
+            largest = max(largest, abs(potential[node]))
             below = child[node]
             while below >= 0:
                 order[tail] = below
@@ -179,13 +194,43 @@ def improve(
     if pivots == 0:
         return cost
     order[0], tail = root, 1
-    exact_cost = 0.0  # the running cost has gathered rounding
+    recounted = 0  # the running cost has gathered rounding
     for head in range(size):
         below = child[order[head]]
         while below >= 0:
             order[tail] = below
-            exact_cost += flow[below] * length[edge[below]]
+            recounted += flow[below] * length[edge[below]]
             tail += 1
             below = after[below]
     # A solve that was cut off must not pass for an optimum.
-    return exact_cost if cost >= cutoff else min(exact_cost, cutoff * (1 - 1e-15))
+    return recounted if cost >= cutoff else min(recounted, cutoff * (1 - 1e-15))
+
+
+@kernel
+def improve(
+    basis: Basis, size: int, supply: Array, ends: Array, length: Array, count: int, cutoff: float
+) -> float:
+    """Pivot on the first `count` edges until the cost is optimal or below `cutoff`.
+
+    Gives the cost, or FAILED. At the optimum `potential` is 1-Lipschitz and attains it.
+    """
+    loaded = _load(basis, size, supply, length)
+    return _pivot(basis, size, ends, length, count, loaded, cutoff, _TOLERANCE)
+
+
+def exact_cost(graph: Graph, frame: Frame, length: Array, supply: Array) -> int:
+    """W1 for lengths and supplies that are Python integers. Any surplus is left at the frame's root."""
+    size, count = len(supply), len(length)
+    basis = new_basis(size, jobs.current())
+    basis.order[:], basis.parent[:], basis.edge[:] = frame.order, frame.parent, frame.edge
+    if not frame.is_exact and supply.any():
+        # The optimal tree in doubles leaves few pivots for the slow arithmetic.
+        rounded = (supply / np.abs(supply).max()).astype(float)
+        check(improve(basis, size, rounded, graph.ends, graph.length, count, 0.0))
+    basis = basis._replace(**{name: np.zeros(size, object) for name in _NUMBERS})
+    loaded = uncompiled(_load)(basis, size, supply, length)
+    if frame.is_exact:
+        return int(loaded[0])
+    cost = uncompiled(_pivot)(basis, size, graph.ends, length, count, loaded, 0, 0)
+    check(cost)
+    return int(cost)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ricci_gui.engine.analysis import Analysis, attempt
-from ricci_gui.engine.quantities import FUNCTIONS, title_of
+from ricci_gui.engine.quantities import FUNCTIONS
 from ricci_gui.engine.sweep import Sweep
 from ricci_gui.engine.table import Row
 from ricci_gui.engine.values import Value, number_text
@@ -31,7 +31,7 @@ def cells(row: Row) -> tuple[str, ...]:
     marks = {"corrected": " (corrected)", "derived": " (derived here)"}
     return (
         result.label + marks.get(result.status, ""),
-        title_of(result.quantity),
+        row.quantity_title,
         "" if row.at is None else f"{FUNCTIONS[result.quantity].variable} = {number_text(row.at)}",
         bound_text(row, row.bound),
         str(row.truth or ""),

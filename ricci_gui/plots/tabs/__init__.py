@@ -14,7 +14,7 @@ def _overview(document: Document, a: Analysis) -> Figure:
     panels = curvature.curve_panel(a, only_telling=True), concentration.tail_panel(a, only_telling=True)
     numbers = (
         *(headline(a, name) for name in ("kappa_1", "first_positive", "kappa_sum")),
-        *(headline(a, name, or_bound=True) for name in ("absolute_spectral_gap", "mixing_time")),
+        *(headline(a, name, or_bound=True) for name in (mixing.rate_result(a).quantity, "mixing_time")),
     )
     return Figure(panels, numbers)
 

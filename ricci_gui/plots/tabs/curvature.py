@@ -9,7 +9,7 @@ from ricci_gui.engine.analysis import Analysis, attempt
 from ricci_gui.engine.bounds import curvature, results_for
 from ricci_gui.engine.chain import Profiles
 from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import POSITIVE, Curve, thinned
+from ricci_gui.engine.curve import Curve, thinned
 from ricci_gui.plots.description import Axis, Band, Figure, Item, Line, Panel
 from ricci_gui.plots.series import (
     ZERO,
@@ -23,10 +23,12 @@ from ricci_gui.plots.series import (
     with_items,
 )
 
+NOISE = 1e-13
+
 
 def plotted(contraction: Array, log: bool) -> Array:
     # A κ_k that is 0 to rounding is drawn as 0, so that an axis never magnifies noise.
-    return contraction if log else np.where(np.abs(1 - contraction) <= 1 - POSITIVE, 0.0, 1 - contraction)
+    return contraction if log else np.where(np.abs(1 - contraction) <= NOISE, 0.0, 1 - contraction)
 
 
 def curve_items(curve: Curve, log: bool = False) -> list[Item]:
@@ -35,7 +37,8 @@ def curve_items(curve: Curve, log: bool = False) -> list[Item]:
     if curve.kind == "bound":
         return [truth(k, safe, curve.method, dash="dashed")]
     items: list[Item] = []
-    if curve.kind == "bracket":
+    is_closed = curve.exact if log else curve.is_sharp
+    if not is_closed.all():
         # The safe end may be far off while the bracket is wide, so the other end sets the range.
         ends = np.minimum(safe, other), np.maximum(safe, other)
         items.append(
@@ -54,7 +57,7 @@ def curve_items(curve: Curve, log: bool = False) -> list[Item]:
         )
     if curve.low_source:
         return [*items, truth(k, other, f"{curve.low_source} (upper bound on κ_k)", dash="dashed")]
-    return [*items, truth(k, np.where(curve.exact, safe, np.nan), marked=len(k) <= 30)]
+    return [*items, truth(k, np.where(is_closed, safe, np.nan), marked=len(k) <= 30)]
 
 
 def curve_panel(a: Analysis, log: bool = False, only_telling: bool = False, last: int | None = None) -> Panel:

@@ -8,13 +8,20 @@ from ricci_gui.document import Document
 from ricci_gui.engine.analysis import Analysis, attempt
 from ricci_gui.engine.bounds import mixing
 from ricci_gui.engine.bounds.declaration import Result
-from ricci_gui.engine.curve import geometric, thinned
+from ricci_gui.engine.curve import thinned
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.quantities import value_of
 from ricci_gui.engine.table import ONCE, best_bound
 from ricci_gui.engine.values import Value
 from ricci_gui.plots.description import Axis, Figure, Item, Line, Panel, Rule
 from ricci_gui.plots.series import ZERO, Reasons, bound_line, headline, or_reason, steps_axis, truth
+
+_VISIBLE_ERROR = 1e-3  # in an eigenvalue
+
+
+def rate_result(a: Analysis) -> Result:
+    """The bound on the rate that governs mixing. With transient states, a gap does not."""
+    return mixing.decay_rate if a.chain.has_transient_states() else mixing.absolute_gap
 
 
 def _distance_panel(a: Analysis) -> Panel:
@@ -38,7 +45,7 @@ def _distance_panel(a: Analysis) -> Panel:
             bound_line(a, mixing.mixing_time, t, np.minimum(mixing.stretch(a) * a.envelope.at(t), 1))
         )
     if reasons.attempt(mixing.path_coupling.title, lambda: mixing.path_coupling.evaluate(a, ONCE)):
-        one_step = np.minimum(geometric(a.curve.high[1], t, mixing.stretch(a)), 1)
+        one_step = np.minimum(mixing.stretch(a) * a.one_step_powers(t), 1)
         items.append(replace(bound_line(a, mixing.path_coupling, t, one_step), shown=True))
     message = "" if items else "Neither d(t) nor a bound on it is known."
     items += [
@@ -68,10 +75,12 @@ def _gap_panel(a: Analysis) -> Panel:
         items.append(replace(bound_line(a, result, k, y), key=label, label=f"{label} (bound)", **more))  # type: ignore[arg-type]
         tops.append(y.max() if items[-1].shown else 0)
 
-    add_bound(mixing.absolute_gap, mixing.rate_bound(k, curve.high), "1 − (1 − κ_k)^{1/k}")
-    add_bound(mixing.absolute_gap, curve.kappa / k, "κ_k / k", dash="dotted")
-    gaps = {"absolute_spectral_gap": ("γ*", "text")}
-    if not a.chain.is_reversible():
+    rate = rate_result(a)
+    add_bound(rate, mixing.rate_bound(k, curve.safe_high), "1 − (1 − κ_k)^{1/k}")
+    add_bound(rate, (1 - curve.safe_high) / k, "κ_k / k", dash="dotted")
+    is_transient = a.chain.has_transient_states()
+    gaps = {rate.quantity: ("1 − |λ_2|" if is_transient else "γ*", "text")}
+    if not a.chain.is_reversible() and not is_transient:
         gaps["pseudo_spectral_gap"] = "γ_{ps}", "muted"
         back = reasons.attempt("The bound on γ_{ps}", lambda: a.reversed_curve)
         if back:
@@ -96,9 +105,9 @@ def _gap_panel(a: Analysis) -> Panel:
         raise Unavailable(f"no positive bound on the gap up to k = {last:,}")
     return Panel(
         "gap",
-        "Bounds on the gap",
+        "Bounds on the rate of decay" if is_transient else "Bounds on the gap",
         steps_axis(a, last),
-        Axis("gap", limits=(-0.25 * top, 1.15 * top)),
+        Axis("rate" if is_transient else "gap", limits=(-0.25 * top, 1.15 * top)),
         tuple(items),
         notes=reasons.notes(),
     )
@@ -106,15 +115,19 @@ def _gap_panel(a: Analysis) -> Panel:
 
 def _spectrum_panel(a: Analysis) -> Panel:
     values, which = a.chain.eigenvalues()
-    if a.chain.absolute_gap().kind == "lower bound":
+    rate, second = a.chain.decay_rate(), np.abs(values[1:]).max(initial=0.0)
+    if (
+        rate.kind == "lower bound"
+        or not rate.low - _VISIBLE_ERROR <= 1 - second <= rate.high + _VISIBLE_ERROR
+    ):
         raise Unavailable("the eigenvalues of this matrix are too sensitive to rounding to be drawn")
-    gap = attempt(lambda: best_bound(a, "absolute_spectral_gap"))
+    gap = attempt(lambda: best_bound(a, rate_result(a).quantity))
     radius = [1 - gap.low] if isinstance(gap, Value) else []
     bound = {
         "key": "1 − (1 − κ_k)^{1/k}",
         "colour": "red",
         "dash": "dashed",
-        "result": mixing.absolute_gap.key,
+        "result": rate_result(a).key,
     }
     title = "Eigenvalues" if which == "all" else f"Eigenvalues: {which}"
     if np.isrealobj(values) or not np.abs(values.imag).max() > 1e-9:
@@ -140,6 +153,14 @@ def _spectrum_panel(a: Analysis) -> Panel:
     )
 
 
+def _rates(a: Analysis) -> tuple[str, ...]:
+    if a.chain.is_absorbed():
+        return ("decay_rate",)
+    if a.chain.has_transient_states():
+        return "decay_rate", "absolute_spectral_gap"
+    return "absolute_spectral_gap", "pseudo_spectral_gap"
+
+
 def figure(document: Document, a: Analysis) -> Figure:
     panels = (
         or_reason("distance", "Distance from π", lambda: _distance_panel(a)),
@@ -150,6 +171,6 @@ def figure(document: Document, a: Analysis) -> Figure:
     numbers = (
         headline(a, "mixing_time"),
         ("its bound from curvature", str(bound) if isinstance(bound, Value) else "none"),
-        *(headline(a, name, or_bound=True) for name in ("absolute_spectral_gap", "pseudo_spectral_gap")),
+        *(headline(a, name, or_bound=True) for name in _rates(a)),
     )
     return Figure(panels, numbers)

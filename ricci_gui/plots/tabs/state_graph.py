@@ -11,11 +11,11 @@ from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, Remedy, Unavailable
 from ricci_gui.engine.layout import by_distance
 from ricci_gui.engine.listed import ListedChain
-from ricci_gui.engine.values import number_text
+from ricci_gui.engine.values import Value, number_text
 from ricci_gui.plots.description import Axis, Dots, Item, Line, Note, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.series import ZERO, cursor, steps_axis
-from ricci_gui.plots.tabs.curvature import curve_items, plotted
+from ricci_gui.plots.tabs.curvature import NOISE, curve_items, plotted
 
 MOST_DRAWN_EDGES = 60_000
 
@@ -91,10 +91,11 @@ def curvature_map(a: Analysis, pair: tuple[int, int] | None = None) -> Panel:
 
     def describe(edge: int) -> str:
         x, y = (chain.labels[end] for end in edges[edge])
-        return (
-            f"{x}  –  {y}\nκ = {number_text(kappa[edge]) if np.isfinite(kappa[edge]) else '…'} at k = "
-            f"{k:,}\nClick to see the transport"
+        value = (
+            Value.exact(kappa[edge]) if abs(kappa[edge]) > 1e4 * NOISE else Value.around(kappa[edge], NOISE)
         )
+        told = value if np.isfinite(kappa[edge]) else "…"
+        return f"{x}  –  {y}\nκ = {told} at k = {k:,}\nClick to see the transport"
 
     coloured = _edges(
         chain,

@@ -1,0 +1,169 @@
+"""Estimates how far rounding has moved the search's 1 − κ_k.
+
+A product with P in doubles is the exact product with P + δP, where each entry of δP is one rounding
+of that of P; the rounding of the user's own numbers has the same form. So for a function g on the
+states, the error e of g_k = P^k g obeys, to first order,
+
+    e_{k+1} = P e_k + δP g_k.
+
+The probe follows this for a few functions g and seeded δP, and reads off the Lipschitz constant of
+e_k. Dividing by a pair's distance is what lets a metric's stretch show. It is an estimate and not a
+proof, so it is multiplied by a margin, and tested against exact arithmetic.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ricci_gui.engine import jobs
+from ricci_gui.engine.compiled import Array, kernel, vector_kernel
+from ricci_gui.engine.metric import Metric
+from ricci_gui.engine.powers import Powers
+from ricci_gui.engine.transport.one_step import Rows
+from ricci_gui.engine.transport.paths import Frame
+from ricci_gui.engine.transport.simplex import solver_error
+from ricci_gui.engine.values import ROUNDING, UNDERFLOW
+
+_MARGIN = 16.0
+_TRIALS = 4
+# The first of each block of columns: g, g with each entry disturbed, e, and a function as rough as can be.
+_PLAIN, _DISTURBED, _ERROR, _ROUGH = (block * _TRIALS for block in range(4))
+_COLUMNS = 4 * _TRIALS
+_HEADROOM = 2.0**200  # keeps the columns clear of underflow while 1 − κ_k is in range
+_ENTRIES_A_CALL = 10**6
+
+
+class _Setting(NamedTuple):
+    home: int
+    row_noise: Array  # δP(x, y) is one rounding of P(x, y) · row_noise[x] · column_noise[y]
+    column_noise: Array
+    pairs: Array
+    distance: Array  # in the columns' own unit
+    solver_error: float
+
+
+@vector_kernel
+def _disturb(setting: _Setting, columns: Array, roundings: float) -> None:
+    """Add the error of the product just taken, and centre on the home state as the search does."""
+    at_home = columns[setting.home].copy()
+    for x in range(len(columns)):
+        for trial in range(_TRIALS):
+            rounded = columns[x, _DISTURBED + trial] + at_home[_PLAIN + trial]
+            columns[x, _ERROR + trial] += roundings * setting.row_noise[x, trial] * rounded
+    at_home = columns[setting.home].copy()
+    for x in range(len(columns)):
+        for column in range(_COLUMNS):
+            centred = columns[x, column] - at_home[column]
+            columns[x, column] = centred if abs(centred) > UNDERFLOW else 0.0
+        for trial in range(_TRIALS):
+            columns[x, _DISTURBED + trial] = setting.column_noise[x, trial] * columns[x, _PLAIN + trial]
+
+
+@vector_kernel
+def _pair_error(setting: _Setting, columns: Array, pair: int) -> float:
+    x, y = setting.pairs[pair, 0], setting.pairs[pair, 1]
+    stepping, solving = 0.0, 0.0
+    for trial in range(_TRIALS):
+        stepping += abs(columns[x, _ERROR + trial] - columns[y, _ERROR + trial])
+        solving += abs(columns[x, _ROUGH + trial] - columns[y, _ROUGH + trial])
+    return (_MARGIN * ROUNDING * stepping + setting.solver_error * solving) / _TRIALS / setting.distance[pair]
+
+
+@kernel
+def _pair_errors(setting: _Setting, columns: Array) -> Array:
+    errors = np.empty(len(setting.pairs))
+    for pair in range(len(errors)):
+        errors[pair] = _pair_error(setting, columns, pair)
+    return errors
+
+
+@vector_kernel
+def _take_steps(setting: _Setting, rows: Rows, columns: Array, count: int, errors: Array) -> None:
+    """Unless `errors` is empty, it gets the largest error over the pairs after each step."""
+    start, target, chance = rows
+    earlier = np.empty_like(columns)
+    for step in range(count):
+        for x in range(len(columns)):
+            for column in range(_COLUMNS):
+                earlier[x, column], columns[x, column] = columns[x, column], 0.0
+        for x in range(len(columns)):
+            for entry in range(start[x], start[x + 1]):
+                y, weight = target[entry], chance[entry]
+                for column in range(_COLUMNS):
+                    columns[x, column] += weight * earlier[y, column]
+        _disturb(setting, columns, 1.0)
+        if len(errors):
+            largest = 0.0
+            for pair in range(len(setting.pairs)):
+                largest = max(largest, _pair_error(setting, columns, pair))
+            errors[step] = largest
+
+
+@kernel
+def _along_frame(order: Array, parent: Array, rises: Array) -> Array:
+    """Functions with the given rise on the frame's edge above each state."""
+    functions = rises.copy()
+    for state in order:
+        if parent[state] != state:
+            functions[state] += functions[parent[state]]
+    return functions
+
+
+@kernel
+def _noise(size: int) -> Array:
+    """Three blocks of numbers between ½ and 3/2 in size, of either sign, and the same on every run."""
+    noise, bits = np.empty((3, size, _TRIALS)), np.uint64(1)
+    for index in range(noise.size):
+        bits = bits * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)  # Knuth's generator
+        uniform = (bits >> np.uint64(11)) * 2.0**-52 - 1
+        noise.flat[index] = uniform + math.copysign(0.5, uniform)
+    return noise
+
+
+class Probe:
+    """Follows the search's steps and strides. All its errors are absolute, in W1 / d."""
+
+    def __init__(self, powers: Powers, metric: Metric, frame: Frame, pairs: Array, distance: Array) -> None:
+        self._powers, unit = powers, metric.least() / _HEADROOM
+        slopes, row_noise, column_noise = _noise(metric.size)
+        solving = 0.0 if frame.is_exact else solver_error(metric.graph())
+        # A share of the noise has one sign, since rows with equal entries are rounded alike.
+        self._setting = _Setting(
+            powers.home(), row_noise + 0.25, column_noise + 0.25, pairs, distance / unit, solving
+        )
+        rough = slopes * (0.0 if frame.is_exact else metric.diameter().high)
+        slopes[:, 0] = 1.0  # the distance from home, which is as smooth as the slowest modes
+        plain = _along_frame(frame.order, frame.parent, slopes * frame.length[:, None])
+        self._columns = np.hstack([plain, plain, np.zeros_like(plain), rough]) / unit
+        _disturb(self._setting, self._columns, 0.0)
+        self._owed = 0  # steps not yet taken
+
+    def _catch_up(self) -> None:
+        while self._owed:
+            jobs.checkpoint()
+            count = min(self._owed, 1 + _ENTRIES_A_CALL // self._powers.matrix.nnz)
+            _take_steps(self._setting, self._powers.rows, self._columns, count, np.empty(0))
+            self._owed -= count
+
+    def advance(self, steps: int) -> None:
+        """So many single steps."""
+        self._owed += steps
+
+    def stride(self, power: int) -> None:
+        """One product with P^power, which has gathered a rounding at each squaring."""
+        self._catch_up()
+        self._columns = self._powers.dense(power) @ self._columns
+        _disturb(self._setting, self._columns, math.sqrt(power.bit_length()))
+
+    def measure(self, count: int) -> Array:
+        """Take `count` single steps, and give the largest error after each."""
+        self._catch_up()
+        errors = np.empty(count)
+        _take_steps(self._setting, self._powers.rows, self._columns, count, errors)
+        return errors
+
+    def pair_errors(self) -> Array:
+        """The present error of each pair."""
+        self._catch_up()
+        return _pair_errors(self._setting, self._columns)

@@ -1,0 +1,115 @@
+"""Hands what doubles leave open to exact arithmetic, wherever that is affordable."""
+
+import contextlib
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ricci_gui.engine import jobs
+from ricci_gui.engine.cache import remembered
+from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.curve import Curve
+from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.metric import Metric
+from ricci_gui.engine.stepping import trace
+from ricci_gui.engine.transport.line import Line
+from ricci_gui.engine.transport.rational import RationalSearch
+from ricci_gui.engine.transport.readings import Weights
+from ricci_gui.engine.values import EXACT_TO, Value
+from ricci_gui.engine.whole_powers import FULL_BITS
+
+_WORK = "exact arithmetic"
+_CURVE_BITS = 256  # beside those that the metric's stretch takes; a whole curve ends near 1e-13
+_CURVE_SAMPLES = 200  # about as many as a whole curve has
+_SIGN_BITS = 8_192  # keeps some 150 steps exact, with entries of a double's full length
+_BITS_A_STEP = 64
+
+
+class Settling:
+    def __init__(self, weights: Weights, metric: Metric, compared: Callable[[], Array]) -> None:
+        """`compared` gives the pairs over which 1 − κ_k is the largest."""
+        self._weights, self._metric, self._compared = weights, metric, compared
+
+    def _search(self, pairs: Array, bits: int = FULL_BITS) -> RationalSearch:
+        return RationalSearch(self._weights, self._metric, pairs, bits)
+
+    def whole_curve(self, rough: Curve, until: int, horizon: int) -> Curve:
+        """The curve again, if rounding would show on a plot of the `rough` one."""
+        if rough.is_sharp.all():
+            return rough
+        search = self._search(self._compared(), _CURVE_BITS + math.ceil(math.log2(self._metric.stretch())))
+        search.horizon = horizon
+        try:
+            jobs.afford(_CURVE_SAMPLES * search.step_cost, _WORK)
+        except Unavailable:
+            return rough
+        return trace(search, until)
+
+    def samples(self, rough: Curve, is_loose: Array, pairs: Array | None = None) -> Curve:
+        """With the loose samples settled."""
+        loose = np.flatnonzero(is_loose)
+        if not len(loose):
+            return rough
+        search = self._search(self._compared() if pairs is None else pairs)
+        try:
+            jobs.afford(search.cost_of(rough.k[loose]), _WORK)
+        except Unavailable:
+            return rough
+        values, errors, _ = np.transpose([search.jump(k - search.k) for k in rough.k[loose].tolist()])
+        return rough.narrowed(loose, Curve.around(rough.k[loose], values, errors, search.method))
+
+    def ratios(self, pairs: Array, k: int, rough: Array, errors: Array) -> Array:
+        """1 − κ_k(x, y) for each pair, such that κ_k(x, y) is exact to rounding."""
+        loose = np.flatnonzero(errors > EXACT_TO * np.maximum(rough, 1.0))
+        if not len(loose):
+            return rough
+        search = self._search(pairs[loose])
+        jobs.afford(
+            search.cost_of(np.array([k])), "in a metric that spans so widely, the curvature of each pair"
+        )
+        search.advance(k)
+        settled = rough.copy()
+        for index, pair in enumerate(loose):
+            found = search.ratio(index)
+            if found.radius > EXACT_TO * max(float(found.centre), 1.0):
+                raise Unavailable(
+                    "the metric spans so widely that the last digits of P decide a pair's curvature"
+                )
+            settled[pair] = float(found.centre)
+        return settled
+
+    @remembered
+    def _line(self) -> Line:
+        return Line(self._weights, self._metric)
+
+    @remembered
+    def kappa(self, k: int) -> Value:
+        """κ_k to relative accuracy, however near 0 it is."""
+        with contextlib.suppress(Unavailable):
+            return self._line().kappa(k)
+        bits = _BITS_A_STEP * (k + 8)
+        search = self._search(self._compared(), bits if bits <= _SIGN_BITS else FULL_BITS)
+        jobs.afford(search.cost_of(np.array([k])), _WORK)
+        search.advance(k)
+        return search.contraction().from_one().value()
+
+    @remembered
+    def first_positive(self, least: int, most: float) -> tuple[float, float]:
+        """Narrow a bracket on the first k with κ_k > 0, by finding the sign at each k in turn."""
+        with contextlib.suppress(Unavailable):
+            first = self._line().first_positive()
+            return first, first
+        pairs = self._compared()
+        search = self._search(pairs, int(min(_BITS_A_STEP * (most + 8), _SIGN_BITS)))
+        suspects, spent = list(range(len(pairs))), search.cost_of(np.array([least]))
+        with contextlib.suppress(Unavailable):
+            while least < most:
+                jobs.afford(spent, _WORK)
+                search.advance(least - search.k)
+                is_positive = search.is_positive(suspects)
+                if is_positive is not False:
+                    return least, least if is_positive else most
+                least += 1
+                spent += search.costs.step + search.pair_cost
+        return least, most

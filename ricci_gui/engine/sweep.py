@@ -13,7 +13,6 @@ from ricci_gui.engine import jobs
 from ricci_gui.engine.analysis import Analysis
 from ricci_gui.engine.bounds import GENERAL
 from ricci_gui.engine.cache import RecentCache, remembered
-from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, Refusal, quoted
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.parameters import Choice, Flag, Number, Parameter, Values, pick
@@ -141,13 +140,3 @@ def find_sweep(
     fixed = [item for item in (*parameters.items(), *settings.items()) if item[0] not in moving]
     key = model.name, *fixed, *((axis.parameter.name, axis.values) for axis in axes), names
     return _recent.get(key, lambda: Sweep(model, parameters, settings, axes, names))
-
-
-def fitted_exponent(x: Array, y: Array) -> tuple[float, float] | None:
-    """b and c of |y| ≈ c x^b, by least squares on the upper half of the points."""
-    usable = np.flatnonzero(np.isfinite(y) & (y > 0) & (x > 0))
-    usable = usable[np.argsort(x[usable])][min(len(usable) // 2, max(len(usable) - 3, 0)) :]
-    if len(usable) < 2:
-        return None
-    slope, intercept = np.polyfit(np.log(x[usable]), np.log(y[usable]), 1)
-    return (float(slope), float(np.exp(intercept))) if abs(intercept) < 700 else None

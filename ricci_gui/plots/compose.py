@@ -12,6 +12,7 @@ from ricci_gui.engine.analysis import Analysis, attempt
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError
 from ricci_gui.engine.parameters import pick
+from ricci_gui.engine.sweep import variables
 from ricci_gui.plots.description import (
     Axis,
     Band,
@@ -28,6 +29,7 @@ from ricci_gui.plots.description import (
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.palette import GHOSTS
 from ricci_gui.plots.tabs import BUILDERS
+from ricci_gui.plots.tabs.sweep import sweep_of
 
 _NAMES: dict[str, tuple[str, Callable[[Analysis], object]]] = {
     "state": ("state", lambda a: a.chain.listing().index(a.settings["state"])),
@@ -87,6 +89,14 @@ def _ghosts(document: Document, figure: Figure) -> Figure:
     panels, notes = {panel.name: panel for panel in figure.panels}, []
     for index, pin in enumerate(document.pins):
         past = replace(pin.state, options=document.options, tab=document.tab)
+        if document.tab == "sweep":  # left automatic, each model would take its own first parameter
+            name = sweep_of(document).axes[0].parameter.name
+            if name not in variables(past.model):
+                notes.append(
+                    Note(f"The pin {literal(pin.name)} is not drawn: its model has no {literal(name)}.")
+                )
+                continue
+            past = past.with_options({"vary": name})
         past = past.with_settings({name: document.settings[name] for name in ("k", "epsilon")})
         try:
             drawn = BUILDERS[document.tab](past, forgiving_analysis(past)[0])
@@ -100,6 +110,11 @@ def _ghosts(document: Document, figure: Figure) -> Figure:
             if target is None or target.message:
                 continue
             truths = [line for line in panel.items if isinstance(line, Line) and line.is_truth]
+            if truths and not (panel.x.means_the_same_as(target.x) and panel.y.means_the_same_as(target.y)):
+                notes.append(
+                    Note(f"The pin {literal(pin.name)} is left out where its axes mean something else.")
+                )
+                continue
             ghosts = [_ghost(line, pin, index, rank) for rank, line in enumerate(truths)]
             y = _with_room(target.y, ghosts, target.x.limits)
             panels[target.name] = replace(target, y=y, items=(*ghosts, *target.items))

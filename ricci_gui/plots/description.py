@@ -1,6 +1,6 @@
 """What a plot is, as plain data. The screen, the figure, the script and the CSV all read this."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -21,6 +21,10 @@ class Axis:
     limits: tuple[float, float] | None = None  # by default, those of the items that set the range
     whole: bool = False  # ticks only at whole numbers
     names: tuple[str, ...] = ()  # of the positions 0, 1, …, for a choice
+    meaning: Hashable = None  # what tells it from another chain's axis in the same plot, if anything does
+
+    def means_the_same_as(self, other: "Axis") -> bool:
+        return (self.meaning, self.names) == (other.meaning, other.names)
 
     def drawn(self, values: Array) -> Array:
         """Values as they are drawn: none so far outside the limits that a renderer chokes."""

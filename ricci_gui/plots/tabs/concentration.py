@@ -118,7 +118,7 @@ def _law_panel(a: Analysis) -> Panel:
     if not is_even:
         items.append(Segments(key="exact", starts=np.c_[x, 0 * y], ends=np.c_[x, y], width=1.5))
     items.append(truth(x, y, dash="solid" if is_even else "none", marked=not is_even))
-    return Panel("law", "Law of f under π", Axis("f"), Axis(label), tuple(items))
+    return Panel("law", "Law of f under π", Axis("f"), Axis(label, meaning=label), tuple(items))
 
 
 def _moment_panel(a: Analysis) -> Panel:

@@ -127,7 +127,9 @@ def _profile_panel(a: Analysis, name: str, title: str, profiles: Profiles, row: 
             )
     if kappa.min() > 2 * np.ptp(kappa):
         items[0] = replace(ZERO, sets_range=False)
-    return Panel(name, title, Axis(profiles.title, whole=True), Axis("κ_k(j)"), tuple(items))
+    return Panel(
+        name, title, Axis(profiles.title, whole=True, meaning=profiles.title), Axis("κ_k(j)"), tuple(items)
+    )
 
 
 def _profile(a: Analysis, name: str, prefix: str, k: int) -> Panel:

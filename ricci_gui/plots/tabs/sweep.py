@@ -9,8 +9,9 @@ from ricci_gui.document import Document
 from ricci_gui.engine.analysis import Analysis
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Deferred, Refusal, counted
+from ricci_gui.engine.fitting import PowerLaw, power_law
 from ricci_gui.engine.parameters import Number
-from ricci_gui.engine.sweep import SWEPT, Sweep, Varied, find_sweep, fitted_exponent, variables, varied
+from ricci_gui.engine.sweep import SWEPT, Sweep, Varied, find_sweep, variables, varied
 from ricci_gui.engine.values import Value, number_text
 from ricci_gui.plots.description import Axis, Dots, Figure, HeatMap, Item, Line, Note, Panel, Rule, Scale
 from ricci_gui.plots.markup import unicode_scripts
@@ -119,8 +120,22 @@ def _crossings(x: Array, y: Array, title: str, label: str) -> list[Item]:
     ]
 
 
+def _fit_line(fit: PowerLaw, x: Array, name: str, label: str, colour: str) -> Line:
+    """Drawn only over the points that follow it."""
+    x, exponent = x[x >= fit.start], f"{fit.exponent:.3f}".replace("-", "−")
+    return Line(
+        key=f"fit {name}",
+        label=f"fit: {number_text(fit.factor, 3)} {label}^{{{exponent}}}",
+        x=x,
+        y=np.exp(np.log(fit.factor) + fit.exponent * np.log(x)),
+        colour=colour,
+        dash="dotted",
+        sets_range=False,
+    )
+
+
 def _curves(sweep: Sweep) -> Panel:
-    (axis,), items = sweep.axes, list[Item]()
+    (axis,), items, notes = sweep.axes, list[Item](), list(_gaps(sweep))
     parameter, is_number = axis.parameter, isinstance(axis.parameter, Number) and None not in axis.values
     x, label = np.array(axis.values if is_number else range(len(axis.values)), float), parameter.symbol
     if isinstance(parameter, Number) and parameter.per:
@@ -146,22 +161,11 @@ def _curves(sweep: Sweep) -> Panel:
             )
         )
         items += _crossings(x[order], y[order], SWEPT[name].title, label) if is_number else []
-        fit = fitted_exponent(x, y) if is_log and positive else None
-        if fit:
-            exponent = f"{fit[0]:.3f}".replace("-", "−")
-            with np.errstate(over="ignore"):
-                fitted = fit[1] * x[order] ** fit[0]
-            items.append(
-                Line(
-                    key=f"fit {name}",
-                    label=f"fit: {number_text(fit[1], 3)} {label}^{{{exponent}}}",
-                    x=x[order],
-                    y=fitted,
-                    colour="blue" if colour == "text" else "amber",
-                    dash="dotted",
-                    sets_range=False,
-                )
-            )
+        if is_log and positive and all(value is not None for value in column):
+            if fit := power_law(x, y):
+                items.append(_fit_line(fit, x[order], name, label, "blue" if colour == "text" else "amber"))
+            else:
+                notes.append(Note(f"No power law fits the {SWEPT[name].title}."))
     known = np.concatenate(
         [[1.0] * (not any(np.isfinite(y).any() for y in values)), *(y[np.isfinite(y)] for y in values)]
     )
@@ -169,7 +173,13 @@ def _curves(sweep: Sweep) -> Panel:
         SWEPT[sweep.shown[0]].title if len(values) == 1 else "",
         positive and (is_log or known.max() > 100 * known.min()),
     )
-    x_axis = Axis(label, is_log, whole=not is_number, names=() if is_number else tuple(map(str, axis.values)))
+    x_axis = Axis(
+        label,
+        is_log,
+        whole=not is_number,
+        names=() if is_number else tuple(map(str, axis.values)),
+        meaning=(parameter.name, label),
+    )
     title = " and ".join(SWEPT[name].title for name in sweep.shown)
     return Panel(
         "sweep",
@@ -177,7 +187,7 @@ def _curves(sweep: Sweep) -> Panel:
         x_axis,
         y_axis,
         (*([] if positive else [ZERO]), *items),
-        notes=_gaps(sweep),
+        notes=tuple(notes),
     )
 
 

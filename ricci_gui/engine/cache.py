@@ -34,7 +34,7 @@ def _attempt(job: jobs.Job, key: Hashable, compute: Callable[[], Any]) -> _Outco
     try:
         value = compute()
     except Unavailable as error:
-        reason = type(error)(error.cause, error.remedies)  # without the frames and their arrays
+        reason = error.bare()
     finally:
         job.in_progress.pop()
     deferred, withheld = job.deferred - deferred, job.withheld - withheld
@@ -69,7 +69,7 @@ def remembered(method: Function) -> Function:
                 if len(outcomes) > _ARGUMENTS_KEPT:
                     del outcomes[next(iter(outcomes))]
         if outcome.reason:
-            raise type(outcome.reason)(outcome.reason.cause, outcome.reason.remedies)
+            raise outcome.reason.bare()
         return outcome.value
 
     return cast(Function, wrapper)

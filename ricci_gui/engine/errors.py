@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,14 @@ class Refusal(ValueError):
         self.remedies = tuple(remedies)
         advice = "; ".join(map(str, self.remedies))
         super().__init__(f"{cause} ({advice})" if advice else cause)
+
+    def bare(self) -> Self:
+        """A copy to keep or to pass on. It has no traceback, whose frames would keep their arrays alive."""
+        return type(self)(self.cause, self.remedies)
+
+    def about(self, name: str) -> Self:
+        """With the name of the file that it concerns."""
+        return type(self)(f"{name}: {self.cause}", self.remedies)
 
 
 class InputError(Refusal):

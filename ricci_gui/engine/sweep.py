@@ -109,7 +109,7 @@ class Sweep:
                     )
                     found.append(SWEPT[name].compute(analysis))
                 except Refusal as reason:
-                    found.append(type(reason)(reason.cause))  # without the frames, which hold the chain
+                    found.append(reason.bare())
         self.results[point] = found
 
     @remembered

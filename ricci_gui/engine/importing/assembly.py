@@ -142,7 +142,7 @@ def assemble(found: Table | Network, choices: Values, distance: Table | None = N
     moves = network_moves(found, choices) if isinstance(found, Network) else table_moves(found, choices)
     all_labels = found.labels if isinstance(found, Network) else found.names
     if choices["distance"] is not None:
-        distance = readers.read_matrix(choices["distance"])
+        distance = readers.read_matrix(choices["distance"], choices["matching"])
     kind = _metric_kind(choices, moves.lengths is not None, distance is not None)
     states, notices = _States(all_labels, moves.weights, moves.notices), moves.notices
     states.drop_isolated()

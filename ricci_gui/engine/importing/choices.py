@@ -102,9 +102,15 @@ CHOICES = (
     ),
     _choice("read_as", "Whether a table of cells is a matrix or a list of edges.", "auto", "matrix", "edges"),
     _choice("header", "Whether a first row of numbers holds labels.", "auto", "yes", "no"),
+    _choice(
+        "matching",
+        "How columns are paired with rows. By default, by their names.",
+        "auto",
+        "position",
+    ),
     _choice("decimal", "The decimal mark.", "auto", "point", "comma"),
-    Parameter("part", "part", "The sheet or the array to read.", None, blank="auto"),
+    Parameter("part", "part", "The sheet, the array or the graph to read.", None, blank="auto"),
 )
 FOR_GRAPHS = ("walk", "weights", "direction", "spelling")
-FOR_MATRICES = ("orientation", "normalise", "header")
+FOR_MATRICES = ("orientation", "normalise", "header", "matching")
 HOW_TO_READ = (*FOR_MATRICES, "spelling", "read_as", "decimal")  # too dull for a summary

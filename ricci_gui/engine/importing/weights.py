@@ -13,6 +13,9 @@ from ricci_gui.engine.readers.contents import Network, Table
 from ricci_gui.engine.structure import entry_rows, pattern
 
 _ROUNDING = 0.03  # how far a sum of rounded entries may be from its total
+_SUM_ERROR = 2e-15  # of a sum of doubles
+_SOMEWHAT_WORSE, _CLEARLY_WORSE = 5, 20  # ratios of the two errors
+BY_ROWS = Remedy("The rows", {"orientation": "rows"})
 _IGNORE = Remedy("Ignore them", {"weights": "ignore"})
 
 
@@ -25,6 +28,37 @@ class Moves:
 
 def _misfit(sums: Array, total: float) -> Array:
     return np.abs(sums[sums > 0] / total - 1)
+
+
+def _orientation(table: Table, row_error: float, column_error: float, is_normalised: bool) -> str:
+    """Whichever of the rows and the columns sum to 1 far more nearly.
+
+    The errors are set against each other and not against a tolerance, because the rows of a slow
+    chain's transpose miss 1 by no more than its rates.
+    """
+    rows_fit, columns_fit = row_error <= _ROUNDING, column_error <= _ROUNDING
+    if columns_fit and not is_normalised:
+        if not rows_fit or row_error > _CLEARLY_WORSE * column_error + _SUM_ERROR:
+            return "columns"
+        if row_error > _SOMEWHAT_WORSE * column_error + _SUM_ERROR:
+            raise InputError(
+                f"The columns miss a sum of 1 by {column_error:.2g}, and the rows by {row_error:.2g}. "
+                "Which hold the moves out of a state?",
+                [BY_ROWS, Remedy("The columns", {"orientation": "columns"})],
+            )
+    rows_fit_better = rows_fit and (
+        not columns_fit or column_error > _SOMEWHAT_WORSE * row_error + _SUM_ERROR
+    )
+    if table.is_nested and not rows_fit_better and (table.numbers != table.numbers.T).nnz:
+        raise InputError(
+            "The sums do not show which way the moves run, and pandas puts columns outermost. "
+            "Which keys name the state that a move leaves?",
+            [
+                Remedy("The outer keys", BY_ROWS.changes),
+                Remedy("The inner keys, as from pandas", {"orientation": "columns"}),
+            ],
+        )
+    return "rows"
 
 
 def table_moves(table: Table, choices: Values) -> Moves:
@@ -42,10 +76,7 @@ def table_moves(table: Table, choices: Values) -> Moves:
     error = {name: min(_misfit(found, total).max() for total in (1, 100)) for name, found in sums.items()}
     orientation = choices["orientation"]
     if orientation == "auto":
-        columns_fit = error["columns"] <= _ROUNDING and error["rows"] > min(
-            _ROUNDING, 1e-3 + 50 * error["columns"]
-        )
-        orientation = "columns" if columns_fit and not choices["normalise"] else "rows"
+        orientation = _orientation(table, error["rows"], error["columns"], choices["normalise"])
         if orientation == "columns":
             notices.append(
                 Notice(

@@ -17,7 +17,7 @@ _STAR = Data.of("typed.csv", b"0,0.1,0.1,0.1\n0.6,0,0,0\n0.6,0,0,0\n0.6,0,0,0\n"
 
 class GivenMatrix(DobrushinChain, AnyObservable):
     def __init__(self, A: Data, scan: str, L: float) -> None:
-        table = readers.read_matrix(A)
+        table = readers.read_matrix(A, matching="position")  # sites have an order, and no names
         entries = table.numbers
         if entries.shape[0] > _MOST_SITES:
             raise InputError(f"{entries.shape[0]:,} sites are over the limit of {_MOST_SITES:,}")

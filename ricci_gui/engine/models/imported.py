@@ -14,7 +14,7 @@ _FIRST_TABLE = Data.of("typed.csv", b",a,b,c\na,1/2,1/2,0\nb,1/4,1/2,1/4\nc,0,1/
 
 def _make(file: Data, **choices: Any) -> Chain:
     found = readers.read(
-        file, *(choices[name] for name in ("read_as", "header", "part", "decimal", "spelling"))
+        file, *(choices[name] for name in ("read_as", "header", "part", "decimal", "spelling", "matching"))
     )
     return assemble(found, choices)
 

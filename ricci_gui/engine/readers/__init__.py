@@ -13,7 +13,7 @@ from ricci_gui.engine.cache import RecentCache
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, quoted
 from ricci_gui.engine.parameters import MOST_FILE_BYTES, Data
-from ricci_gui.engine.readers import arrays, graphs
+from ricci_gui.engine.readers import arrays, graphs, matlab, pajek, xml_graphs
 from ricci_gui.engine.readers.cells import Grid, decode, text_grid, workbook_grid
 from ricci_gui.engine.readers.contents import Network, Table
 from ricci_gui.engine.readers.edge_lists import is_edge_list, read_edge_list
@@ -22,23 +22,25 @@ from ricci_gui.engine.readers.tables import read_columns, read_table
 Reader = Callable[[bytes, str | None], Table | Network]
 _BY_START: dict[bytes, Reader] = {
     rb"\x93NUMPY": arrays.read_npy,
-    rb"MATLAB \d": arrays.read_mat,
+    rb"MATLAB \d": matlab.read_mat,
+    rb"# (Created by Octave|name: \w+\s+# type: )": matlab.read_octave,
     rb"%%MatrixMarket": arrays.read_matrix_market,
-    rb"<(\?xml|graphml|gexf|!)": graphs.read_xml,
+    rb"<(\?xml|graphml|gexf|!)": xml_graphs.read_xml,
     rb"\{|\[\s*(\{|\[[^\]]*,)": arrays.read_json,
 }
 _BY_SUFFIX: dict[str, Reader] = {
     ".npy": arrays.read_npy,
     ".npz": arrays.read_npz,
-    ".mat": arrays.read_mat,
+    ".mat": matlab.read_mat,
     ".mtx": arrays.read_matrix_market,
     ".json": arrays.read_json,
-    ".graphml": graphs.read_xml,
-    ".gexf": graphs.read_xml,
+    ".graphml": xml_graphs.read_xml,
+    ".gexf": xml_graphs.read_xml,
     ".gml": graphs.read_gml,
-    ".net": graphs.read_pajek,
-    ".paj": graphs.read_pajek,
+    ".net": pajek.read_pajek,
+    ".paj": pajek.read_pajek,
 }
+_MATLAB_HEADER = 136  # bytes, among which a binary file has a zero
 _EDGE_SUFFIXES = (".edgelist", ".edges", ".el", ".ncol")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", *_BY_SUFFIX, *_EDGE_SUFFIXES)
 _REFUSED = {
@@ -60,7 +62,7 @@ def about(data: Data) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except InputError as error:
-        raise InputError(f"{data.name}: {error.cause}", error.remedies) from error
+        raise error.about(data.name) from error
     except jobs.Cancelled:
         raise
     except Exception as error:
@@ -70,7 +72,7 @@ def about(data: Data) -> Iterator[None]:
         ) from error
 
 
-def _open(data: Data, part: str | None, decimal: str) -> Grid | Table | Network:
+def _open(data: Data, part: str | None, decimal: str, matching: str = "auto") -> Grid | Table | Network:
     content, start = data.content, data.content[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not content.strip():
         raise InputError("The file is empty")
@@ -86,7 +88,10 @@ def _open(data: Data, part: str | None, decimal: str) -> Grid | Table | Network:
         return arrays.read_npz(content, part)
     reader = next((reader for pattern, reader in _BY_START.items() if re.match(pattern, start)), None)
     reader = reader or _BY_SUFFIX.get(PurePath(data.name).suffix.lower())
-    return reader(content, part) if reader else text_grid(decode(content), decimal)
+    if reader is arrays.read_json:
+        return arrays.read_json(content, part, matching)
+    is_saved_as_text = reader is matlab.read_mat and b"\0" not in content[:_MATLAB_HEADER]
+    return reader(content, part) if reader and not is_saved_as_text else text_grid(decode(content), decimal)
 
 
 def read(
@@ -96,22 +101,23 @@ def read(
     part: str | None = None,
     decimal: str = "auto",
     spelling: str = "distinct",
+    matching: str = "auto",
 ) -> Table | Network:
     def parse() -> Table | Network:
         with about(data):
-            found = _open(data, part, decimal)
+            found = _open(data, part, decimal, matching)
             if not isinstance(found, Grid):
                 return found
             is_named_so = PurePath(data.name).suffix.lower() in _EDGE_SUFFIXES
             if read_as == "edges" or (read_as == "auto" and (is_named_so or is_edge_list(found))):
                 return read_edge_list(found, spelling)
-            return read_table(found, header)
+            return read_table(found, header, matching)
 
-    return _recent.get((data, read_as, header, part, decimal, spelling), parse)
+    return _recent.get((data, read_as, header, part, decimal, spelling, matching), parse)
 
 
-def read_matrix(data: Data) -> Table:
-    found = read(data, "matrix")
+def read_matrix(data: Data, matching: str = "auto") -> Table:
+    found = read(data, "matrix", matching=matching)
     if not isinstance(found, Table):
         raise InputError(f"{data.name}: This is a graph, and a matrix is needed here")
     return found

@@ -41,19 +41,21 @@ _COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%]|$)|//)")
 
 
 def decode(content: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    found = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9, preemptive_behaviour=False
-    ).best()
-    if found is None or "\0" in str(found)[:4096]:
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text[:4096]:
         raise InputError("This is not a text file, nor one of the binary formats that can be read")
-    return unicodedata.normalize("NFC", str(found).removeprefix("\ufeff"))
+    return unicodedata.normalize("NFC", text)
 
 
 def is_number(cell: str) -> bool:
     """Whether the cell is meant as a number, even if as a bad one such as NaN."""
     return len(cell) < 100 and (bool(_NUMBER.fullmatch(cell)) or cell.lower() in _NOT_FINITE)
+
+
+def is_whole(cell: str) -> bool:
+    return cell.isascii() and cell.isdigit() and len(cell) < 19
 
 
 @dataclass(frozen=True)
@@ -174,8 +176,11 @@ def workbook_grid(content: bytes, part: str | None, decimal: str) -> Grid:
         sheet.reset_dimensions()  # writers often declare them wrongly
         rows: list[list[object]] = []
         width = 0
-        for row in sheet.iter_rows(values_only=True):
-            rows.append(list(row))
+        for row in sheet.iter_rows():
+            # A formula whose result is the empty string has that type, and no value.
+            rows.append(
+                ["" if cell.value is None and cell.data_type == "str" else cell.value for cell in row]
+            )
             width = max(width, len(row))
             check_size(len(rows), len(rows) * width if len(rows) * width > MOST_ENTRIES else 0)
             jobs.checkpoint("Reading")

@@ -1,8 +1,8 @@
 """What a file holds, before any repair: a table of numbers, or a network."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +11,7 @@ from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, Remedy, quoted
 from ricci_gui.engine.parameters import pick
 
+Part = TypeVar("Part")
 MOST_STATES = 100_000
 MOST_ENTRIES = 45_000_000
 MOST_EDGES = 3_000_000
@@ -23,6 +24,7 @@ class Table:
     numbers: sparse.csr_array
     labels: Sequence[Any] | None = None
     notices: tuple[str, ...] = ()
+    is_nested: bool = False  # an object of objects, which does not say whether the rows are outermost
 
     @property
     def names(self) -> Sequence[Any]:
@@ -149,6 +151,50 @@ def network_of(
     if not weights:
         raise InputError("The graph has no edges")
     return Network(list(index), np.reshape(ends, (-1, 2)), np.array(weights, float), directed, tuple(notices))
+
+
+class Link(NamedTuple):
+    source: Any
+    target: Any
+    weight: float  # NaN if it has none
+    is_arc: bool  # whether it runs one way only
+
+
+def node_names(labels: Mapping[Any, Any]) -> dict[Any, str]:
+    """Each node's label, if all have one of their own; otherwise its id."""
+    named = {node: str(label) for node, label in labels.items() if label not in (None, "")}
+    return named if len(set(named.values())) == len(labels) else {node: str(node) for node in labels}
+
+
+def mixed_network(labels: Mapping[Any, Any], links: Sequence[Link]) -> Network:
+    """From nodes' labels by their ids. If any link is an arc, each of the others is an arc each way."""
+    undeclared = {end: None for link in links for end in link[:2] if end not in labels}
+    name, is_directed = node_names({**labels, **undeclared}), any(link.is_arc for link in links)
+
+    def edges() -> Iterator[tuple[str, str, float]]:
+        for source, target, weight, is_arc in links:
+            yield name[source], name[target], weight
+            if is_directed and not is_arc and source != target:
+                yield name[target], name[source], weight
+
+    return network_of(edges(), is_directed, name.values())
+
+
+def choose_square(shapes: Mapping[str, Sequence[int]], part: str | None) -> tuple[str, list[str]]:
+    """The name of the array to read, and a notice if there were others."""
+    if len(shapes) == 1:
+        return next(iter(shapes)), []
+    squares = [name for name, shape in shapes.items() if len(shape) == 2 and shape[0] == shape[1] > 1]
+    name = choose_part(squares, part, "square array")
+    return name, [f"Of the file's {len(shapes)} arrays, {name} was used."]
+
+
+def choose_named(parts: Sequence[tuple[str | None, Part]], wanted: str | None, what: str) -> Part:
+    """Parts that lack names of their own are numbered from 1."""
+    names = [name or "" for name, _ in parts]
+    if "" in names or len(set(names)) < len(names):
+        names = [str(number) for number in range(1, len(parts) + 1)]
+    return parts[names.index(choose_part(names, wanted if len(parts) > 1 else None, what))][1]
 
 
 def choose_part(names: Sequence[str], wanted: str | None, what: str) -> str:

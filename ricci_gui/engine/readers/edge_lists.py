@@ -10,9 +10,9 @@ from itertools import islice
 import numpy as np
 
 from ricci_gui.engine.errors import InputError, Remedy, quoted
-from ricci_gui.engine.readers.cells import Grid, Row, is_number
+from ricci_gui.engine.readers.cells import Grid, Row, is_number, is_whole
 from ricci_gui.engine.readers.contents import Network, network_of
-from ricci_gui.engine.readers.tables import filled, is_whole
+from ricci_gui.engine.readers.tables import filled
 
 _SOURCES = {"source", "from", "src", "node1", "origin", "tail", "fromnodeid", "node_1"}
 _TARGETS = {"target", "to", "dst", "node2", "destination", "dest", "head", "tonodeid", "node_2"}

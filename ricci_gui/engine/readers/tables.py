@@ -1,4 +1,4 @@
-"""Finds the matrix in a grid of cells: titles, header, labels, totals, and the numbers."""
+"""Finds the matrix in a grid of cells: titles, header, labels, and the numbers."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,22 +10,17 @@ from scipy import sparse
 
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import InputError, Remedy, quoted
-from ricci_gui.engine.readers.cells import Grid, Row, is_number
+from ricci_gui.engine.readers.cells import Grid, Row, is_number, is_whole
 from ricci_gui.engine.readers.contents import (
     Table,
     check_distinct,
     check_size,
     rows_by_name,
     stacked,
-    table_of,
 )
+from ricci_gui.engine.readers.matching import counts_up, matched, not_square
 
-_TOTALS = {"total", "totals", "sum", "all", "row sum", "rowsum", "row total", "grand total"}
 _MOST_COLUMNS = 6_702
-
-
-def is_whole(cell: str) -> bool:
-    return cell.isascii() and cell.isdigit() and len(cell) < 19
 
 
 def filled(cells: list[str]) -> list[str]:
@@ -165,12 +160,6 @@ def _is_stochastic(numbers: sparse.csr_array) -> bool:
     return any(np.allclose(numbers.sum(axis=axis), total, rtol=0.03) for axis in (0, 1) for total in (1, 100))
 
 
-def _counts_up(cells: list[str]) -> bool:
-    return (
-        bool(cells) and all(map(is_whole, cells)) and bool((np.diff([int(cell) for cell in cells]) > 0).all())
-    )
-
-
 def _has_numeric_header(block: Block, wanted: str) -> bool:
     """A header such as 0,1,2 looks like one more row."""
     if wanted != "auto":
@@ -181,86 +170,13 @@ def _has_numeric_header(block: Block, wanted: str) -> bool:
     if len(names) == len(rows) > 1 and set(names) == set(rows) and len(set(names)) == len(names):
         if _is_stochastic(block.numbers[1:]) or (not corner and min(block.first_blanks[1:]) > len(names)):
             return True
-        if not corner and _counts_up(names):
+        if not corner and counts_up(names):
             remedies = [
                 Remedy("They are labels", {"header": "yes"}),
                 Remedy("They are entries", {"header": "no"}),
             ]
             raise InputError("The first row and column could be labels or entries", remedies)
-    return len(rows) == len(names) + 1 and _counts_up([corner, *names])
-
-
-def _not_square(numbers: sparse.csr_array) -> InputError:
-    """Tables stacked one under another show as a diagonal that starts again."""
-    dense = np.abs(numbers[:2000].toarray())
-    if len(dense) > 3:
-        dense = dense[:, (dense[1:] != 0).any(axis=0)]
-    width, found = dense.shape[1], []
-    for body in (dense, dense[1:]):
-        for height in range(2, min(width, len(body) // 2) + 1):
-            if len(body) % height == 0:
-                diagonal = body[np.arange(len(body)), np.arange(len(body)) % height]
-                found.append(
-                    (np.mean(diagonal / np.maximum(body.sum(axis=1), 1e-300)), len(body) // height, height)
-                )
-    if found and max(found)[0] > 2 / width:
-        _, count, height = max(found)
-        return InputError(
-            f"This is not one square matrix: it looks like {count} stacked tables of {height} rows "
-            f"and {width} columns. "
-            "Save one of them, with a row for each column, as a file of its own"
-        )
-    return InputError(
-        f"The table is not square: it has {numbers.shape[0]} rows and {numbers.shape[1]} columns of numbers"
-    )
-
-
-def _without_totals(
-    numbers: sparse.csr_array, labels: list[str] | None, notices: list[str], what: str
-) -> tuple[sparse.csr_array, list[str] | None]:
-    is_named_so = labels and len(labels) > 2 and labels[-1].lower() in _TOTALS
-    if labels and is_named_so and np.allclose(numbers[:-1].sum(axis=0), numbers[-1:].toarray()[0], rtol=0.03):
-        notices.append(f"The {what} of totals was left out.")
-        return numbers[:-1], labels[:-1]
-    return numbers, labels
-
-
-def matched(
-    numbers: sparse.csr_array, rows: list[str] | None, columns: list[str] | None, notices: list[str]
-) -> Table:
-    """Put the columns in the order of the rows, by name."""
-    numbers, rows = _without_totals(numbers, rows, notices, "row")
-    transposed, columns = _without_totals(numbers.T, columns, notices, "column")
-    numbers = sparse.csr_array(transposed.T)
-    if rows and columns:
-        check_distinct(rows)
-        check_distinct(columns)
-        folded = {label.casefold(): label for label in rows}
-        if len(folded) == len(rows):
-            columns = [folded.get(label.casefold(), label) for label in columns]
-        only_rows, only_columns = set(rows) - set(columns), set(columns) - set(rows)
-        if len(only_rows) == len(rows):
-            notices.append("The rows and the columns have different names, so they were matched by position.")
-            rows = columns if _counts_up(rows) else rows
-        elif only_rows and only_columns:
-            raise InputError(
-                f"Row {quoted(min(only_rows))} has no column of its name, and column "
-                f"{quoted(min(only_columns))} no row"
-            )
-        elif rows != columns:
-            labels = columns if only_columns else rows
-            index, entries = {label: position for position, label in enumerate(labels)}, numbers.tocoo()
-            places = [
-                np.array([index[name] for name in names])[at]
-                for names, at in ((rows, entries.row), (columns, entries.col))
-            ]
-            notices.append("The columns were matched to the rows by name.")
-            return table_of(
-                sparse.csr_array((entries.data, tuple(places)), (len(labels),) * 2), labels, notices
-            )
-    if numbers.shape[0] != numbers.shape[1]:
-        raise _not_square(numbers)
-    return table_of(numbers, rows or columns, notices)
+    return len(rows) == len(names) + 1 and counts_up([corner, *names])
 
 
 def with_first_column(grid: Grid, block: Block) -> sparse.csr_array:
@@ -271,7 +187,7 @@ def with_first_column(grid: Grid, block: Block) -> sparse.csr_array:
     return sparse.hstack([sparse.csr_array(np.array(first)), block.numbers], format="csr")
 
 
-def read_table(grid: Grid, header_choice: str = "auto") -> Table:
+def read_table(grid: Grid, header_choice: str = "auto", matching: str = "auto") -> Table:
     block = find_block(grid)
     if block.header is None and len(block.lines) > 1 and _has_numeric_header(block, header_choice):
         block.header, block.numbers = block.first_row, block.numbers[1:]
@@ -304,7 +220,7 @@ def read_table(grid: Grid, header_choice: str = "auto") -> Table:
         )
     if header and not used <= len(header) <= numbers.shape[1]:
         if numbers.shape[1] != height and used != height:
-            raise _not_square(numbers)
+            raise not_square(numbers)
         block.notices.append("The text above the table does not name its columns, and was left out.")
         header = None
     # Empty columns at the sides are a margin, unless the square needs them.
@@ -313,7 +229,7 @@ def read_table(grid: Grid, header_choice: str = "auto") -> Table:
     if rows and "" in rows:
         raise InputError(f"Line {block.lines[rows.index('')]} has no label")
     block.numbers = numbers = numbers[:, margin:width]  # frees the wider one
-    return matched(numbers, rows, header, block.notices)
+    return matched(numbers, rows, header, block.notices, matching)
 
 
 def read_columns(grid: Grid, labels: list[str]) -> dict[str, Array]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ricci_gui.engine import jobs, models
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis import Analysis, with_tiny_kappas
 from ricci_gui.engine.chain import STATIONARY, Chain
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.curve import MOST_K, Curve
@@ -72,13 +72,15 @@ def curvature(chain: Chain, k: Any = None) -> Curve:
     The result has the arrays `k`, `kappa`, `contraction` (1 − κ_k, to relative accuracy) and
     `exact`. Where `exact` is false they are the safe end of the bracket [`low`, `high`].
     """
-    return Analysis(chain).shown_curve() if k is None else chain.contraction(_steps(k))
+    return with_tiny_kappas(
+        chain, Analysis(chain).shown_curve() if k is None else chain.contraction(_steps(k))
+    )
 
 
 def edge_curvature(chain: Chain, k: int = 1) -> dict[tuple[Any, Any], float]:
     """κ_k(x, y) on a graph's own edges, or else on the pairs with no third state between them."""
     listing = chain.listing()
-    kappa, labels = 1 - listing.pairs.contractions(int(_steps([k])[0])), listing.labels
+    kappa, labels = listing.pairs.kappas(int(_steps([k])[0])), listing.labels
     return {
         (labels[x], labels[y]): value
         for (x, y), value in zip(listing.pairs.edges().tolist(), kappa.tolist(), strict=True)

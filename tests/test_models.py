@@ -157,8 +157,8 @@ def test_simulation_meets_the_exact_mean_and_variance(name, parameters):
     for start in (FROM_PI, chain.start(chain.start_names()[0])):
         averages = simulate(chain, f, start, 3, 23, 3000, 1).averages
         bias, variance = chain.lumping(f, start).moments(3, 20)
-        assert abs(averages.mean() - f.law().mean - bias.known) < 4.5 * math.sqrt(variance / 3000)
-        assert averages.var() == pytest.approx(variance, rel=0.2)
+        assert abs(averages.mean() - f.law().mean - bias.known) < 4.5 * math.sqrt(variance.known / 3000)
+        assert averages.var() == pytest.approx(variance.known, rel=0.2)
 
 
 @pytest.mark.parametrize("name", ["forbidden_cube", "curie_weiss", "ising_1d"])
@@ -182,7 +182,7 @@ def test_large_split_merge_agrees_with_the_listing_at_a_small_size():
     assert large.start("one part").distance == pytest.approx(listed.start("10").distance)
     bias, variance = listed.lumping(g, listed.start("10")).moments(0, 12)
     averages = simulate(large, f, large.start("one part"), 0, 12, 3000, 0).averages
-    assert abs(averages.mean() - g.law().mean - bias.known) < 4.5 * math.sqrt(variance / 3000)
+    assert abs(averages.mean() - g.law().mean - bias.known) < 4.5 * math.sqrt(variance.known / 3000)
 
 
 def test_the_character_formula_feeds_no_theorem():

@@ -368,3 +368,89 @@ def test_the_rate_of_decay_of_a_drifting_ruin_and_of_a_rare_escape():
     assert ricci.from_matrix(P).decay_rate().known == close(0.5 - 0.4 * math.cos(math.pi / 1000))
     rare = ricci.from_matrix([[0.5, 0.5, 0], [0.5, 0.5, 1e-25], [0, 0, 1]])
     assert rare.decay_rate().known == close(5e-26)
+
+
+def test_the_gap_of_a_sweep_that_rounding_moves_is_only_bounded():
+    size, beta = 16, 0.01
+    gap = ricci.model("ising_graph", rows=1, columns=size, beta=beta, scan="systematic").absolute_gap()
+    truth = ricci.model("ising_1d", N=size, beta=beta, scan="systematic").absolute_gap().known
+    assert truth == close(0.99961361, 1e-8) and 0.9 < gap.low <= truth <= gap.high
+
+
+@pytest.mark.parametrize(
+    ("model", "parameters", "k", "truth"),
+    [
+        ("curie_weiss", {"N": 2, "beta": 1e-5, "h": -10}, 2, 7.005e-41),
+        ("ising_1d", {"N": 4, "beta": 0.5, "h": 8}, 6, 3.647e-61),
+        ("ising_1d", {"N": 4, "beta": 0.5, "h": 8}, 7, 1.716e-74),
+        ("ising_1d", {"N": 4, "beta": 0.01, "h": 0.5}, 11, 2.5916637703e-37),
+        ("ising_1d", {"N": 4, "beta": 0, "h": 0.5}, 1, 0),
+    ],
+)
+def test_a_sweep_that_forgets_almost_at_once(model, parameters, k, truth):
+    """The truths are from 300-digit arithmetic."""
+    curve = ricci.curvature(ricci.model(model, scan="systematic", **parameters), [k])
+    assert curve.low[0] <= truth <= curve.high[0] <= 1e20 * truth
+
+
+def average(weights, f, name, **run):
+    return ricci.report(ricci.from_matrix(weights, normalise=True), f=f, start=0, **run)["quantities"][name]
+
+
+@pytest.mark.parametrize("burn_in", [10, 1000, 10**4])
+def test_the_bias_after_a_long_burn_in(burn_in):
+    found = average(
+        [[0.99, 0.01], [0.02, 0.98]], [0, 1], "average_bias", burn_in=burn_in, length=burn_in + 10**6
+    )
+    assert (
+        holds(found["low"], found["high"], 0.97 ** (burn_in + 1) / 0.03 / 3 / 10**6) and found["high"] < 1e-4
+    )
+    assert (found["kind"] == "exact") == (burn_in == 10)
+
+
+def test_the_bias_from_a_faint_slow_mode():
+    weights = [[0.5, 0.5, 1e-9, 0], [0.5, 0.5, 0, 0], [1e-9, 0, 0.5, 0.5], [0, 0, 0.5, 0.5]]
+    found = average(weights, [0, 1, 1e-14, 1], "average_bias", length=10**9)
+    assert found["low"] <= 1.58e-15 <= found["high"] < 1e-13
+
+
+def test_the_variance_of_an_average_beside_huge_values_or_after_cancelling():
+    closed = [[0.999, 0.001], [0.001, 0.999]]
+    entered = [[0.999, 0.001, 0], [0.001, 0.999, 0], [0.25, 0.25, 0.5]]
+    truth = average(closed, [0, 1], "average_variance", length=10**5)["high"]
+    found = average(entered, [0, 1, 1e12], "average_variance", length=10**5)
+    assert found["kind"] == "exact" and found["high"] == close(truth) and truth == close(0.0024788, 1e-5)
+    telescoping = average(
+        [[0, 1, 0], [0, 0, 1], [0.3, 0, 0.7]], [1, -1, 0], "average_variance", length=10**12
+    )
+    assert holds(telescoping["low"], telescoping["high"], 1.5234375e-25) and telescoping["high"] < 1e-23
+
+
+def test_a_tiny_gap_beside_a_nearly_equal_rate():
+    rate, other = 1e-12, 1.000001e-12
+    weights = [[1, rate, rate], [rate, 1, other], [rate, other, 1]]
+    gap = ricci.from_matrix(weights, normalise=True).spectral_gap()
+    assert holds(gap.low, gap.high, 3e-12) and gap.high < 1.00001 * gap.low
+
+
+@pytest.mark.parametrize("rate", [1e-12, 1e-20])
+def test_a_tiny_curvature_in_every_array(rate):
+    chain = two_states(rate)
+    assert ricci.edge_curvature(chain)[0, 1] == close(2 * rate)
+    assert ricci.curvature(chain, [1, 3]).kappa == close([2 * rate, 6 * rate])
+    assert ricci.report(chain, k=[1])["kappa"] == close([2 * rate])
+
+
+def test_differences_that_cancel_are_brackets():
+    step = 2.0**-30
+    slope = quantity(ricci.from_matrix([[0.5, 0.5], [0.5 - step, 0.5 + step]]), "spread_lipschitz")
+    assert slope.low <= step**2 <= slope.high < 1e-14
+    report = ricci.report(ricci.from_matrix([[0.9, 0.1], [0.2, 0.8]]), start=[2 / 3, 1 / 3])
+    distance = report["quantities"]["start_distance"]
+    assert distance["kind"] == "bracket" and distance["low"] == 0 < distance["high"] < 1e-13
+
+
+def test_a_mixing_time_at_a_tie():
+    assert quantity(two_states(0.25), "mixing_time") == Value.exact(1)
+    for chain in (ricci.model("curie_weiss", N=2, beta=1e-12), two_states(0.25 - 1e-14)):
+        assert quantity(chain, "mixing_time") == Value(1, 2, "bracket")

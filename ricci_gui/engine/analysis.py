@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -36,6 +37,22 @@ def round_up(number: float) -> float:
     """To two significant figures."""
     unit = 10.0 ** (math.floor(math.log10(number)) - 1)
     return float(f"{math.ceil(number / unit - 1e-9) * unit:.2g}")
+
+
+def with_tiny_kappas(chain: Chain, curve: Curve) -> Curve:
+    """With each κ_k near 0 taken from exact arithmetic, as long as that is quick."""
+    is_tiny = curve.is_sharp & (curve.k > 0) & (2 * curve.rounding > EXACT_TO * np.abs(curve.kappa))
+    if not is_tiny.any():
+        return curve
+    settled = np.full(len(curve.k), np.nan)
+    with jobs.running(jobs.Job(jobs.QUICK, jobs.current().cancelled)):
+        for index in np.flatnonzero(is_tiny)[::-1]:  # the dearest first, so that a refusal comes at once
+            found = attempt(chain.exact_kappa, int(curve.k[index]))
+            if isinstance(found, Unavailable):
+                break
+            if found.kind == "exact":
+                settled[index] = found.high
+    return replace(curve, settled=settled)
 
 
 @remembered

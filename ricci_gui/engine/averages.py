@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csgraph
 
 from ricci_gui.engine import jobs
 from ricci_gui.engine.cache import remembered
@@ -21,6 +22,7 @@ from ricci_gui.engine.values import ROUNDING, UNDERFLOW, Value
 from ricci_gui.engine.whole_powers import FULL_BITS, WholeCosts, WholeLaws
 
 _LAW_ERROR = 16 * ROUNDING  # relative, in each entry of a law
+_MOST_SETTLINGS = 4  # a slow mode that is still there after so many leaves a bracket
 
 
 @kernel
@@ -45,9 +47,24 @@ def _extend(rows: Rows, f: Array, mean: Array, variance: Array, steps: int, rise
     return change
 
 
+@kernel
+def _sum_means(rows: Rows, means: Array, home: int, steps: int, sums: Array) -> None:
+    """Add P h, P² h, … to `sums`, for h = `means`. Each is less its value at home, to keep its digits."""
+    start, column, value = rows
+    for _ in range(steps):
+        earlier = means.copy()
+        for x in range(len(means)):
+            total = 0.0
+            for entry in range(start[x], start[x + 1]):
+                total += value[entry] * earlier[column[entry]]
+            means[x] = total
+        means -= means[home]
+        sums += means
+
+
 class Moments(NamedTuple):
     bias: Value  # E Z − E_π f
-    variance: float
+    variance: Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +79,12 @@ class Lumping:
 
     def _centred(self) -> Array:
         shifted = self.values - self.values[self.stationary.argmax()]
-        return shifted - self.stationary @ shifted
+        centred = shifted - self.stationary @ shifted
+        if not self.stationary.all():  # a huge value where the run never goes would swamp the others
+            sources = np.flatnonzero(self.initial + self.stationary)
+            hops = csgraph.dijkstra(self.powers.matrix, indices=sources, unweighted=True, min_only=True)
+            centred[np.isinf(hops)] = 0.0
+        return centred
 
     def _after(self, burn_in: int) -> Array:
         if self.initial is self.stationary:
@@ -75,26 +97,25 @@ class Lumping:
     def moments(self, burn_in: int, n: int) -> Moments:
         law, f = self._after(burn_in), self._centred()
         mean, variance, rise = np.zeros((3, len(f)))
-        step_cost, done, left_out = 2e-7 + 3e-9 * self.powers.matrix.nnz, 0, 0.0
+        step_cost, done, error = 2e-7 + 3e-9 * self.powers.matrix.nnz, 0, 0.0
         while done < n:
             count = min(n - done, max(64, min(done, int(0.02 / step_cost))))
             jobs.afford((done + count) * step_cost, "the exact variance of the average")
             jobs.checkpoint("Exact variance of the average")
-            earlier = mean.copy()
             change = _extend(self.powers.rows, f, mean, variance, count, rise)
             done += count
             settled = change <= 1e-13 * np.abs(f).max() + 1e-15 * np.abs(mean).max()
             if settled and np.ptp(rise) <= 1e-11 * rise.max() + 4e-15 * variance.max():
+                error = (n - done) * (np.ptp(rise) + ROUNDING * variance.max()) / n**2
                 variance += (n - done) * (self.stationary @ rise)  # it now grows linearly
-                left_out = min(change * min(n - done, count), float(np.ptp(mean - earlier)))
                 break
         total = float(law @ mean)
         spread = float(law @ (variance + (mean - total) ** 2)) / n**2
-        bias = self._bias(law, mean, n, left_out)
+        bias = self._bias(law, burn_in, n, done)
         if bias.kind != "exact":
             with contextlib.suppress(Unavailable):
                 bias = self._exact_bias(burn_in, n)
-        return Moments(bias, spread)
+        return Moments(bias, Value.around(spread, error).magnitude())
 
     def _exact_bias(self, burn_in: int, n: int) -> Value:
         """In whole numbers, for a bias that a symmetry or a long burn-in has put below rounding."""
@@ -118,16 +139,24 @@ class Lumping:
             error = max(error, laws.lost_mass * np.abs(f).max())
         return Enclosure.of(found, error).value()
 
-    def _bias(self, law: Array, sums: Array, n: int, left_out: float) -> Value:
-        """(q − π) · sums / n, for the means of the sums from each start, which may lack `left_out`."""
+    def _bias(self, law: Array, burn_in: int, n: int, settling: int) -> Value:
+        """(law − π) · Σ_{k ≤ n} P^k f / n, for a chain that forgets its start in `settling` steps."""
         if self.initial is self.stationary:
             return Value.exact(0)
-        sums = sums - sums[self.stationary.argmax()]
-        difference = law - self.stationary
-        error = _LAW_ERROR * float((law + self.stationary) @ np.abs(sums))
-        error += float(np.abs(difference).sum()) * (
-            left_out + _LAW_ERROR * float(np.abs(self._centred()).max())
-        )
+        means, home = self._centred(), int(self.stationary.argmax())
+        sums, done, left_out = np.zeros(len(means)), 0, math.inf
+        while done < min(n, _MOST_SETTLINGS * settling) and left_out > ROUNDING * np.ptp(sums):
+            jobs.checkpoint("Exact bias of the average")
+            count = min(n - done, max(16, min(done // 4, 10**7 // self.powers.matrix.nnz)))
+            _sum_means(self.powers.rows, means, home, count, sums)
+            done += count
+            left_out = (n - done) * float(np.ptp(means))  # the range of P^k f never grows
+        difference = law / law.sum() - self.stationary
+        # Each step of the burn-in rounds the law, and each step of the sums rounds those.
+        law_error = _LAW_ERROR + ROUNDING * min(burn_in, settling)
+        error = law_error * float((law + self.stationary) @ np.abs(sums))
+        error += ROUNDING * done * float(np.abs(difference) @ np.abs(sums))
+        error += float(np.abs(difference).sum()) * (left_out + _LAW_ERROR * float(np.ptp(self._centred())))
         return Value.around(float(difference @ sums) / n, error / n)
 
     @remembered

@@ -29,6 +29,7 @@ class Curve:
     caps: Array | None = None  # per sample, a bound on the contraction at every later k
     low_source: str = ""  # what the lower end is, if it has a name
     error: Array | None = None  # per sample, and absolute; by default that of a short formula
+    settled: Array | None = None  # per sample, a κ_k near 0 from exact arithmetic, or NaN
 
     @staticmethod
     def of(k: Array, contraction: Array, method: str) -> "Curve":
@@ -50,7 +51,9 @@ class Curve:
     @property
     def kappa(self) -> Array:
         """κ_k; where not exact, the safe (lower) end."""
-        return 1 - self.high
+        if self.settled is None:
+            return 1 - self.high
+        return np.where(np.isnan(self.settled), 1 - self.high, self.settled)
 
     @property
     def exact(self) -> Array:
@@ -94,7 +97,9 @@ class Curve:
         return "bracket" if self.low[self.k > 0].any() else "bound"
 
     def take(self, indices: Array | slice) -> "Curve":
-        parts = {name: getattr(self, name) for name in ("k", "low", "high", "growth", "caps", "error")}
+        parts = {
+            name: getattr(self, name) for name in ("k", "low", "high", "growth", "caps", "error", "settled")
+        }
         return replace(self, **{name: part[indices] for name, part in parts.items() if part is not None})
 
     def narrowed(self, indices: Array, other: "Curve") -> "Curve":

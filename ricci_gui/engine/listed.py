@@ -1,6 +1,7 @@
 """A chain with every state written out: all its quantities come from its matrix and metric."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -295,7 +296,9 @@ class ListedChain(Chain):
         if obstacle := self.obstacle():
             raise obstacle
         curve = self.distance_curve(epsilon)
-        return mixing.matrix_mixing_time(self.powers, self.stationary(), curve, epsilon)
+        return mixing.mixing_time(
+            partial(mixing.matrix_crossing, self.powers, self.stationary(), curve), epsilon
+        )
 
     def observable_names(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self._observables, DISTANCE, INDICATOR, EIGENFUNCTION, POSITION]))

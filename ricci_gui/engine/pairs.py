@@ -1,5 +1,7 @@
 """Curvature pair by pair on a listed chain, and the choice of route by its size."""
 
+import contextlib
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,6 +28,8 @@ MOST_PAIRS = 60_000
 _MOST_DISCRETE_STATES = 1_200
 _MOST_ONE_STEP_WORK = 6e9
 _NEARBY_HOPS = 3  # between a move from x and a move from its neighbour, at most
+_TINY_KAPPA = 1e-6
+_NOISE = 1e-14
 _MOST_RECURSION_ERROR = 1e-6  # relative, in one step
 
 
@@ -182,6 +186,18 @@ class Pairs:
         search = self._search(edges)
         rough = search.all_pairs(k, lambda ratios: jobs.offer(ratios.copy))
         return self.settling.ratios(edges, k, rough, search.pair_errors())
+
+    def kappas(self, k: int) -> Array:
+        """κ_k(x, y) for each of `edges`. One near 0 comes from exact arithmetic, where that is affordable."""
+        kappa = 1 - self.contractions(k)
+        is_tiny = np.abs(kappa) < _TINY_KAPPA
+        if k * math.log(self._powers.matrix.data.min()) > math.log(_TINY_KAPPA):
+            # Every way of k steps is likely, so what is within rounding of 0 is below the input's own.
+            is_tiny &= np.abs(kappa) > _NOISE
+        if k and is_tiny.any():
+            with contextlib.suppress(Unavailable):
+                kappa[is_tiny] = self.settling.pair_kappas(self.edges()[is_tiny], k)
+        return kappa
 
     def worst(self, k: int) -> tuple[int, int]:
         ratios = np.nan_to_num(self.contractions(max(k, 1)))

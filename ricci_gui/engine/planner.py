@@ -69,7 +69,7 @@ def length_by_variance(a: Analysis, plan: RunPlan) -> int:
             break
         bias, variance = lumping.moments(plan.burn_in, n)
         room = plan.accuracy - bias.magnitude().high
-        excess = min(variance / room / room / plan.risk, _LONGEST_RUN) if room > 0 else 4.0
+        excess = min(variance.high / room / room / plan.risk, _LONGEST_RUN) if room > 0 else 4.0
         if excess <= 1:
             enough = min(enough, n)
         if 0.9 < excess <= 1 or n == 1:

@@ -12,7 +12,7 @@ from ricci_gui.engine.chain import Chain, Unlisted
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.local import Field
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.values import ROUNDING, Value
 
 ON_SUPPORT = "on the support of π"
 
@@ -60,6 +60,21 @@ def _pair_sum(a: Analysis) -> Value:
     return Value.at_most(a.chain.pair_sums(a.curve)[1].max())
 
 
+def _spread_lipschitz(a: Analysis) -> Value:
+    spread = a.local.spread
+    if spread.values is None:
+        return _given(spread.lipschitz, is_exact=False)
+    return Value.around(
+        spread.lipschitz, 4 * ROUNDING * spread.largest / a.chain.least_distance()
+    ).magnitude()
+
+
+def _start_distance(a: Analysis) -> Value:
+    if len(a.start.weights) > 1:  # then it comes from the difference of two laws
+        return Value.around(a.start.distance, 16 * ROUNDING * a.chain.diameter().high).magnitude()
+    return _given(a.start.distance, a.start.law is not None or a.start.is_stationary)
+
+
 def lumping(a: Analysis) -> Lumping:
     return a.chain.lumping(a.f, a.start)
 
@@ -100,19 +115,13 @@ QUANTITIES = {
     "local_dimension": Quantity("least local dimension", lambda a: a.local.dimension()),
     "spread_max": Quantity("S_{max}", lambda a: _given(a.local.spread.largest, a.local.spread.is_exact)),
     "spread_mean": Quantity("E_π S", lambda a: _given(a.local.spread.mean, a.local.spread.is_exact)),
-    "spread_lipschitz": Quantity(
-        "‖S‖", lambda a: _given(a.local.spread.lipschitz, a.local.spread.values is not None)
-    ),
+    "spread_lipschitz": Quantity("‖S‖", _spread_lipschitz),
     "lipschitz": Quantity("Lipschitz constant L", lambda a: a.f.lipschitz()),
     "mean": Quantity("mean of f", lambda a: a.f.mean()),
     "variance": Quantity("variance of f", lambda a: Value.exact(a.f.law().variance)),
-    "start_distance": Quantity(
-        "W_1(q, π)", lambda a: _given(a.start.distance, a.start.law is not None or a.start.is_stationary)
-    ),
+    "start_distance": Quantity("W_1(q, π)", _start_distance),
     "average_bias": Quantity("bias of the average", lambda a: lumping(a).moments(a.t0, a.n).bias.magnitude()),
-    "average_variance": Quantity(
-        "variance of the average", lambda a: Value.exact(lumping(a).moments(a.t0, a.n).variance)
-    ),
+    "average_variance": Quantity("variance of the average", lambda a: lumping(a).moments(a.t0, a.n).variance),
     "dobrushin_norm": Quantity("‖A‖", lambda a: Value.exact(a.chain.dobrushin().norm)),
     "dobrushin_radius": Quantity("sp(A)", lambda a: a.chain.dobrushin().radius()),
 }

@@ -13,6 +13,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from ricci_gui.engine import jobs
+from ricci_gui.engine.cache import lazy
 from ricci_gui.engine.compiled import Array, kernel
 from ricci_gui.engine.values import UNDERFLOW, Value
 
@@ -70,18 +71,26 @@ class Rates:
             return math.inf
         return _BISECTIONS * (3e-6 + self._size * (1e-8 + 4e-9 * self._width + 3e-10 * self._width**2))
 
-    def eigenvalue(self, rank: int) -> Value:
-        """The least eigenvalue of A for rank 0. For rank 1 the next, if R is reversible."""
+    @lazy
+    def _band(self) -> Array:
         band = np.zeros((self._size, 2 * self._width + 1))
         band[self._rows, self._width + self._offsets] = self._values
+        return band
+
+    def has_more_below(self, level: float, count: int) -> bool:
+        """Whether over `count` eigenvalues of A lie below `level`."""
+        return _has_more_below(self._band, self._leak, level, count)
+
+    def eigenvalue(self, rank: int) -> Value:
+        """The least eigenvalue of A for rank 0. For rank 1 the next, if R is reversible."""
         low, high = UNDERFLOW, _LARGEST_RATE
-        if _has_more_below(band, self._leak, low, rank):
+        if self.has_more_below(low, rank):
             return Value(0.0, UNDERFLOW, "below")
         is_stable = rank == 0 or self._width <= 1
         while high - low > (_RESOLUTION if is_stable else _INDEFINITE_RESOLUTION) * high:
             jobs.checkpoint("Spectral gap")
             middle = math.sqrt(low) * math.sqrt(high)
-            if _has_more_below(band, self._leak, middle, rank):
+            if self.has_more_below(middle, rank):
                 high = middle
             else:
                 low = middle

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.analysis import Analysis, attempt, with_tiny_kappas
 from ricci_gui.engine.compiled import Array
 from ricci_gui.engine.errors import Unavailable
 from ricci_gui.engine.listed import ListedChain
@@ -56,7 +56,7 @@ def _row(row: Row) -> dict[str, Any]:
 def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) -> dict[str, Any]:
     chain = a.chain
     f = attempt(lambda: a.f)
-    curve = a.shown_curve(most=400) if k is None else a.contraction(k)
+    curve = with_tiny_kappas(chain, a.shown_curve(most=400) if k is None else a.contraction(k))
     points = {} if t is None else {"tail": t, "average_tail": t}
     if k is not None and len(k) <= _MOST_CONTRACTION_ROWS:
         points["contraction"] = k

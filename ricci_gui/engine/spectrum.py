@@ -50,7 +50,9 @@ def all_eigenvalues(matrix: sparse.csr_array, reversible: bool) -> Array:
     return values[np.argsort(-values.real, kind="stable")]
 
 
-def leading(apply: Callable[[Array], Array], size: int, which: str, symmetric: bool) -> Any:
+def leading(
+    apply: Callable[[Array], Array], size: int, which: str, symmetric: bool, guess: Array | None = None
+) -> Any:
     """One extreme eigenvalue of an operator, and its eigenvector, by ARPACK."""
     from scipy.sparse import linalg
 
@@ -59,7 +61,7 @@ def leading(apply: Callable[[Array], Array], size: int, which: str, symmetric: b
         return apply(np.ravel(vector))
 
     operator = linalg.LinearOperator((size, size), product, dtype=float)
-    first = np.random.default_rng(0).random(size)
+    first = np.random.default_rng(0).random(size) if guess is None else guess
     if not np.abs(product(product(first))).max() > 1e-30:  # ARPACK rejects the zero operator
         return 0.0, first
     solve = linalg.eigsh if symmetric else linalg.eigs
@@ -71,6 +73,19 @@ def leading(apply: Callable[[Array], Array], size: int, which: str, symmetric: b
     except linalg.ArpackError as error:
         raise NoConvergence("the eigenvalue solver did not converge") from error
     return values[0], found[:, 0]
+
+
+def operator_gap(apply: Callable[[Array], Array], size: int) -> Value | None:
+    """1 less the spectral radius of an operator that need not be normal.
+
+    None if a perturbation as small as the solver's tolerance moves it.
+    """
+    value, vector = leading(apply, size, "LM", False)
+    vector = vector.real / np.abs(vector.real).max()
+    noise = np.random.default_rng(0).normal(0, _LANCZOS_TOLERANCE, size) / (vector @ vector)
+    other, _ = leading(lambda f: apply(f) + noise * np.sum(vector * f), size, "LM", False, vector)
+    moved = abs(abs(other) - abs(value))
+    return Value.gap(1 - abs(value), max(moved, EIGENVALUE_ERROR)) if moved < _MOST_SENSITIVE else None
 
 
 def _lanczos_gap(matrix: sparse.csr_array, law: Array, absolute: bool) -> Value:
@@ -110,16 +125,21 @@ def _second_rate(matrix: sparse.csr_array, rates: Rates) -> Value:
     gap = rates.eigenvalue(1)
     if gap.kind != "bracket" or gap.low < SMALLEST_GAP:
         return gap
-    symmetric = symmetrised(matrix)
+    moves = sparse.csr_array(matrix - sparse.diags_array(matrix.diagonal()))
+    leaving = moves.sum(axis=1)
+    laplacian = sparse.csr_array(sparse.diags_array(leaving) - symmetrised(moves))
     try:
-        vector = _eigenvector_near(symmetric, 1 - gap.low)
+        vector = _eigenvector_near(laplacian, gap.low)
     except NoConvergence:
         return gap
-    flux = sparse.diags_array(vector) @ matrix.sqrt()
+    flux = sparse.diags_array(vector) @ moves.sqrt()
     form = float(np.sum((flux - flux.T).data ** 2)) / 2
-    residual = np.linalg.norm(symmetric @ vector - (1 - form) * vector)
-    is_eigenvector = residual < EXACT_TO / 4 * form + 8 * ROUNDING
-    return Value.exact(form) if is_eigenvector and gap.low <= form <= gap.high else gap
+    residual = np.linalg.norm(laplacian @ vector - form * vector) + 2 * ROUNDING * leaving.max()
+    allowed = EXACT_TO * form
+    # The error is at most the residual, or its square over the distance to the next rate (Kato, Temple).
+    clear_to = max(form + residual**2 / allowed, gap.high)
+    is_closed = residual <= allowed or not rates.has_more_below(clear_to, 2)
+    return Value.exact(form) if is_closed and gap.low <= form <= gap.high else gap
 
 
 def _bisected_gap(matrix: sparse.csr_array, absolute: bool, rates: Rates) -> Value:

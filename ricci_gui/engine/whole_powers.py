@@ -29,8 +29,10 @@ class _Rows:
         excess = self.total.bit_length() - 1 - bits
         if excess <= 0:
             return self
+        # A common power of two is cancelled first, so that the division is by a short number.
+        twos = min((self.total & -self.total).bit_length() - 1, bits)
         is_dyadic = self.total.bit_count() == 1
-        counts = self.counts >> excess if is_dyadic else (self.counts << bits) // self.total
+        counts = self.counts >> excess if is_dyadic else (self.counts << bits - twos) // (self.total >> twos)
         return _Rows(counts, 1 << bits, self.loss + self.counts.shape[1])
 
     def times(self, other: "_Rows") -> "_Rows":

@@ -12,7 +12,7 @@ from ricci_gui.engine.chain import Start
 from ricci_gui.engine.compiled import Array, vector_kernel
 from ricci_gui.engine.errors import Deferred, Unavailable
 from ricci_gui.engine.local import Field, Local
-from ricci_gui.engine.mixing import DistanceCurve
+from ricci_gui.engine.mixing import TIE, DistanceCurve, mixing_time
 from ricci_gui.engine.observables import Observable, Tabulated
 from ricci_gui.engine.powers import Powers
 from ricci_gui.engine.spins.binary import BinaryChain
@@ -163,7 +163,7 @@ class Exchangeable(Symmetric):
         law = np.zeros(len(a) + 2 * width)
         law[width + ones * width] = 1.0
         parts = [np.array([1 - target[ones * width]])]
-        while parts[-1][-1] > floor and not job.cancelled.is_set():
+        while parts[-1][-1] > floor / TIE and not job.cancelled.is_set():
             parts.append(np.empty(min(max(16, sum(map(len, parts)) // 8), 10**7 // len(a) + 1)))
             _follow_two_counts(moves, width, law, target, parts[-1])
         return np.concatenate(parts)
@@ -189,7 +189,7 @@ class Exchangeable(Symmetric):
                 worst[: len(part)] = np.maximum(worst[: len(part)], part)
             jobs.checkpoint("Mixing time", first / len(starts))
         # Further on, starts that had finished would be missing from the maximum.
-        worst = worst[: np.argmax(worst <= floor) + 1]
+        worst = worst[: np.argmax(worst <= floor / TIE) + 1]
         return DistanceCurve(np.arange(len(worst)), worst, every_start)
 
     def distance_curve(self, floor: float) -> DistanceCurve:
@@ -200,5 +200,5 @@ class Exchangeable(Symmetric):
 
     def mixing_time(self, epsilon: float) -> Value:
         curve = self.distance_curve(epsilon)
-        time = curve.t[curve.first_below(epsilon)]
-        return Value.exact(time) if curve.is_exact else Value.at_least(time)
+        time = mixing_time(curve.crossing, epsilon)
+        return time if curve.is_exact else Value.at_least(time.low)

@@ -130,7 +130,7 @@ class Ferromagnet(BinaryChain):
         return self.is_linear or self.size <= monotone.MOST_SITES
 
     def stepper(self) -> Stepper:
-        if not self.is_linear:
+        if self.coupling_strength and not self.is_linear:
             return monotone.Monotone(self)
         stepper = self.dobrushin().stepper()
         stepper.method = "exact, by the linear recursion for the spins' means"

@@ -7,7 +7,7 @@ g_k = P^k g_0 and g_0 counts the up spins.
 import numpy as np
 
 from ricci_gui.engine import jobs, spectrum
-from ricci_gui.engine.compiled import Array, vector_kernel
+from ricci_gui.engine.compiled import Array, kernel, vector_kernel
 from ricci_gui.engine.recursion import leaves_range
 from ricci_gui.engine.spins.binary import BinaryChain
 from ricci_gui.engine.stepping import Stepper
@@ -15,6 +15,7 @@ from ricci_gui.engine.values import ROUNDING, UNDERFLOW, Value
 
 MOST_SITES = 20
 _ERROR = 2 * ROUNDING  # of one step, as a share of the range of g
+_TRANSIENT = 512  # steps, after which the curve is taken to fall at a steady rate
 
 
 @vector_kernel
@@ -50,6 +51,16 @@ def _steepest(g: Array, size: int) -> float:
     return largest
 
 
+@kernel
+def _early_errors(values: Array, ranges: Array, errors: Array, first: int, last: int, sites: int) -> None:
+    """The rounding of step j is felt at step k through 1 − κ_{k−j}. All arrays are indexed by the step."""
+    for k in range(first, last + 1):
+        total = 0.0
+        for j in range(1, k + 1):
+            total += (ranges[j] + sites * errors[j - 1]) * (values[k - j] + errors[k - j])
+        errors[k] = max(_ERROR * total, UNDERFLOW)
+
+
 class Monotone(Stepper):
     method = "exact, by monotonicity over all spin states"
 
@@ -67,7 +78,9 @@ class Monotone(Stepper):
             lower = states.reshape(-1, 2, 1 << site)[:, 0].ravel()
             ones = np.bitwise_count(lower & np.uint32(np.sum(1 << others.astype(np.int64))))
             self._fields[site] = 2 * ones + (len(chain.up) // 2 - len(others))
-        self._relative_error, self._has_underflowed = 0.0, False
+        self._values, self._ranges, self._errors = np.zeros((3, _TRANSIENT + 1))
+        self._values[0] = 1.0
+        self._late_error = 0.0  # relative
         self.step_cost = 4e-6 + 1e-9 * size * len(states)
         self.consecutive = self.horizon = int(np.clip(1 / self.step_cost, 2000, 10**5))
 
@@ -82,27 +95,40 @@ class Monotone(Stepper):
 
     def measure(self, count: int) -> tuple[Array, Array]:
         """Each step rounds g, and that is set against the differences of g that are left."""
-        values, sizes, chain = np.zeros(count), np.zeros(count), self._chain
+        values, ranges = np.zeros((2, count))
         for step in range(count):
-            sizes[step] = abs(self._g[0] - self._g[-1])  # g rises from all down to all up
+            ranges[step] = abs(self._g[0] - self._g[-1])  # g rises from all down to all up
             self._g = self.apply(self._g)
-            if leaves_range(_steepest(self._g, chain.size), self._g[:0], values[step:]):
+            if leaves_range(_steepest(self._g, self._chain.size), self._g[:0], values[step:]):
                 self._g[:] = 0.0
                 break
+        early = int(np.clip(_TRANSIENT - self.k, 0, count))
+        steps = slice(self.k + 1, self.k + 1 + early)
+        self._values[steps], self._ranges[steps] = values[:early], ranges[:early]
+        _early_errors(self._values, self._ranges, self._errors, self.k + 1, self.k + early, self._chain.size)
         self.k += count
-        losses = np.divide(_ERROR * sizes, values, out=np.zeros(count), where=values > UNDERFLOW)
-        relative = self._relative_error + np.cumsum(losses)
-        self._relative_error = relative[-1]
-        self._has_underflowed |= UNDERFLOW in values
-        if self._has_underflowed:
-            values = np.maximum(values, UNDERFLOW)
-        return values, np.where(values == UNDERFLOW, values, relative * values)
+        return values, np.r_[self._errors[steps], self._late_errors(values[early:], ranges[early:])]
+
+    def _late_errors(self, values: Array, ranges: Array) -> Array:
+        last, error = self._values[-1], self._errors[-1]
+        if error >= last or not len(values):  # no contraction passes the number of sites
+            return np.maximum(values, self._chain.size * (last + error))
+        losses = np.divide(_ERROR * ranges, values, out=np.zeros(len(values)), where=values > UNDERFLOW)
+        relative = self._late_error + np.cumsum(losses)
+        self._late_error = relative[-1]
+        return np.maximum((error / last + relative) * values, UNDERFLOW)
 
 
 def absolute_gap(chain: BinaryChain) -> Value:
-    """From the leading eigenvalue of P on functions up to a constant."""
+    """From the leading eigenvalue of P on functions up to a constant.
+
+    Where rounding moves that eigenvalue, its modulus is at most (1 − κ_k)^{1/k} (Proposition 3.5).
+    """
     jobs.afford(
         0.05 + (40 if chain.is_sweep else 150) * 2e-9 * chain.size * 2**chain.size, "the spectral gap"
     )
-    value, _ = spectrum.leading(Monotone(chain).apply, 1 << chain.size, "LM", False)
-    return Value.gap(1 - abs(value))
+    gap = spectrum.operator_gap(Monotone(chain).apply, 1 << chain.size)
+    if gap is not None:
+        return gap
+    curve = chain.curve(0).take(slice(1, None))
+    return Value.at_least(max(1 - float(np.min(curve.safe_high ** (1 / curve.k))), 0.0))

@@ -47,7 +47,7 @@ class RationalSearch(Stepper):
         self._weights, self._metric, self._pairs, self._bits = weights, metric, pairs, bits
         self.costs = WholeCosts.of(weights, min(metric.size, 2 * len(pairs)), bits)
         edges = 0 if metric.is_discrete else metric.pair_count()
-        self.pair_cost = 6e-5 + 4e-6 * (metric.size + edges)
+        self.pair_cost = 6e-5 + 4e-6 * (metric.size + edges) + 1e-11 * bits**2
         self.step_cost = self.costs.step + len(pairs) * self.pair_cost
 
     def jump_cost(self, steps: int) -> float:

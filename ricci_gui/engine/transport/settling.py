@@ -24,6 +24,7 @@ _CURVE_BITS = 256  # beside those that the metric's stretch takes; a whole curve
 _CURVE_SAMPLES = 200  # about as many as a whole curve has
 _SIGN_BITS = 8_192  # keeps some 150 steps exact, with entries of a double's full length
 _BITS_A_STEP = 64
+_PAIRS_EFFORT = 0.02  # seconds
 
 
 class Settling:
@@ -78,6 +79,15 @@ class Settling:
                 )
             settled[pair] = float(found.centre)
         return settled
+
+    def pair_kappas(self, pairs: Array, k: int) -> list[float]:
+        """κ_k(x, y) for each pair, to relative accuracy. One whose sign the input's rounding decides is 0."""
+        search = self._search(pairs)
+        with jobs.running(jobs.Job(_PAIRS_EFFORT, jobs.current().cancelled)):
+            jobs.afford(search.cost_of(np.array([k])), _WORK)
+        search.advance(k)
+        found = (search.ratio(pair).from_one() for pair in range(len(pairs)))
+        return [0.0 if kappa.low <= 0 <= kappa.high else float(kappa.centre) for kappa in found]
 
     @remembered
     def _line(self) -> Line:

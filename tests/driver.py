@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QStyle, QStyleOptionSlider
 
 from ricci_gui.document import TABS
+from ricci_gui.storage import shelf
 from ricci_gui.views.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
@@ -114,3 +115,8 @@ class Driver:
 
     def drawn(self, key, panel=0):
         return next(item for item in self.window.figure.views[panel].panel.items if item.key == key)
+
+
+def recoverable(home):
+    """The unsaved work that is on disk, newest first."""
+    return [shelf.read(folder) for folder in shelf.folders_in(home / "unsaved")]

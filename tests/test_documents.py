@@ -42,7 +42,7 @@ def make_work(user):
 def test_save_and_open(open_window, tmp_path):
     first = open_window()
     work = make_work(first)
-    first.window.files.save_to(tmp_path / "talk.ricci")
+    first.window.keeping.save_to(tmp_path / "talk.ricci")
     assert not first.settle().window.isWindowModified()
     first.window.close()
     second = open_window()
@@ -53,7 +53,7 @@ def test_save_and_open(open_window, tmp_path):
 
 def test_a_failed_save_leaves_the_old_file_whole_and_says_why(user, tmp_path, monkeypatch):
     path = tmp_path / "out" / "talk.ricci"
-    user.type("N", 300).window.files.save_to(path)
+    user.type("N", 300).window.keeping.save_to(path)
     assert "Cannot write" in user.settle().window.message.text.text() and user.window.isWindowModified()
     path.parent.mkdir()
     path.write_text("old")
@@ -63,7 +63,7 @@ def test_a_failed_save_leaves_the_old_file_whole_and_says_why(user, tmp_path, mo
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", disk_is_full)
-        user.window.files.save_to(path)
+        user.window.keeping.save_to(path)
         assert "No space left" in user.settle().window.message.text.text()
     assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]
 
@@ -74,7 +74,7 @@ def test_an_unwritable_folder(user, tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "open", denied)
-        user.window.files.save_to(tmp_path / "talk.ricci")
+        user.window.keeping.save_to(tmp_path / "talk.ricci")
         assert "Permission denied" in user.settle().window.message.text.text()
 
 
@@ -83,7 +83,7 @@ def test_work_survives_a_kill(open_window, tmp_path):
         "import os, pathlib, sys, test_documents as t; from PySide6.QtWidgets import QApplication\n"
         "from driver import Driver; app = QApplication([]); user = "
         "Driver(pathlib.Path(sys.argv[1])).settle()\n"
-        "work = t.make_work(user); t.pause(1); user.settle(); print(t.storage.encode(work), "
+        "work = t.make_work(user); t.pause(1); user.settle(); print(t.storage.encode(work).decode(), "
         "flush=True); os._exit(9)"
     )
     killed = subprocess.run(
@@ -117,7 +117,7 @@ def test_an_exported_figure_brings_its_state_back(user, tmp_path, suffix):
     wait_until(lambda: not dialog.preview.pixmap().isNull())
     assert dialog.with_data.isVisible() and not dialog.with_data.isChecked()
     user.window.files.export(path, dialog.chosen_style())
-    assert "whose data it leaves out" in user.settle().drop(path).settle().window.message.text.text()
+    assert user.settle().command("New").drop(path).settle().document == state  # the examples are at hand
     user.window.files.export(path, Style(with_data=True))
     assert user.settle().command("New").drop(path).settle().document == state
 
@@ -125,7 +125,7 @@ def test_an_exported_figure_brings_its_state_back(user, tmp_path, suffix):
 def test_a_document_from_a_newer_version_or_a_damaged_one():
     content = VERSION_1.read_bytes()
     for changed, message in (
-        (content.replace(b'"version": 1', b'"version": 2'), "newer"),
+        (content.replace(b'"version": 1', b'"version": 99'), "newer"),
         (content[:-50], "damaged"),
         (b"[]", "not a ricci-gui document"),
     ):
@@ -158,7 +158,7 @@ def test_any_change_to_a_document_opens_or_is_refused(random, value):
     except ricci.InputError as error:
         assert error.cause
     else:
-        assert storage.decode(storage.encode(document).encode()) == document
+        assert storage.decode(storage.encode(document)) == document
 
 
 def test_slides_are_edited_reordered_and_exported(user, tmp_path):

@@ -37,7 +37,9 @@ def test_every_saved_value_survives(name):
     old = leaves(saved_json(FORMAT_1 / name))
     new = leaves(json.loads(storage.encode(storage.open_file(FORMAT_1 / name))))
     assert old.pop(("version",)) == 1
-    assert {place: new.get(place) for place in old} == old
+    changed = {place[-1]: new.get(place) for place in old if new.get(place) != old[place]}
+    # What format 1 did without asking is now written down.
+    assert changed == ({"orientation": "rows"} if name == "own-chains.ricci" else {})
 
 
 @pytest.mark.parametrize("name", EXPECTED)

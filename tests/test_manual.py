@@ -65,5 +65,5 @@ def test_links_lead_somewhere():
         target
         for page, text in PAGES.items()
         for target in re.findall(r"\]\(([^)]+)\)", text)
-        if not (page.parent / target).exists()
+        if not (page.parent / target.partition("#")[0]).exists()
     ]

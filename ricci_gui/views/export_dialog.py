@@ -57,7 +57,10 @@ class ExportDialog(QDialog):
             QLineEdit(placeholderText="none; $formulas$ are allowed"),
             QCheckBox("Greyscale"),
         )
-        self.with_data = QCheckBox("Include the imported chain's data")
+        self.with_data = QCheckBox("Include the chain's data and names")
+        self.with_data.setToolTip(
+            "Without this, only someone who has the data can read the figure's settings"
+        )
         for box, entries in (
             (self.kind, files.FORMATS),
             (self.preset, PRESET_TITLES),

@@ -1,10 +1,9 @@
-"""Opening, pasting, saving and exporting. Nothing replaces the open chain until it has been read."""
+"""Opening, pasting and exporting. Nothing replaces the open chain until it has been read."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,18 +14,24 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from ricci_gui import storage
 from ricci_gui.document import Document, first_document
 from ricci_gui.engine import jobs, readers
-from ricci_gui.engine.errors import Refusal, counted
+from ricci_gui.engine.errors import Refusal, quoted
 from ricci_gui.engine.parameters import Data
 from ricci_gui.plots.export import booklets, files
 from ricci_gui.plots.export.figure import picture
 from ricci_gui.plots.export.style import Style, preset
+from ricci_gui.storage.documents import MissingData
 from ricci_gui.views.export_dialog import ExportDialog
+from ricci_gui.views.session import Origin
 from ricci_gui.views.widgets import ask_where
 
 if TYPE_CHECKING:
     from ricci_gui.views.window import Window
 
 _MOST_RECENT = 10
+
+
+def _pasted(content: QMimeData) -> Data:
+    return Data.of("pasted cells", content.text().encode(errors="replace"))
 
 
 class FileActions(QObject):
@@ -41,20 +46,16 @@ class FileActions(QObject):
     def recent(self) -> list[str]:
         return [str(path) for path in self._window.preferences.value("recent", [], list) or ()]  # type: ignore[attr-defined]
 
-    def _note_recent(self, path: Path) -> None:
+    def note_recent(self, path: Path) -> None:
         self._window.preferences.setValue(
             "recent", list(dict.fromkeys([str(path.absolute()), *self.recent()]))[:_MOST_RECENT]
         )
 
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         return Path(self.recent()[0]).parent if self.recent() else Path()
 
     def new(self) -> None:
-        self._replace(first_document(), None)
-
-    def _replace(self, document: Document, path: Path | None) -> None:
-        self._window.recovery.set_aside()
-        self._session.open(document, path)
+        self._session.open(first_document(), Origin())
 
     def choose_and_open(self) -> None:
         patterns = " ".join(
@@ -63,28 +64,59 @@ class FileActions(QObject):
         path, _ = QFileDialog.getOpenFileName(
             self._window,
             "Open",
-            str(self._folder()),
+            str(self.folder()),
             f"Chains, documents and figures ({patterns});;All files (*)",
         )
         if path:
             self.open(Path(path))
 
-    def open(self, path: Path, as_copy: bool = False) -> None:
-        def read() -> tuple[Document, bool]:
-            data = Data.read(path)
-            return storage.open_data(data, path.parent), storage.is_document(data)
+    def open(self, path: Path, as_copy: bool = False, offered: tuple[Data, ...] = ()) -> None:
+        """`offered` may hold the data that a figure leaves out."""
+        at_hand = (*offered, *self._session.document.data())
 
-        def then(found: tuple[Document, bool]) -> None:
+        def read() -> tuple[Data, Document]:
+            data = Data.read(path)
+            return data, storage.open_data(data, path.parent, at_hand)
+
+        def then(found: tuple[Data, Document]) -> None:
+            data, document = found
             if not as_copy:
-                self._note_recent(path)
-            if found[1]:
+                self.note_recent(path)
+            if storage.is_document(data):
                 self._window.message.hide()
-                self._replace(found[0], None if as_copy else path)
+                self._session.open(document, Origin(None if as_copy else path, document, data.digest))
             else:
-                self._try(found[0], is_figure=path.suffix.lower() in storage.FIGURE_SUFFIXES)
+                self._try(document, is_figure=path.suffix.lower() in storage.FIGURE_SUFFIXES)
+
+        def otherwise(error: Exception) -> None:
+            if isinstance(error, MissingData):
+                self._ask_for_data(path, offered)
+            else:
+                self._window.tell(error)
 
         self.reading.cancel()
-        self.reading.submit(read, then)
+        self.reading.submit(read, then, otherwise)
+
+    def _ask_for_data(self, figure: Path, offered: tuple[Data, ...]) -> None:
+        def retry(data: Data) -> None:
+            self.open(figure, offered=(*offered, data))
+
+        def choose() -> None:
+            path, _ = QFileDialog.getOpenFileName(self._window, "The figure's data", str(figure.parent))
+            if path:
+                self.reading.submit(lambda: Data.read(path), retry)
+
+        text = f"{figure.name} was made from a chain whose data it leaves out, and that is not beside it. "
+        if offered:
+            text += f"{quoted(offered[-1].name)} is not that data, or not all of it. "
+        actions = [
+            ("Choose the file…", choose),
+            ("Paste it", lambda: retry(_pasted(QApplication.clipboard().mimeData()))),
+            ("Dismiss", self._window.message.hide),
+        ]
+        self._window.message.tell(
+            f"{text}Give the file, a document that holds it, or the copied cells.", actions, "blue"
+        )
 
     def accept(self, content: QMimeData) -> None:
         """A dropped or pasted file, or cells from a spreadsheet."""
@@ -92,9 +124,7 @@ class FileActions(QObject):
         if paths:
             self.open(Path(paths[0]))
         else:
-            self._try(
-                Document.of("imported", file=Data.of("pasted cells", content.text().encode(errors="replace")))
-            )
+            self._try(Document.of("imported", file=_pasted(content)))
 
     def _try(self, candidate: Document, is_figure: bool = False) -> None:
         """Build the chain first. Each remedy for an obstacle tries again."""
@@ -106,7 +136,7 @@ class FileActions(QObject):
 
         def then(_: object) -> None:
             self._window.message.hide()
-            self._session.edit(adopt)
+            self._session.turn_to(adopt)
 
         def otherwise(error: Exception) -> None:
             name = next(candidate.data(), "")
@@ -116,65 +146,6 @@ class FileActions(QObject):
 
         self.reading.cancel()
         self.reading.submit(candidate.chain, then, otherwise)
-
-    def offer_recovery(self) -> None:
-        if folders := self._window.recovery.abandoned():
-            self._offer(folders)
-
-    def _offer(self, folders: list[Path]) -> None:
-        recovery, banner = self._window.recovery, self._window.message
-        if not folders:
-            banner.hide()
-            return
-
-        def restore(document: Document) -> None:
-            banner.hide()
-            self._replace(document, None)
-            recovery.keep()
-            recovery.discard(folders[0])
-
-        def discard() -> None:
-            recovery.discard(folders[0])
-            self._offer(folders[1:])
-
-        def ask(document: Document) -> None:
-            slides = f", with {counted(len(document.slides), 'slide')}" * bool(document.slides)
-            actions = ("Restore", partial(restore, document)), ("Discard", discard), ("Later", banner.hide)
-            banner.tell(
-                f"There is unsaved work from an earlier run: {document.summary()}{slides}.", actions, "blue"
-            )
-
-        def cannot(error: Exception) -> None:
-            banner.tell(
-                f"Unsaved work from an earlier run cannot be read. {error}",
-                [("Discard", discard), ("Later", banner.hide)],
-            )
-
-        self._window.disk.submit(lambda: recovery.read(folders[0]), ask, cannot)
-
-    # Saving
-
-    def save(self, ask: bool = False) -> None:
-        path = self._session.path
-        if ask or path is None:
-            proposed = path or self._folder() / f"{self._session.document.model_name}{storage.SUFFIX}"
-            path = ask_where(self._window, "Save", proposed, {storage.SUFFIX: "ricci-gui document"})
-        if path:
-            self.save_to(path)
-
-    def save_to(self, path: Path) -> None:
-        self._session.flush()
-        document, earlier = self._session.document, self._session.path
-
-        def then(_: object) -> None:
-            if self._session.path == earlier:  # unless another document was opened meanwhile
-                self._session.path, self._session.saved = path, document
-            self._note_recent(path)
-            self._window.recovery.keep()
-            self._window.show_title()
-            self._window.statusBar().showMessage(f"Saved {path.name}", 4000)
-
-        self._window.disk.submit(lambda: storage.save(document, path), then)
 
     # Exporting
 
@@ -213,7 +184,7 @@ class FileActions(QObject):
             self.writing.submit(lambda: picture(scene.figure, chosen, "png"), then)
 
     def _ask(self, title: str, name: str, kinds: dict[str, str]) -> Path | None:
-        return ask_where(self._window, title, self._folder() / f"{name}{next(iter(kinds))}", kinds)
+        return ask_where(self._window, title, self.folder() / f"{name}{next(iter(kinds))}", kinds)
 
     def export_report(self, path: Path | None = None) -> None:
         path = path or self._ask("Export a report", "report", {".pdf": "PDF"})

@@ -79,8 +79,9 @@ def build_menus(window: Window) -> dict[str, QAction]:
     for path in [*sorted(storage.resource("examples").iterdir()), storage.resource("tour.ricci")]:
         add(examples, path.name, partial(files.open, path, as_copy=True))
     menu.addSeparator()
-    add(menu, "&Save", files.save, Key.Save)
-    add(menu, "Save &as…", partial(files.save, ask=True), "Ctrl+Shift+S")
+    add(menu, "&Save", window.keeping.save, Key.Save)
+    add(menu, "Save &as…", partial(window.keeping.save, ask=True), "Ctrl+Shift+S")
+    add(menu, "Recover &unsaved work", partial(window.keeping.offer_recovery, is_asked=True))
     menu.addSeparator()
     add(menu, "&Export the figure…", files.open_dialog, "Ctrl+E")
     add(menu, "Export a re&port…", files.export_report, "Ctrl+R")
@@ -105,7 +106,7 @@ def build_menus(window: Window) -> dict[str, QAction]:
     add(menu, "&Cancel", window.cancel, "Esc")
     presets = menu.addMenu("S&weep presets")
     for title in PRESETS:
-        add(presets, title, partial(session.edit, partial(with_preset, title=title)))
+        add(presets, title, partial(session.turn_to, partial(with_preset, title=title)))
     window.presets.setMenu(presets)
 
     menu = window.menuBar().addMenu("&View")

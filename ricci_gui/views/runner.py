@@ -68,7 +68,7 @@ class Lane(QObject):
             except jobs.Cancelled:
                 return
             except Refusal as error:
-                result = type(error)(error.cause, error.remedies)
+                result = error.bare()
             except Exception as error:
                 result = Unexpected(error)
             self._arrived.emit(job, lambda _: self._finish(job, receiver, result), None)
@@ -95,6 +95,11 @@ class Lane(QObject):
             job.cancelled.set()
         if cancelled:
             self.changed.emit()
+
+    def wait(self) -> None:
+        """Until the work queued so far is done."""
+        if not self._is_closed:
+            self._thread.submit(lambda: None).result()
 
     def close(self, finish: bool = False) -> None:
         """Wait for the thread, which stops at its next checkpoint unless told to `finish`."""

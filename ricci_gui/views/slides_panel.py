@@ -143,7 +143,7 @@ class SlidesPanel(QWidget):
 
     def _go(self) -> None:
         index = self.list.currentRow()
-        self._session.edit(lambda document: replace(document.slides[index].state, slides=document.slides))
+        self._session.turn_to(lambda document: replace(document.slides[index].state, slides=document.slides))
 
     def _select(self) -> None:
         self._gesture = object()

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon
@@ -90,10 +91,11 @@ class TableEditor(QWidget):
         super().__init__()
         self._session, self._lane = session, lane
         self._source: object = None
+        self._has_draft = False
         self.table, self.message = configured(_Table(), accessibleName="Matrix"), label()
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setDefaultSectionSize(72)
-        self.table.itemChanged.connect(self._commit)
+        self.table.itemChanged.connect(lambda: self._commit())
         self.add, self.remove = button("Add a state", self._add), button("Remove this state", self._remove)
         buttons = row(self.message, self.add, self.remove, button("Start afresh", self.start_afresh))
         buttons.setStretch(0, 1)
@@ -107,7 +109,10 @@ class TableEditor(QWidget):
 
     def refresh(self) -> None:
         """Follow the document, unless it is this table that made it."""
-        if self.isVisible() and self._identity() != self._source:
+        is_undone = self._has_draft and self._session.draft is None
+        if self.isVisible() and (is_undone or self._identity() != self._source):
+            self._session.set_draft_aside()
+            self._has_draft = False
             self._source, document = self._identity(), self._session.document
             self._lane.cancel()
             self._lane.submit(
@@ -144,15 +149,16 @@ class TableEditor(QWidget):
             for y in range(self.table.rowCount())
         ]
 
-    def _replace(self, cells: Cells) -> None:
+    def _replace(self, cells: Cells, is_afresh: bool = False) -> None:
         self._fill(cells)
-        self._commit()
+        self._commit(is_afresh)
 
     def start_afresh(self) -> None:
         self._lane.cancel()
         is_chain = self._session.document.model_name == "imported" or not _edited(self._session.document)
         self._replace(
-            [["a", "1/2", "1/2"], ["b", "1/4", "3/4"]] if is_chain else [["a", "", "0.5"], ["b", "0.5", ""]]
+            [["a", "1/2", "1/2"], ["b", "1/4", "3/4"]] if is_chain else [["a", "", "0.5"], ["b", "0.5", ""]],
+            is_afresh=True,
         )
 
     def _add(self) -> None:
@@ -182,7 +188,7 @@ class TableEditor(QWidget):
         except InputError:
             return f"{quoted(text)} is not a number."
 
-    def _commit(self) -> None:
+    def _commit(self, is_afresh: bool = False) -> None:
         cells, faults = self._cells(), []
         shade = QColor(ink("red"))
         shade.setAlpha(90)
@@ -199,13 +205,20 @@ class TableEditor(QWidget):
         self.table.setHorizontalHeaderLabels([_CORNER, *(line[0] for line in cells)])
         self.table.blockSignals(False)
         self.message.setText(f"{faults[0]} The plots show the last good table." if faults else "")
-        if not faults:
-            text = io.StringIO()
-            csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
-                [
-                    [_CORNER, *(line[0] for line in cells)],
-                    *([name, *(cell or "0" for cell in rest)] for name, *rest in cells),
-                ]
-            )
-            self._source = data = Data.of(_TYPED, text.getvalue().encode())
-            self._session.edit(lambda document: _with_table(document, data))
+        text = io.StringIO()
+        rows = [[name, *(cell or "0" for cell in rest)] for name, *rest in cells]
+        csv.writer(text, quoting=csv.QUOTE_ALL).writerows([[_CORNER, *(line[0] for line in cells)], *rows])
+        data = Data.of(_TYPED, text.getvalue().encode())
+        edit, was_typed = partial(_with_table, data=data), isinstance(self._source, Data)
+        self._has_draft = bool(faults)
+        if faults:
+            self._session.set_draft(edit)
+            return
+        self._source = data
+        if is_afresh:
+            self._session.turn_to(edit)
+        elif was_typed:
+            self._session.revise(edit)
+        else:
+            self._session.draft = None
+            self._session.edit(edit)

@@ -30,6 +30,7 @@ from ricci_gui.views.figure_view import FigureView
 from ricci_gui.views.file_actions import FileActions
 from ricci_gui.views.form import Form
 from ricci_gui.views.inspector import Inspector
+from ricci_gui.views.keeping import Keeping
 from ricci_gui.views.live import Live
 from ricci_gui.views.menus import build_menus
 from ricci_gui.views.recovery import Recovery
@@ -73,6 +74,13 @@ class Window(QMainWindow):
         self.disk = self.new_lane()
         self.recovery = Recovery(self, self.session, self.disk, home / "unsaved")
         self.files = FileActions(self)
+        self.keeping = Keeping(self)
+        self._may_lose_work = False
+        self.recovery.was_set_aside.connect(
+            lambda: self.statusBar().showMessage(
+                "The earlier work is kept: see File > Recover unsaved work", 6000
+            )
+        )
         self._build_docks()
         self.commands = build_menus(self)
         self.commands["Dark theme"].setChecked(is_dark())
@@ -87,7 +95,7 @@ class Window(QMainWindow):
         self.restoreGeometry(self.preferences.value("geometry", QByteArray()))  # type: ignore[arg-type]
         self.restoreState(self.preferences.value("layout", QByteArray()))  # type: ignore[arg-type]
         self._follow_document()
-        self.files.offer_recovery()
+        self.keeping.offer_recovery()
 
     def new_lane(self, shown: bool = False) -> Lane:
         """A `shown` lane has its progress in the status bar, and can be cancelled."""
@@ -185,7 +193,8 @@ class Window(QMainWindow):
             self.figure.assign(self.scene.figure.actions[0].changes)
 
     def show_title(self) -> None:
-        name = self.session.path.name.replace("[*]", "[*][*]") if self.session.path else "Untitled"
+        path = self.session.origin.path
+        name = path.name.replace("[*]", "[*][*]") if path else "Untitled"
         self.setWindowTitle(f"{name}[*] – ricci-gui")
         self.setWindowModified(self.session.is_modified)
 
@@ -327,12 +336,26 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.files.accept(event.mimeData())
 
+    def _quit_anyway(self) -> None:
+        self._may_lose_work = True
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        """Unsaved work is kept for the next start, so closing never has to ask."""
+        """Unsaved work is kept for the next start, so closing asks only if that fails."""
+        if focused := self.focusWidget():
+            focused.clearFocus()  # which commits a box or a cell that is being typed in
+        self.session.flush()
+        if (failure := self.recovery.finish()) and not self._may_lose_work:
+            event.ignore()
+            actions: list[tuple[str, Callable[[], object]]] = [
+                ("Save as…", partial(self.keeping.save, ask=True)),
+                ("Quit and lose it", self._quit_anyway),
+            ]
+            self.message.tell(f"Your unsaved work cannot be kept. {failure.cause}.", actions)
+            return
         self.preferences.setValue("geometry", self.saveGeometry())
         self.preferences.setValue("layout", self.saveState())
         self.preferences.sync()
-        self.session.flush()
         for other in (self.stage, self.files.dialog):
             if other:
                 other.close()

@@ -1,0 +1,149 @@
+"""Documents to JSON and back."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ricci_gui.document import Document, Pin, Slide
+from ricci_gui.engine.errors import InputError, quoted
+from ricci_gui.engine.parameters import Data, File, Values
+from ricci_gui.storage import schema
+from ricci_gui.storage.disk import write_atomically
+from ricci_gui.storage.migrations import migrate
+
+SUFFIX = ".ricci"
+Finder = Callable[[str], bytes | None]  # from a SHA-256 to data that a document left out
+
+
+class MissingData(InputError):
+    """A document leaves out its data, and nothing at hand has that hash."""
+
+    @staticmethod
+    def of(source: str) -> "MissingData":
+        return MissingData(f"It was made from {source}, whose data it leaves out: put that file beside it")
+
+
+def _chosen(values: Values) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _state(document: Document) -> schema.State:
+    return schema.State(
+        model=document.model_name,
+        parameters={
+            name: schema.Reference(value.name, value.digest) if isinstance(value, Data) else value
+            for name, value in document.parameters.items()
+        },
+        settings=_chosen(document.settings),
+        options=_chosen(document.options),
+        tab=document.tab,
+        shown=dict(document.shown),
+        logs=dict(document.logs),
+        ranges={key: (float(low), float(high)) for key, (low, high) in document.ranges.items()},
+        pins=[schema.Pin(pin.name, _state(pin.state)) for pin in document.pins],
+    )
+
+
+def encode(document: Document, with_data: bool = True) -> bytes:
+    slides = [
+        schema.Slide(slide.title, slide.caption, list(slide.sliders), _state(slide.state))
+        for slide in document.slides
+    ]
+    files = dict.fromkeys(document.data()) if with_data else {}
+    data = {file.digest: schema.packed(file.content) for file in files}
+    return schema.with_header(
+        schema.Saved(**msgspec.structs.asdict(_state(document)), slides=slides, data=data)
+    )
+
+
+class _Reader:
+    def __init__(self, data: dict[str, str], find: Finder) -> None:
+        self._packed, self._find = data, find
+        self._contents: dict[str, bytes] = {}
+
+    def _file(self, reference: schema.Reference) -> Data:
+        name, digest = reference.name, reference.sha256
+        if digest not in self._contents:
+            found = schema.unpacked(self._packed[digest]) if digest in self._packed else self._find(digest)
+            if found is None:
+                raise MissingData.of(quoted(name))
+            if hashlib.sha256(found).hexdigest() != digest:
+                raise InputError(f"The data of {quoted(name)} is not what the document was made from")
+            self._contents[digest] = found
+        return Data(name, digest, self._contents[digest])
+
+    def _parameter(self, document: Document, name: str, value: schema.Scalar | schema.Reference) -> Any:
+        is_file = isinstance(document.declaration(name), File)
+        if value is not None and is_file != isinstance(value, schema.Reference):
+            raise InputError(f"The document is damaged: {quoted(name)} has a value of the wrong kind")
+        return self._file(value) if isinstance(value, schema.Reference) else value
+
+    def state(self, saved: schema.State) -> Document:
+        document = Document.of(saved.model).with_tab(saved.tab)
+        parameters = {
+            name: self._parameter(document, name, value) for name, value in saved.parameters.items()
+        }
+        document = document.with_parameters(parameters).with_settings(saved.settings)
+        if not all(low < high and math.isfinite(high - low) for low, high in saved.ranges.values()):
+            raise InputError("The document is damaged: the range of an axis is empty or not finite")
+        pins = tuple(Pin(pin.name, self.state(pin.state)) for pin in saved.pins)
+        document = document.with_options(saved.options)
+        return replace(document, shown=saved.shown, logs=saved.logs, ranges=saved.ranges, pins=pins)
+
+    def slide(self, saved: schema.Slide) -> Slide:
+        state = self.state(saved.state)
+        sliders = tuple(state.declaration(name).name for name in saved.sliders)
+        return Slide(saved.title, saved.caption, sliders, state)
+
+
+@contextmanager
+def naming_damage() -> Iterator[None]:
+    try:
+        yield
+    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+        raise InputError(f"The document is damaged: {quoted(error, 120)}") from error
+
+
+def parse(content: bytes) -> tuple[dict[str, Any], int]:
+    """A document's JSON, and its version."""
+    with naming_damage():
+        saved = msgspec.json.decode(content.removeprefix(b"\xef\xbb\xbf"))
+        header = msgspec.convert(saved, schema.Header) if isinstance(saved, dict) else schema.Header()
+    if header.format != schema.FORMAT or header.version < 1:
+        raise InputError("This is not a ricci-gui document")
+    if header.version > schema.VERSION:
+        raise InputError(f"It was saved by a newer ricci-gui, in format {header.version}: upgrade to open it")
+    return saved, header.version
+
+
+def decode(content: bytes, find: Finder = lambda digest: None) -> Document:
+    plain, version = parse(content)
+    with naming_damage():
+        reader = _Reader(msgspec.convert(plain.get("data"), dict[str, str]), find)
+        try:
+            migrate(plain, version, lambda state: reader.state(msgspec.convert(state, schema.State)))
+        except (
+            KeyError,
+            TypeError,
+            AttributeError,
+        ) as error:  # an old format is not checked before it is changed
+            raise InputError(f"The document is damaged: {quoted(error, 120)}") from error
+        saved = msgspec.convert(plain, schema.Saved)
+        return replace(reader.state(saved), slides=tuple(map(reader.slide, saved.slides)))
+
+
+def save(document: Document, path: str | Path) -> str:
+    """Gives the SHA-256 of what was written."""
+    content = encode(document)
+    write_atomically(path, content)
+    return hashlib.sha256(content).hexdigest()
+
+
+def is_document(data: Data) -> bool:
+    return Path(data.name).suffix.lower() == SUFFIX or schema.FORMAT.encode() in data.content[:100]

@@ -1,0 +1,52 @@
+"""Which part of a document is the user's work.
+
+The promise: whatever the user typed is in the saved file or can be recovered, until they discard it.
+They discard a value by typing over it, removing it, undoing it, or pressing Discard. Turning to another
+model, file, figure, slide or preset discards nothing, so the work that it displaces is set aside.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ricci_gui.document import Document
+from ricci_gui.engine.parameters import Data
+
+# They choose what to look at, as the tab does. The other options set up a sweep.
+_VIEWPOINT = {"curvature_view": "auto", "geometry_view": "auto", "plots": None, "selected": None}
+
+
+def contents(document: Document) -> Document:
+    """Without the choices whose change leaves a document unmodified."""
+    return document.with_tab("overview").with_options(_VIEWPOINT).with_settings({"patient": False})
+
+
+def typed(document: Document) -> Document:
+    """The contents, without the zoom and the hidden curves."""
+    return replace(contents(document), shown={}, logs={}, ranges={})
+
+
+def holds_work(document: Document) -> bool:
+    return contents(document) != Document.of(document.model_name)
+
+
+def is_other_chain(old: Document, new: Document) -> bool:
+    """Whether the model, or one of its files, has given way to another."""
+    if old.model_name != new.model_name:
+        return True
+    files = {name: value for name, value in old.parameters.items() if isinstance(value, Data)}
+    return any(new.parameters[name] != value for name, value in files.items())
+
+
+def _within_reach(document: Document, model: str) -> Iterator[Document]:
+    """The document, and what choosing that model afresh, or one of its slides, would make of it."""
+    yield document
+    yield document.with_model(model)
+    for slide in document.slides:
+        yield replace(slide.state, slides=document.slides)
+
+
+def is_lost(old: Document, new: Document) -> bool:
+    """Whether `old` holds work that `new` does not."""
+    if typed(old) == Document.of(old.model_name):
+        return False
+    return typed(old) not in map(typed, _within_reach(new, old.model_name))

@@ -9,8 +9,8 @@ import ot
 from common import best_of, show
 
 import ricci_gui as ricci
-from ricci_gui.engine import jobs
 from ricci_gui.engine.models import split_merge
+from ricci_gui.engine.support import jobs
 
 
 def largest_component(graph):

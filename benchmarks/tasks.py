@@ -14,7 +14,7 @@ from scipy import sparse
 
 import ricci_gui as ricci
 from ricci_gui.document import TABS, Document
-from ricci_gui.engine.chain import FROM_PI
+from ricci_gui.engine.chains.chain import FROM_PI
 from ricci_gui.engine.models import recent_chains
 from ricci_gui.plots.export import files
 from ricci_gui.plots.export.style import Style

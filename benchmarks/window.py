@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from ricci_gui.document import TABS, Document
 from ricci_gui.engine.models import MODELS, recent_chains
-from ricci_gui.engine.parameters import Number
+from ricci_gui.engine.support.parameters import Number
 from ricci_gui.plots.tabs.sweep import PRESETS
 
 PAPER = {"forbidden_cube": "R", "curie_weiss": "beta", "ising_1d": "beta", "split_merge": "N"}
@@ -48,7 +48,7 @@ LAUNCH = """
 import os, time, psutil
 from PySide6.QtCore import QTimer
 from ricci_gui import app
-from ricci_gui.views.window import Window
+from ricci_gui.views.shell.window import Window
 show, started = Window._show_scene, float(os.environ["STARTED"])
 def rest(window):
     print(psutil.Process().memory_info().rss >> 20) or os._exit(0)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ricci_gui.engine.errors import InputError, Unavailable
+from ricci_gui.engine.support.errors import InputError, Unavailable
 
 if TYPE_CHECKING:
     from ricci_gui.api import (

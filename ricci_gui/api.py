@@ -6,19 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine import jobs, models
-from ricci_gui.engine.analysis import Analysis, with_tiny_kappas
-from ricci_gui.engine.chain import STATIONARY, Chain
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import MOST_K, Curve
-from ricci_gui.engine.errors import InputError, Unavailable, quoted
+from ricci_gui.engine import models
+from ricci_gui.engine.analysis.analysis import Analysis, with_tiny_kappas
+from ricci_gui.engine.chains.chain import STATIONARY, Chain
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.curves.curve import MOST_K, Curve
 from ricci_gui.engine.importing.assembly import assemble
 from ricci_gui.engine.importing.choices import CHOICES
-from ricci_gui.engine.listed import ListedChain
-from ricci_gui.engine.parameters import read_values
-from ricci_gui.engine.readers.contents import table_of
-from ricci_gui.engine.readers.graphs import from_networkx
-from ricci_gui.engine.report import build_report
+from ricci_gui.engine.importing.readers.contents import table_of
+from ricci_gui.engine.importing.readers.graphs import from_networkx
+from ricci_gui.engine.studies.report import build_report
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import InputError, Unavailable, quoted
+from ricci_gui.engine.support.parameters import read_values
 from ricci_gui.storage import open_file
 
 

@@ -82,7 +82,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     application.setStyle("Fusion")
     sys.setswitchinterval(0.001)  # a busy worker hands the interpreter back sooner
 
-    from ricci_gui.views.window import Window
+    from ricci_gui.views.shell.window import Window
 
     home = os.environ.get("RICCI_GUI_HOME") or QStandardPaths.writableLocation(
         QStandardPaths.StandardLocation.AppDataLocation

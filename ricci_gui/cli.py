@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ricci_gui import __version__
-from ricci_gui.engine.errors import Refusal, SolverError
+from ricci_gui.engine.support.errors import Refusal, SolverError
 
 
 class _Parser(argparse.ArgumentParser):

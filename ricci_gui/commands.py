@@ -9,15 +9,15 @@ from typing import Any
 
 from ricci_gui import api, storage
 from ricci_gui.document import Document
-from ricci_gui.engine import jobs
-from ricci_gui.engine.analysis import attempt
-from ricci_gui.engine.errors import InputError, quoted
+from ricci_gui.engine.analysis.analysis import attempt
+from ricci_gui.engine.analysis.quantities import title_of
+from ricci_gui.engine.analysis.settings import SETTINGS
 from ricci_gui.engine.models import MODELS, find_model
-from ricci_gui.engine.parameters import Number, Parameter, pick
-from ricci_gui.engine.quantities import title_of
-from ricci_gui.engine.settings import SETTINGS
-from ricci_gui.engine.sweep import SWEPT, find_sweep, varied
-from ricci_gui.engine.values import Value, number_text
+from ricci_gui.engine.studies.sweep import SWEPT, find_sweep, varied
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.errors import InputError, quoted
+from ricci_gui.engine.support.parameters import Number, Parameter, pick
+from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.compose import compose, job_for
 from ricci_gui.plots.export import booklets, files, tables
 from ricci_gui.plots.export.style import LEGENDS, preset

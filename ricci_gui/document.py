@@ -8,12 +8,12 @@ from types import MappingProxyType
 from typing import Any
 
 from ricci_gui.engine import models
-from ricci_gui.engine.analysis import Analysis
-from ricci_gui.engine.chain import Chain
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.settings import SETTINGS
+from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.importing.choices import HOW_TO_READ
 from ricci_gui.engine.models.declaration import Model
-from ricci_gui.engine.parameters import Choice, Data, Number, Parameter, Values, pick, read_values
-from ricci_gui.engine.settings import SETTINGS
+from ricci_gui.engine.support.parameters import Choice, Data, Number, Parameter, Values, pick, read_values
 
 TABS = ("overview", "curvature", "geometry", "mixing", "concentration", "mcmc", "sweep", "bounds")
 OPTIONS = (

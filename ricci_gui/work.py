@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ricci_gui.document import Document
-from ricci_gui.engine.parameters import Data
+from ricci_gui.engine.support.parameters import Data
 
 # They choose what to look at, as the tab does. The other options set up a sweep.
 _VIEWPOINT = {"curvature_view": "auto", "geometry_view": "auto", "plots": None, "selected": None}

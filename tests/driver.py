@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QStyle, QStyleOptionSlider
 
 from ricci_gui.document import TABS
 from ricci_gui.storage import shelf
-from ricci_gui.views.window import Window
+from ricci_gui.views.shell.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
 

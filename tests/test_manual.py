@@ -9,11 +9,11 @@ import pytest
 
 import ricci_gui as ricci
 from ricci_gui.cli import main
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds import GENERAL
 from ricci_gui.engine.importing.choices import CHOICES
 from ricci_gui.engine.models import MODELS
-from ricci_gui.engine.table import ONCE, rows_of
+from ricci_gui.engine.studies.table import ONCE, rows_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

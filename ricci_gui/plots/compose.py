@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ricci_gui.document import Document, Pin
-from ricci_gui.engine import jobs
-from ricci_gui.engine.analysis import Analysis, attempt
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import InputError
-from ricci_gui.engine.parameters import pick
-from ricci_gui.engine.sweep import variables
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.studies.sweep import variables
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.parameters import pick
 from ricci_gui.plots.description import (
     Axis,
     Band,

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import Remedy
-from ricci_gui.engine.table import Row
+from ricci_gui.engine.studies.table import Row
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import Remedy
 
 Dash = Literal["solid", "dashed", "dotted", "dashdot", "none"]
 Changes = Mapping[str, Any]

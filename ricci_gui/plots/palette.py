@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.support.arrays import Array
 from ricci_gui.plots.description import Scale
 
 # On a light ground, and on a dark one. After Okabe and Ito's palette and Paul Tol's.

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from ricci_gui.document import Document
-from ricci_gui.engine.analysis import Analysis, attempt, round_up
+from ricci_gui.engine.analysis.analysis import Analysis, attempt, round_up
+from ricci_gui.engine.analysis.quantities import ON_SUPPORT, QUANTITIES, value_of
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.bounds.declaration import Result
-from ricci_gui.engine.chain import Chain, Notice
-from ricci_gui.engine.curve import MOST_K
-from ricci_gui.engine.errors import Refusal, Unavailable, counted
-from ricci_gui.engine.listed import ListedChain
-from ricci_gui.engine.parameters import Number
-from ricci_gui.engine.planner import RunPlan, plan_run
-from ricci_gui.engine.quantities import ON_SUPPORT, QUANTITIES, value_of
-from ricci_gui.engine.sweep import SWEPT, variables
-from ricci_gui.engine.table import ONCE, Row, default_points, rows_of
-from ricci_gui.engine.values import number_text
+from ricci_gui.engine.chains.chain import Chain, Notice
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.curves.curve import MOST_K
+from ricci_gui.engine.studies.planner import RunPlan, plan_run
+from ricci_gui.engine.studies.sweep import SWEPT, variables
+from ricci_gui.engine.studies.table import ONCE, Row, default_points, rows_of
+from ricci_gui.engine.support.errors import Refusal, Unavailable, counted
+from ricci_gui.engine.support.parameters import Number
+from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots.compose import compose, forgiving_analysis
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.markup import literal, plain, unicode_scripts

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.quantities import QUANTITIES, value_of
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.bounds.declaration import PROBABILITIES, Bound, Result
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import Unavailable
-from ricci_gui.engine.quantities import QUANTITIES, value_of
-from ricci_gui.engine.table import best_bound
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.studies.table import best_bound
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.values import Value
 from ricci_gui.plots.description import Axis, Dash, Item, Line, Note, Panel, Rule
 from ricci_gui.plots.palette import result_colour
 

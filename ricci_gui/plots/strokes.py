@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.support.arrays import Array
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import Scale, Segments
 

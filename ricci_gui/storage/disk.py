@@ -6,7 +6,7 @@ import shutil
 import uuid
 from pathlib import Path
 
-from ricci_gui.engine.errors import InputError, quoted
+from ricci_gui.engine.support.errors import InputError, quoted
 
 
 def resource(name: str) -> Path:

@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 
 from ricci_gui.document import Document, Pin, Slide
-from ricci_gui.engine.errors import InputError, quoted
-from ricci_gui.engine.parameters import Data, File, Values
+from ricci_gui.engine.support.errors import InputError, quoted
+from ricci_gui.engine.support.parameters import Data, File, Values
 from ricci_gui.storage import schema
 from ricci_gui.storage.disk import write_atomically
 from ricci_gui.storage.migrations import migrate

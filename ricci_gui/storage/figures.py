@@ -12,7 +12,7 @@ import re
 import msgspec
 
 from ricci_gui.document import Document
-from ricci_gui.engine.errors import InputError
+from ricci_gui.engine.support.errors import InputError
 from ricci_gui.storage import schema
 from ricci_gui.storage.documents import Finder, MissingData, decode, encode, naming_damage, parse
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ricci_gui.document import Document
-from ricci_gui.engine.errors import InputError
+from ricci_gui.engine.support.errors import InputError
 from ricci_gui.storage.schema import VERSION
 
 Json = dict[str, Any]

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ricci_gui.document import Document
-from ricci_gui.engine import jobs
-from ricci_gui.engine.errors import InputError
 from ricci_gui.engine.models import MODELS
-from ricci_gui.engine.parameters import MOST_FILE_BYTES, Data
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.parameters import MOST_FILE_BYTES, Data
 from ricci_gui.storage import schema
 from ricci_gui.storage.disk import resource
 from ricci_gui.storage.documents import decode, is_document, parse

@@ -5,8 +5,8 @@ import zlib
 
 import msgspec
 
-from ricci_gui.engine.errors import InputError
-from ricci_gui.engine.parameters import MOST_FILE_BYTES
+from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.parameters import MOST_FILE_BYTES
 
 FORMAT, VERSION = "ricci-gui document", 2
 Scalar = bool | int | float | str | None

@@ -2,7 +2,7 @@
 
 from ricci_gui.engine.bounds import averages, concentration, curvature, geometry, glauber, mixing
 from ricci_gui.engine.bounds.declaration import Result
-from ricci_gui.engine.chain import Chain
+from ricci_gui.engine.chains.chain import Chain
 
 GENERAL = tuple(
     declared

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds import martingale
 from ricci_gui.engine.bounds.concentration import G_NOTE
 from ricci_gui.engine.bounds.declaration import (
@@ -20,7 +20,7 @@ from ricci_gui.engine.bounds.declaration import (
     requires,
     result,
 )
-from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.support.arrays import Array
 
 _TAIL = r"\mathbb{P}(|Z-\mathbb{E}_\pi f| \geq t) \leq \mathbb{E}_q\,"
 _CENTRE = (

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
 from ricci_gui.engine.bounds import martingale
 from ricci_gui.engine.bounds.declaration import (
     BOUNDED_JUMPS,
@@ -17,8 +16,9 @@ from ricci_gui.engine.bounds.declaration import (
     gaussian_then_exponential,
     result,
 )
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import Unavailable
 
 _TAIL = r"\mathbb{P}(|f-\mathbb{E}f| \geq t) \leq "
 G_NOTE = "G(t; D, λ) is 2 exp(−t²/D) up to t = Dλ/2, and 2 exp(−λt + λ²D/4) beyond."

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import DISCRETE, ERGODIC, POSITIVE_K, Bound, best, result
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import geometric
-from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.curves.curve import geometric
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import Unavailable
 
 
 @result(

@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis
-from ricci_gui.engine.chain import Chain
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.chains.chain import Chain
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import Unavailable
 
 Status = Literal["as printed", "corrected", "derived", "classical"]
 STATUS_TEXT = {

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import POSITIVE_K, Bound, best, result
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import thinned
+from ricci_gui.engine.curves.curve import thinned
+from ricci_gui.engine.support.arrays import Array
 
 
 def _jump_ratio(a: Analysis, largest: bool) -> Bound:

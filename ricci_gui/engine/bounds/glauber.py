@@ -2,11 +2,11 @@
 
 import math
 
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import requires, result
-from ricci_gui.engine.chain import Chain
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.values import ROUNDING
+from ricci_gui.engine.chains.chain import Chain
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.values import ROUNDING
 
 
 def random_scan(chain: Chain) -> bool:

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis
-from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.support.arrays import Array
 
 
 def hoeffding(a: Analysis, t: Array, n: int, c2: float) -> Array:

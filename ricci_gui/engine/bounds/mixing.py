@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
 from ricci_gui.engine.bounds.declaration import (
     DISCRETE,
     ERGODIC,
@@ -15,9 +15,9 @@ from ricci_gui.engine.bounds.declaration import (
     requires,
     result,
 )
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import Curve, submultiplied
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.curves.curve import Curve, submultiplied
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.values import Value
 
 _HAS_GAP = requires(
     "π is not one absorbing state",

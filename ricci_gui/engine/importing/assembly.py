@@ -7,19 +7,19 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ricci_gui.engine import readers, structure
-from ricci_gui.engine.chain import Notice
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import InputError, Remedy, counted, quoted
-from ricci_gui.engine.graph_walk import ADD_LAZINESS, made_lazy, metropolis, normalised
-from ricci_gui.engine.importing import distances
+from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.engine.chains.graph_walk import ADD_LAZINESS, made_lazy, metropolis, normalised
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.importing import distances, readers
 from ricci_gui.engine.importing.choices import FOR_GRAPHS, FOR_MATRICES
+from ricci_gui.engine.importing.readers.contents import Network, Table
 from ricci_gui.engine.importing.weights import network_moves, table_moves
-from ricci_gui.engine.listed import ListedChain
-from ricci_gui.engine.metric import DiscreteMetric, Metric, hop_metric, line_metric, undirected_pairs
-from ricci_gui.engine.parameters import Values
-from ricci_gui.engine.readers.contents import Network, Table
-from ricci_gui.engine.transport.readings import Weights
+from ricci_gui.engine.markov import structure
+from ricci_gui.engine.markov.metric import DiscreteMetric, Metric, hop_metric, line_metric, undirected_pairs
+from ricci_gui.engine.markov.readings import Weights
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import InputError, Remedy, counted, quoted
+from ricci_gui.engine.support.parameters import Values
 
 _MOST_KEPT = 2_000_000  # entries as they were given; exact arithmetic could not use more
 

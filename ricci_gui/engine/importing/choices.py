@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ricci_gui.engine.graph_walk import IDLENESS
-from ricci_gui.engine.parameters import Choice, File, Flag, Number, Parameter
+from ricci_gui.engine.chains.graph_walk import IDLENESS
+from ricci_gui.engine.support.parameters import Choice, File, Flag, Number, Parameter
 
 
 def _choice(name: str, help: str, *options: str, symbol: str = "") -> Choice:

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ricci_gui.engine.chain import Notice
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import InputError, Remedy, quoted
-from ricci_gui.engine.metric import MOST_TABLE_STATES, DiscreteMetric, Metric, TableMetric
-from ricci_gui.engine.readers.contents import Table, rows_by_name
+from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.engine.importing.readers.contents import Table, rows_by_name
+from ricci_gui.engine.markov.metric import MOST_TABLE_STATES, DiscreteMetric, Metric, TableMetric
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 
 _RANGE = (1e-60, 1e60)
 _ROUNDING = 1e-6  # covers single precision

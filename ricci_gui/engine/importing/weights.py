@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.chain import Notice
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import InputError, Remedy, counted, quoted
-from ricci_gui.engine.parameters import Values
-from ricci_gui.engine.readers.contents import Network, Table
-from ricci_gui.engine.structure import entry_rows, pattern
+from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.engine.importing.readers.contents import Network, Table
+from ricci_gui.engine.support.arrays import Array, entry_rows, pattern
+from ricci_gui.engine.support.errors import InputError, Remedy, counted, quoted
+from ricci_gui.engine.support.parameters import Values
 
 _ROUNDING = 0.03  # how far a sum of rounded entries may be from its total
 _SUM_ERROR = 2e-15  # of a sum of doubles

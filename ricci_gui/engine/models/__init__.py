@@ -3,10 +3,10 @@
 import importlib
 import pkgutil
 
-from ricci_gui.engine.cache import RecentCache
-from ricci_gui.engine.chain import Chain
+from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.models.declaration import GROUPS, Model
-from ricci_gui.engine.parameters import Values, pick
+from ricci_gui.engine.support.cache import RecentCache
+from ricci_gui.engine.support.parameters import Values, pick
 
 _modules = (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
 _declared: list[Model] = [module.MODEL for module in _modules if hasattr(module, "MODEL")]

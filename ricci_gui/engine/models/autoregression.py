@@ -5,23 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.cache import remembered
-from ricci_gui.engine.chain import Chain, Start, Walker
-from ricci_gui.engine.compiled import Array, kernel
-from ricci_gui.engine.errors import Unavailable
-from ricci_gui.engine.listed import ListedChain
-from ricci_gui.engine.local import UNKNOWN, Field, Local
+from ricci_gui.engine.chains.chain import Chain, Start, Walker
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.curves.stepping import ClosedForm, Stepper
+from ricci_gui.engine.markov.local import UNKNOWN, Field, Local
+from ricci_gui.engine.markov.observables import GaussianLaw, Observable
 from ricci_gui.engine.models.declaration import SAMPLERS, Model
-from ricci_gui.engine.observables import GaussianLaw, Observable
-from ricci_gui.engine.parameters import Number, pick
-from ricci_gui.engine.stepping import ClosedForm, Stepper
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.parameters import Number, pick
+from ricci_gui.engine.support.values import Value
 
 _COORDINATES = ("first coordinate", "second coordinate")
 _STARTS = {"origin": (0.0, 0.0), "(0, 10)": (0.0, 10.0)}
 
 
-@kernel
+@compiled
 def _walk(matrix: Array, point: Array, noise: Array) -> None:
     """Replace each row of noise by the point that it leads to."""
     for row in noise:

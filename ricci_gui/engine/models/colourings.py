@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ricci_gui.engine.enumeration import explore
-from ricci_gui.engine.graph_walk import adjacency, grid_edges
-from ricci_gui.engine.listed import ListedChain
-from ricci_gui.engine.metric import undirected_pairs
+from ricci_gui.engine.chains.enumeration import explore
+from ricci_gui.engine.chains.graph_walk import adjacency, grid_edges
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.models.declaration import SPINS, Model, size
-from ricci_gui.engine.parameters import Choice
+from ricci_gui.engine.support.parameters import Choice
 
 
 def _make(N: int, colours: int, shape: str) -> ListedChain:

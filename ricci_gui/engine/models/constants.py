@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.cache import remembered
-from ricci_gui.engine.chain import Start, Unlisted
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import MOST_K, Curve, geometric, sample_points
-from ricci_gui.engine.errors import InputError
-from ricci_gui.engine.local import Field, Local
+from ricci_gui.engine.chains.chain import Start, Unlisted
+from ricci_gui.engine.curves.curve import MOST_K, Curve, geometric, sample_points
+from ricci_gui.engine.markov.local import Field, Local
+from ricci_gui.engine.markov.observables import Observable
 from ricci_gui.engine.models.declaration import OWN, Model
-from ricci_gui.engine.observables import Observable
-from ricci_gui.engine.parameters import Flag, Number, pick
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.parameters import Flag, Number, pick
+from ricci_gui.engine.support.values import Value
 
 LIPSCHITZ = Number(
     "L", "L", "The Lipschitz constant of the observable.", 1.0, 1e-30, 1e30, log=True, slider=(0.01, 100)

@@ -4,22 +4,22 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import requires, result
 from ricci_gui.engine.bounds.glauber import random_scan, sweep
-from ricci_gui.engine.cache import remembered
-from ricci_gui.engine.chain import Chain, Profiles
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.contour import Contour
-from ricci_gui.engine.curve import geometric_above
-from ricci_gui.engine.errors import Unavailable
+from ricci_gui.engine.chains.chain import Chain, Profiles
+from ricci_gui.engine.curves.contour import Contour
+from ricci_gui.engine.curves.curve import geometric_above
+from ricci_gui.engine.curves.recursion import Tridiagonal
 from ricci_gui.engine.models.declaration import PAPER, Model, size
-from ricci_gui.engine.recursion import Tridiagonal
-from ricci_gui.engine.spins.binary import ONES
-from ricci_gui.engine.spins.exchangeable import Exchangeable, Symmetric
-from ricci_gui.engine.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
-from ricci_gui.engine.values import BEYOND_RANGE, ROUNDING, Value
+from ricci_gui.engine.models.spins.binary import ONES
+from ricci_gui.engine.models.spins.exchangeable import Exchangeable, Symmetric
+from ricci_gui.engine.models.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.values import BEYOND_RANGE, ROUNDING, Value
 
 _C = 1.531  # the least constant that serves for every N ≥ 2 that was checked; N = 2 is the worst
 

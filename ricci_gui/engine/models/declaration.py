@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ricci_gui.engine.chain import Chain
-from ricci_gui.engine.parameters import Number, Parameter, Values, read_values
+from ricci_gui.engine.chains.chain import Chain
+from ricci_gui.engine.support.parameters import Number, Parameter, Values, read_values
 
 PAPER, WALKS, SPINS, SAMPLERS, OWN = GROUPS = (
     "The paper's models",

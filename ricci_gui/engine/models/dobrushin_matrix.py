@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ricci_gui.engine import readers
-from ricci_gui.engine.dobrushin import Dobrushin
-from ricci_gui.engine.errors import InputError
+from ricci_gui.engine.importing import readers
+from ricci_gui.engine.markov.dobrushin import Dobrushin
 from ricci_gui.engine.models.constants import LIPSCHITZ, AnyObservable
 from ricci_gui.engine.models.declaration import OWN, Model
-from ricci_gui.engine.parameters import Data, File
-from ricci_gui.engine.spins.ferromagnet import SCAN, DobrushinChain
-from ricci_gui.engine.structure import entry_rows
+from ricci_gui.engine.models.spins.ferromagnet import SCAN, DobrushinChain
+from ricci_gui.engine.support.arrays import entry_rows
+from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.parameters import Data, File
 
 _MOST_SITES = 5_000
 _STAR = Data.of("typed.csv", b"0,0.1,0.1,0.1\n0.6,0,0,0\n0.6,0,0,0\n0.6,0,0,0\n")

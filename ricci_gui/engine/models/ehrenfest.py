@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.curve import geometric
-from ricci_gui.engine.graph_walk import with_rest
-from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.chains.graph_walk import with_rest
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.curves.curve import geometric
+from ricci_gui.engine.curves.stepping import ClosedForm, Stepper
 from ricci_gui.engine.models.declaration import WALKS, Model, size
-from ricci_gui.engine.parameters import Number
-from ricci_gui.engine.stepping import ClosedForm, Stepper
+from ricci_gui.engine.support.parameters import Number
 
 
 class Ehrenfest(ListedChain):

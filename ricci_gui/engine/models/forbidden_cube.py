@@ -4,21 +4,21 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds import curvature
 from ricci_gui.engine.bounds.declaration import Result, requires, result
-from ricci_gui.engine.cache import remembered
-from ricci_gui.engine.chain import Profiles
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import geometric
+from ricci_gui.engine.chains.chain import Profiles
+from ricci_gui.engine.curves.curve import geometric
+from ricci_gui.engine.curves.recursion import Tridiagonal
+from ricci_gui.engine.curves.stepping import Stepper, sample
 from ricci_gui.engine.models.declaration import PAPER, Model, size
-from ricci_gui.engine.parameters import Number
-from ricci_gui.engine.recursion import Tridiagonal
-from ricci_gui.engine.spins.binary import ONES
-from ricci_gui.engine.spins.exchangeable import Exchangeable
-from ricci_gui.engine.stepping import Stepper, sample
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.models.spins.binary import ONES
+from ricci_gui.engine.models.spins.exchangeable import Exchangeable
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.parameters import Number
+from ricci_gui.engine.support.values import Value
 
 
 class Cube(Exchangeable):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ricci_gui.engine.enumeration import explore
-from ricci_gui.engine.graph_walk import grid_edges
-from ricci_gui.engine.layout import by_level
-from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.chains.enumeration import explore
+from ricci_gui.engine.chains.graph_walk import grid_edges
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.markov.layout import by_level
 from ricci_gui.engine.models.declaration import SPINS, Model, size
-from ricci_gui.engine.parameters import Number
+from ricci_gui.engine.support.parameters import Number
 
 
 def _make(rows: int, columns: int, fugacity: float) -> ListedChain:

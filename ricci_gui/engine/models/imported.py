@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ricci_gui.engine import readers
-from ricci_gui.engine.chain import Chain
+from ricci_gui.engine.chains.chain import Chain
+from ricci_gui.engine.importing import readers
 from ricci_gui.engine.importing.assembly import assemble
 from ricci_gui.engine.importing.choices import CHOICES
 from ricci_gui.engine.models.declaration import OWN, Model
-from ricci_gui.engine.parameters import Data, File
+from ricci_gui.engine.support.parameters import Data, File
 
 _FIRST_TABLE = Data.of("typed.csv", b",a,b,c\na,1/2,1/2,0\nb,1/4,1/2,1/4\nc,0,1/2,1/2\n")
 

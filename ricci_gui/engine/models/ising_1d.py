@@ -5,21 +5,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ricci_gui.engine import jobs, spectrum
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import requires, result
 from ricci_gui.engine.bounds.glauber import random_scan, sweep
-from ricci_gui.engine.cache import remembered
-from ricci_gui.engine.compiled import Array, kernel
-from ricci_gui.engine.curve import geometric_above
+from ricci_gui.engine.curves.curve import geometric_above
+from ricci_gui.engine.markov import spectrum
 from ricci_gui.engine.models.declaration import PAPER, Model, size
-from ricci_gui.engine.parameters import Choice
-from ricci_gui.engine.spins.binary import ONES
-from ricci_gui.engine.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
-from ricci_gui.engine.values import ROUNDING, Value
+from ricci_gui.engine.models.spins.binary import ONES
+from ricci_gui.engine.models.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.parameters import Choice
+from ricci_gui.engine.support.values import ROUNDING, Value
 
 
-@kernel
+@compiled
 def _count_law(
     size: int, site: Array, bond: Array, closing: Array, counts_ones: bool, is_ring: bool
 ) -> Array:
@@ -46,7 +48,7 @@ def _count_law(
     return law / law.sum()
 
 
-@kernel
+@compiled
 def _draw_spins(later: Array, step: Array, first: int, uniforms: Array) -> Array:
     spins = np.full(len(uniforms), first)
     for site in range(1, len(spins)):

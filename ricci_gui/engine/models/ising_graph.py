@@ -1,13 +1,13 @@
 """Glauber dynamics for the Ising model on a grid, or on an imported graph."""
 
-from ricci_gui.engine import readers
-from ricci_gui.engine.errors import InputError
-from ricci_gui.engine.graph_walk import adjacency, grid_edges
-from ricci_gui.engine.metric import undirected_pairs
+from ricci_gui.engine.chains.graph_walk import adjacency, grid_edges
+from ricci_gui.engine.importing import readers
+from ricci_gui.engine.importing.readers.contents import Network
+from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.models.declaration import SPINS, Model, size
-from ricci_gui.engine.parameters import Data, File, Values
-from ricci_gui.engine.readers.contents import Network
-from ricci_gui.engine.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
+from ricci_gui.engine.models.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
+from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.parameters import Data, File, Values
 
 _MOST_SPINS = 5_000
 

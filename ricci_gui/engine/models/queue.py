@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.graph_walk import with_rest
-from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.chains.graph_walk import with_rest
+from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.models.declaration import WALKS, Model, size
-from ricci_gui.engine.parameters import Number
+from ricci_gui.engine.support.parameters import Number
 
 
 def _make(N: int, load: float, servers: int) -> ListedChain:

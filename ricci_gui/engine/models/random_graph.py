@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine.chain import Notice
-from ricci_gui.engine.graph_walk import IDLENESS, graph_walk
-from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.engine.chains.graph_walk import IDLENESS, graph_walk
+from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.models.declaration import WALKS, Model, size
-from ricci_gui.engine.parameters import Choice, Number
+from ricci_gui.engine.support.parameters import Choice, Number
 
 
 def _make(kind: str, N: int, degree: int, seed: int, idleness: float) -> ListedChain:

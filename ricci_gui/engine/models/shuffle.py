@@ -4,11 +4,11 @@ from itertools import combinations
 
 import numpy as np
 
-from ricci_gui.engine.enumeration import explore
-from ricci_gui.engine.layout import by_level
-from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.chains.enumeration import explore
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.markov.layout import by_level
 from ricci_gui.engine.models.declaration import SAMPLERS, Model, size
-from ricci_gui.engine.parameters import Choice
+from ricci_gui.engine.support.parameters import Choice
 
 
 def _make(N: int, shuffle: str) -> ListedChain:

@@ -7,21 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import result
-from ricci_gui.engine.cache import remembered
-from ricci_gui.engine.chain import Chain, Start, Walker
-from ricci_gui.engine.compiled import Array, kernel
-from ricci_gui.engine.curve import Curve, geometric, sample_points
-from ricci_gui.engine.enumeration import explore
-from ricci_gui.engine.layout import by_level
-from ricci_gui.engine.listed import ListedChain
-from ricci_gui.engine.local import Field, Local
+from ricci_gui.engine.chains.chain import Chain, Start, Walker
+from ricci_gui.engine.chains.enumeration import explore
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.curves.curve import Curve, geometric, sample_points
+from ricci_gui.engine.markov.layout import by_level
+from ricci_gui.engine.markov.local import Field, Local
+from ricci_gui.engine.markov.observables import Observable, Tabulated, count_statistic
 from ricci_gui.engine.models.declaration import PAPER, Model, size
-from ricci_gui.engine.observables import Observable, Tabulated, count_statistic
-from ricci_gui.engine.parameters import pick
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.parameters import pick
+from ricci_gui.engine.support.values import Value
 
 Partition = tuple[int, ...]
 MOST_LISTED = 30
@@ -106,7 +107,7 @@ def character_bound(N: int, k: Array) -> Array:
     return bound
 
 
-@kernel
+@compiled
 def _walk(parts: Array, count: int, uniforms: Array, out: Array) -> int:
     """Two uniform points of the N merge their parts, or split their common one between them."""
     N = len(parts)

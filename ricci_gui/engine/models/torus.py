@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ricci_gui.engine.graph_walk import IDLENESS, graph_walk, grid_edges
-from ricci_gui.engine.layout import on_circle
-from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.chains.graph_walk import IDLENESS, graph_walk, grid_edges
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.markov.layout import on_circle
 from ricci_gui.engine.models.declaration import WALKS, Model, size
 
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine.graph_walk import IDLENESS, graph_walk
-from ricci_gui.engine.listed import ListedChain
+from ricci_gui.engine.chains.graph_walk import IDLENESS, graph_walk
+from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.models.declaration import WALKS, Model, size
 
 

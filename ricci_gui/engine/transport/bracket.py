@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import Curve, geometric, submultiplied
-from ricci_gui.engine.metric import Metric
-from ricci_gui.engine.powers import Powers
-from ricci_gui.engine.stepping import Sample
-from ricci_gui.engine.values import ROUNDING
+from ricci_gui.engine.curves.curve import Curve, geometric, submultiplied
+from ricci_gui.engine.curves.stepping import Sample
+from ricci_gui.engine.markov.metric import Metric
+from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.values import ROUNDING
 
 
 def pushed(powers: Powers, metric: Metric, potentials: Array, last: int, floor: float) -> Array:

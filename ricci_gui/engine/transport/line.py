@@ -20,12 +20,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import Unavailable
-from ricci_gui.engine.metric import Metric
-from ricci_gui.engine.transport.readings import Enclosure, Reading, Weights, readings_of, whole_numbers
-from ricci_gui.engine.values import EXACT_TO, UNDERFLOW, Value
+from ricci_gui.engine.markov.metric import Metric
+from ricci_gui.engine.markov.readings import Enclosure, Reading, Weights, readings_of, whole_numbers
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.values import EXACT_TO, UNDERFLOW, Value
 
 _NOT_A_LINE = "the chain is not monotone on a line, with κ_1 ≥ 0"
 _MOST_STEPS = 10**5  # each adds a rounding

@@ -1,41 +1,15 @@
 """W1(P_x, P_y) for many pairs: each is a small problem between the two rows' supports."""
 
-from typing import NamedTuple
-
 import numpy as np
-from scipy import sparse
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.compiled import Array, kernel
-from ricci_gui.engine.transport.paths import Graph, explore
+from ricci_gui.engine.markov.paths import Graph, Tables, explore
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array, Rows
+from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.transport.simplex import Basis, check, improve, new_basis
 
 
-class Rows(NamedTuple):
-    """A CSR matrix with sorted columns, as kernels take it."""
-
-    start: Array
-    column: Array
-    value: Array
-
-
-def rows_of(matrix: sparse.csr_array) -> Rows:
-    return Rows(
-        matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32).view(np.uint32), matrix.data
-    )
-
-
-class Tables(NamedTuple):
-    """All distances, and the last edge of each shortest path. Either may be empty."""
-
-    distance: Array
-    arrival: Array
-
-
-NO_TABLES = Tables(np.empty((0, 0)), np.empty((0, 0), np.int32))
-
-
-@kernel
+@compiled
 def _difference(rows: Rows, x: int, y: int, states: Array, supply: Array) -> tuple[int, int]:
     """List P_x − P_y, the sign with fewer states first. Gives their count, and the total count."""
     start, column, value = rows
@@ -62,7 +36,7 @@ def _difference(rows: Rows, x: int, y: int, states: Array, supply: Array) -> tup
     return few, size
 
 
-@kernel
+@compiled
 def _greedy_tree(basis: Basis, few: int, size: int, supply: Array, cost: Array) -> None:
     """Start from a feasible plan: alternately exhaust a source or a sink, moving to the nearest."""
     order, parent, edge, left, placed = basis.order, basis.parent, basis.edge, basis.flow, basis.depth
@@ -94,7 +68,7 @@ def _greedy_tree(basis: Basis, few: int, size: int, supply: Array, cost: Array) 
             active = nearest
 
 
-@kernel
+@compiled
 def _solve_pairs(
     rows: Rows, graph: Graph, tables: Tables, nearby: bool, pairs: Array, basis: Basis, cost: Array
 ) -> tuple[Array, Array, Array]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import SolverError
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import SolverError
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.compiled import Array, kernel, vector_kernel
-from ricci_gui.engine.metric import Metric
-from ricci_gui.engine.powers import Powers
-from ricci_gui.engine.transport.one_step import Rows
-from ricci_gui.engine.transport.paths import Frame
+from ricci_gui.engine.markov.metric import Metric
+from ricci_gui.engine.markov.paths import Frame
+from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array, Rows
+from ricci_gui.engine.support.jit import compiled, vectorised
+from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW
 from ricci_gui.engine.transport.simplex import solver_error
-from ricci_gui.engine.values import ROUNDING, UNDERFLOW
 
 _MARGIN = 16.0
 _TRIALS = 4
@@ -43,7 +43,7 @@ class _Setting(NamedTuple):
     solver_error: float
 
 
-@vector_kernel
+@vectorised
 def _disturb(setting: _Setting, columns: Array, roundings: float) -> None:
     """Add the error of the product just taken, and centre on the home state as the search does."""
     at_home = columns[setting.home].copy()
@@ -60,7 +60,7 @@ def _disturb(setting: _Setting, columns: Array, roundings: float) -> None:
             columns[x, _DISTURBED + trial] = setting.column_noise[x, trial] * columns[x, _PLAIN + trial]
 
 
-@vector_kernel
+@vectorised
 def _pair_error(setting: _Setting, columns: Array, pair: int) -> float:
     x, y = setting.pairs[pair, 0], setting.pairs[pair, 1]
     stepping, solving = 0.0, 0.0
@@ -70,7 +70,7 @@ def _pair_error(setting: _Setting, columns: Array, pair: int) -> float:
     return (_MARGIN * ROUNDING * stepping + setting.solver_error * solving) / _TRIALS / setting.distance[pair]
 
 
-@kernel
+@compiled
 def _pair_errors(setting: _Setting, columns: Array) -> Array:
     errors = np.empty(len(setting.pairs))
     for pair in range(len(errors)):
@@ -78,7 +78,7 @@ def _pair_errors(setting: _Setting, columns: Array) -> Array:
     return errors
 
 
-@vector_kernel
+@vectorised
 def _take_steps(setting: _Setting, rows: Rows, columns: Array, count: int, errors: Array) -> None:
     """Unless `errors` is empty, it gets the largest error over the pairs after each step."""
     start, target, chance = rows
@@ -100,7 +100,7 @@ def _take_steps(setting: _Setting, rows: Rows, columns: Array, count: int, error
             errors[step] = largest
 
 
-@kernel
+@compiled
 def _along_frame(order: Array, parent: Array, rises: Array) -> Array:
     """Functions with the given rise on the frame's edge above each state."""
     functions = rises.copy()
@@ -110,7 +110,7 @@ def _along_frame(order: Array, parent: Array, rises: Array) -> Array:
     return functions
 
 
-@kernel
+@compiled
 def _noise(size: int) -> Array:
     """Three blocks of numbers between ½ and 3/2 in size, of either sign, and the same on every run."""
     noise, bits = np.empty((3, size, _TRIALS)), np.uint64(1)

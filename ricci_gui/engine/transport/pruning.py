@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ricci_gui.engine.compiled import Array, kernel, vector_kernel
-from ricci_gui.engine.transport.one_step import Rows
+from ricci_gui.engine.support.arrays import Array, Rows
+from ricci_gui.engine.support.jit import compiled, vectorised
 from ricci_gui.engine.transport.simplex import FAILED, Basis, improve
 
 FRAME, LEADER, FIRST_FREE = 0, 1, 2  # slots among the remembered trees
@@ -46,7 +46,7 @@ class Memory(NamedTuple):
     potential: Array  # the last leader's optimal potential
 
 
-@vector_kernel
+@vectorised
 def _mix_rows(rows: Rows, x: int, flows: Array, first: int, scale: float, out: Array) -> None:
     start, column, value = rows
     last, entry = first + len(out), start[x]
@@ -65,7 +65,7 @@ def _mix_rows(rows: Rows, x: int, flows: Array, first: int, scale: float, out: A
         entry += 1
 
 
-@vector_kernel
+@vectorised
 def step_flows(rows: Rows, flows: Array, home: int, scale: float, out: Array, first: int, last: int) -> None:
     """Columns first to last of out = scale · P · flows, less its home row.
 
@@ -83,7 +83,7 @@ def step_flows(rows: Rows, flows: Array, home: int, scale: float, out: Array, fi
         out[home, left:right] = 0.0
 
 
-@vector_kernel
+@vectorised
 def carry(plans: Rows, scale: float, upper: Array) -> None:
     """upper ← scale · Φ · upper (Proposition 3.2)."""
     start, column, value = plans
@@ -95,7 +95,7 @@ def carry(plans: Rows, scale: float, upper: Array) -> None:
         upper[pair] = min(scale * total, 1e150)
 
 
-@vector_kernel
+@vectorised
 def _frame_cost(flows: Array, x: int, y: int, length: Array) -> float:
     cost = 0.0
     for j in range(len(length)):
@@ -103,7 +103,7 @@ def _frame_cost(flows: Array, x: int, y: int, length: Array) -> float:
     return cost
 
 
-@vector_kernel
+@vectorised
 def _apply(flows: Array, slope: Array, out: Array) -> None:
     for x in range(len(flows)):
         total = 0.0
@@ -112,19 +112,19 @@ def _apply(flows: Array, slope: Array, out: Array) -> None:
         out[x] = total
 
 
-@kernel
+@compiled
 def _with_ties(level: float) -> float:
     """Up to here a pair ties with the leader. The margin narrows near 1, so that κ_k keeps its digits."""
     return level * (1 + min(_TIE, max(_KAPPA_TIE * abs(1 - level), _ROUNDING)))
 
 
-@kernel
+@compiled
 def tie_errors(levels: Array) -> Array:
     """How far each level may lie below a pair that was taken to tie with it."""
     return np.array([_with_ties(level) - level for level in levels])
 
 
-@kernel
+@compiled
 def _store(basis: Basis, memory: Memory, slot: int) -> None:
     nodes, parents, edges = memory.tree_node[slot], memory.tree_parent[slot], memory.tree_edge[slot]
     order, parent, edge = basis.order, basis.parent, basis.edge
@@ -133,7 +133,7 @@ def _store(basis: Basis, memory: Memory, slot: int) -> None:
         nodes[position], parents[position], edges[position] = node, parent[node], edge[node]
 
 
-@kernel
+@compiled
 def _settle(
     problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int, level: float, worker: int
 ) -> float:
@@ -187,7 +187,7 @@ def _settle(
     return best_cost
 
 
-@kernel
+@compiled
 def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int) -> float:
     """Solve a pair, move to the pair on which its potential is steepest, and repeat.
 
@@ -224,7 +224,7 @@ def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int
     return level
 
 
-@kernel
+@compiled
 def doubtful(problem: Problem, memory: Memory, level: float) -> Array:
     """The pairs that may beat `level`, with the likeliest first."""
     upper, lower, distance = memory.upper, memory.lower, problem.distance
@@ -240,7 +240,7 @@ def doubtful(problem: Problem, memory: Memory, level: float) -> Array:
     return queue[:count]
 
 
-@kernel
+@compiled
 def prove(
     problem: Problem,
     memory: Memory,
@@ -274,7 +274,7 @@ def prove(
     return level
 
 
-@kernel
+@compiled
 def steepest_variation(problem: Problem, flows: Array) -> float:
     """The largest total variation between a pair's rows, for each unit of its distance."""
     pairs, size, largest = problem.pairs, len(flows), 0.0
@@ -289,13 +289,13 @@ def steepest_variation(problem: Problem, flows: Array) -> float:
     return largest
 
 
-@kernel
+@compiled
 def rescaling(level: float) -> int:
     """The power of two that brings the level back near 1, once it has strayed."""
     return 0 if level == 0 or level > 1e-9 else min(int(-np.log2(level)), 900)
 
 
-@kernel
+@compiled
 def run_alone(
     problem: Problem,
     memory: Memory,

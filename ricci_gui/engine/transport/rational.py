@@ -9,15 +9,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.cache import lazy
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.metric import Metric
-from ricci_gui.engine.stepping import Sample, Stepper
-from ricci_gui.engine.transport.readings import Enclosure, Weights, readings_of, whole_numbers
+from ricci_gui.engine.curves.stepping import Sample, Stepper
+from ricci_gui.engine.markov.metric import Metric
+from ricci_gui.engine.markov.readings import Enclosure, Weights, readings_of, whole_numbers
+from ricci_gui.engine.markov.whole_powers import FULL_BITS, WholeCosts, WholeLaws
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import lazy
+from ricci_gui.engine.support.values import ROUNDING
 from ricci_gui.engine.transport.simplex import exact_cost
-from ricci_gui.engine.values import ROUNDING
-from ricci_gui.engine.whole_powers import FULL_BITS, WholeCosts, WholeLaws
 
 
 class _OneReading:

@@ -11,18 +11,17 @@ from functools import partial
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import Curve
-from ricci_gui.engine.metric import Metric
-from ricci_gui.engine.powers import Powers
-from ricci_gui.engine.stepping import Sample, Stepper
+from ricci_gui.engine.curves.curve import Curve
+from ricci_gui.engine.curves.stepping import Sample, Stepper
+from ricci_gui.engine.markov.metric import Metric
+from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array, Rows
+from ricci_gui.engine.support.values import EXACT_TO, ROUNDING
 from ricci_gui.engine.transport import pruning
 from ricci_gui.engine.transport.bracket import continued
-from ricci_gui.engine.transport.one_step import Rows
 from ricci_gui.engine.transport.probe import Probe
 from ricci_gui.engine.transport.simplex import FAILED, check, new_basis
-from ricci_gui.engine.values import EXACT_TO, ROUNDING
 
 _NO_PLANS = Rows(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0))
 _TREE_BYTES = 200 * 2**20

@@ -6,18 +6,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.cache import remembered
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import Curve
-from ricci_gui.engine.errors import Unavailable
-from ricci_gui.engine.metric import Metric
-from ricci_gui.engine.stepping import trace
+from ricci_gui.engine.curves.curve import Curve
+from ricci_gui.engine.curves.stepping import trace
+from ricci_gui.engine.markov.metric import Metric
+from ricci_gui.engine.markov.readings import Weights
+from ricci_gui.engine.markov.whole_powers import FULL_BITS
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.values import EXACT_TO, Value
 from ricci_gui.engine.transport.line import Line
 from ricci_gui.engine.transport.rational import RationalSearch
-from ricci_gui.engine.transport.readings import Weights
-from ricci_gui.engine.values import EXACT_TO, Value
-from ricci_gui.engine.whole_powers import FULL_BITS
 
 _WORK = "exact arithmetic"
 _CURVE_BITS = 256  # beside those that the metric's stretch takes; a whole curve ends near 1e-13

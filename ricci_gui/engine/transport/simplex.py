@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ricci_gui.engine import jobs
-from ricci_gui.engine.compiled import Array, kernel, uncompiled
-from ricci_gui.engine.errors import SolverError
-from ricci_gui.engine.transport.paths import Frame, Graph
-from ricci_gui.engine.values import ROUNDING
+from ricci_gui.engine.markov.paths import Frame, Graph
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import SolverError
+from ricci_gui.engine.support.jit import compiled, uncompiled
+from ricci_gui.engine.support.values import ROUNDING
 
 _PRICING_BLOCK = 20
 FAILED = -1.0
@@ -58,7 +59,7 @@ def check(costs: Array | float) -> None:
         raise SolverError("The transport solver did not converge")
 
 
-@kernel
+@compiled
 def _load(basis: Basis, size: int, supply: Array, length: Array) -> tuple[float, float]:
     """Derive flows, potentials and child lists from the tree. Gives the cost, and the largest potential."""
     order, parent, edge, flow, sign, potential, depth, child, after, before, _ = basis
@@ -86,7 +87,7 @@ def _load(basis: Basis, size: int, supply: Array, length: Array) -> tuple[float,
     return cost, largest
 
 
-@kernel
+@compiled
 def _pivot(
     basis: Basis,
     size: int,
@@ -206,7 +207,7 @@ def _pivot(
     return recounted if cost >= cutoff else min(recounted, cutoff * (1 - 1e-15))
 
 
-@kernel
+@compiled
 def improve(
     basis: Basis, size: int, supply: Array, ends: Array, length: Array, count: int, cutoff: float
 ) -> float:

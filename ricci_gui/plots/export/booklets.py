@@ -8,10 +8,10 @@ from typing import Any
 
 from ricci_gui import storage
 from ricci_gui.document import Document
-from ricci_gui.engine import jobs
-from ricci_gui.engine.errors import InputError
-from ricci_gui.engine.parameters import Number
-from ricci_gui.engine.sweep import spaced, varied
+from ricci_gui.engine.studies.sweep import spaced, varied
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.parameters import Number
 from ricci_gui.plots.compose import compose, forgiving_analysis
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.export.figure import draw, draw_table, picture

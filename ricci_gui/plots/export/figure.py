@@ -4,7 +4,7 @@ import io
 from dataclasses import replace
 from typing import Any
 
-from ricci_gui.engine import jobs
+from ricci_gui.engine.support import jobs
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.export import tables

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ricci_gui import storage
 from ricci_gui.document import Document
-from ricci_gui.engine.errors import InputError, quoted
+from ricci_gui.engine.support.errors import InputError, quoted
 from ricci_gui.plots.compose import compose, forgiving_analysis
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.export import booklets, tables

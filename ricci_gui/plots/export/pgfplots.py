@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ricci_gui.engine.compiled import Array
+from ricci_gui.engine.support.arrays import Array
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import Axis, Band, Dots, Figure, HeatMap, Item, Line, Panel, Rule, Segments
 from ricci_gui.plots.export.calls import ink

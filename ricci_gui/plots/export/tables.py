@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis, attempt
-from ricci_gui.engine.quantities import FUNCTIONS
-from ricci_gui.engine.sweep import Sweep
-from ricci_gui.engine.table import Row
-from ricci_gui.engine.values import Value, number_text
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.quantities import FUNCTIONS
+from ricci_gui.engine.studies.sweep import Sweep
+from ricci_gui.engine.studies.table import Row
+from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.description import Band, Dots, Figure, HeatMap, Line, Segments
 from ricci_gui.plots.markup import plain, to_latex
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ricci_gui.document import Document
-from ricci_gui.engine.analysis import Analysis
-from ricci_gui.engine.table import all_rows
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.studies.table import all_rows
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.series import headline
 from ricci_gui.plots.tabs import concentration, curvature, geometry, mcmc, mixing, sweep

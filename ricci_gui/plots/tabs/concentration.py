@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ricci_gui.document import Document
-from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.bounds.declaration import Bound, Result
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.observables import Law
-from ricci_gui.engine.table import ONCE
+from ricci_gui.engine.markov.observables import Law
+from ricci_gui.engine.studies.table import ONCE
+from ricci_gui.engine.support.arrays import Array
 from ricci_gui.plots.description import Axis, Dots, Figure, Item, Line, Panel, Rule, Segments
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.series import Reasons, bound_line, evaluated, headline, or_reason, truth

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ricci_gui.document import Document
-from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
 from ricci_gui.engine.bounds import curvature, results_for
-from ricci_gui.engine.chain import Profiles
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.curve import Curve, thinned
+from ricci_gui.engine.chains.chain import Profiles
+from ricci_gui.engine.curves.curve import Curve, thinned
+from ricci_gui.engine.support.arrays import Array
 from ricci_gui.plots.description import Axis, Band, Figure, Item, Line, Panel
 from ricci_gui.plots.series import (
     ZERO,

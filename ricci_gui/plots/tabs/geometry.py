@@ -3,12 +3,12 @@
 import numpy as np
 
 from ricci_gui.document import Document
-from ricci_gui.engine import jobs
-from ricci_gui.engine.analysis import Analysis, attempt
-from ricci_gui.engine.chain import Coupling
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.listed import ListedChain
-from ricci_gui.engine.values import number_text
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.chains.chain import Coupling
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots.description import Axis, Band, Dots, Figure, HeatMap, Item, Line, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.series import absent, cursor, steps_axis, truth

@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from ricci_gui.document import Document
-from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.quantities import lumping
+from ricci_gui.engine.analysis.sampling import Simulation, simulation
 from ricci_gui.engine.bounds import results_for
-from ricci_gui.engine.curve import MOST_K
-from ricci_gui.engine.errors import Remedy, Unavailable
-from ricci_gui.engine.observables import Law, Tabulated
-from ricci_gui.engine.planner import RunPlan, half_width, length_by_variance, plan_run
-from ricci_gui.engine.quantities import lumping
-from ricci_gui.engine.sampling import Simulation, simulation
-from ricci_gui.engine.table import average_scale
-from ricci_gui.engine.values import number_text
+from ricci_gui.engine.curves.curve import MOST_K
+from ricci_gui.engine.markov.observables import Law, Tabulated
+from ricci_gui.engine.studies.planner import RunPlan, half_width, length_by_variance, plan_run
+from ricci_gui.engine.studies.table import average_scale
+from ricci_gui.engine.support.errors import Remedy, Unavailable
+from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots.description import Axis, Band, Figure, Item, Line, Note, Panel, Rule
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.palette import SERIES

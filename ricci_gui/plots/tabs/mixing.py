@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from ricci_gui.document import Document
-from ricci_gui.engine.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.quantities import value_of
 from ricci_gui.engine.bounds import mixing
 from ricci_gui.engine.bounds.declaration import Result
-from ricci_gui.engine.curve import thinned
-from ricci_gui.engine.errors import Unavailable
-from ricci_gui.engine.quantities import value_of
-from ricci_gui.engine.table import ONCE, best_bound
-from ricci_gui.engine.values import Value
+from ricci_gui.engine.curves.curve import thinned
+from ricci_gui.engine.studies.table import ONCE, best_bound
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.values import Value
 from ricci_gui.plots.description import Axis, Figure, Item, Line, Panel, Rule
 from ricci_gui.plots.series import ZERO, Reasons, bound_line, headline, or_reason, steps_axis, truth
 

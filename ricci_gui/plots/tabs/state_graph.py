@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.analysis import Analysis, attempt
-from ricci_gui.engine.cache import remembered
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import InputError, Remedy, Unavailable
-from ricci_gui.engine.layout import by_distance
-from ricci_gui.engine.listed import ListedChain
-from ricci_gui.engine.values import Value, number_text
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.markov.layout import by_distance
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.errors import InputError, Remedy, Unavailable
+from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.description import Axis, Dots, Item, Line, Note, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.series import ZERO, cursor, steps_axis

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ricci_gui.document import Document
-from ricci_gui.engine.analysis import Analysis
-from ricci_gui.engine.compiled import Array
-from ricci_gui.engine.errors import Deferred, Refusal, counted
-from ricci_gui.engine.fitting import PowerLaw, power_law
-from ricci_gui.engine.parameters import Number
-from ricci_gui.engine.sweep import SWEPT, Sweep, Varied, find_sweep, variables, varied
-from ricci_gui.engine.values import Value, number_text
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.studies.fitting import PowerLaw, power_law
+from ricci_gui.engine.studies.sweep import SWEPT, Sweep, Varied, find_sweep, variables, varied
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import Deferred, Refusal, counted
+from ricci_gui.engine.support.parameters import Number
+from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.description import Axis, Dots, Figure, HeatMap, Item, Line, Note, Panel, Rule, Scale
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.plots.series import ZERO, sentence, truth

@@ -1,0 +1,99 @@
+"""A typed formula in one of a model's observables. It is parsed by simpleeval, and never run."""
+
+import ast
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import InputError, quoted
+
+_LONGEST = 300
+_LARGEST_VALUE = 1e100
+_CONSTANTS = {"pi": np.pi, "e": np.e}
+
+
+def _real(function: np.ufunc) -> Callable[..., Array]:
+    """Doubles in and out, so that 9^9^9 overflows at once and comparisons can be added up."""
+
+    def call(*arguments: Any) -> Array:
+        if len(arguments) != function.nin:
+            raise TypeError(f"{function.__name__} takes {function.nin} argument(s)")
+        return np.asarray(function(*(np.asarray(a, float) for a in arguments)), float)
+
+    return call
+
+
+_NAMED = ["abs", "sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan", "tanh", "sign", "floor", "ceil"]
+FUNCTIONS = {name: _real(getattr(np, name)) for name in _NAMED}
+FUNCTIONS |= {"min": _real(np.minimum), "max": _real(np.maximum)}
+_OPERATORS = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+    ast.Mod: np.mod,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
+}
+_SYNTAX = (ast.Expression, ast.Name, ast.Load, ast.Constant, ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare)
+
+
+def identifier(name: str) -> str:
+    """How an observable is written in a formula."""
+    return "".join(letter if letter.isalnum() else "_" for letter in name)
+
+
+class Formula:
+    def __init__(self, text: str, observables: Iterable[str]) -> None:
+        """`x` stands for the chosen observable; one may also be named, with _ for a space."""
+        if len(text) > _LONGEST:
+            raise InputError(f"The formula is longer than {_LONGEST} characters")
+        self.text = text
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(text.strip().replace("^", "**").replace("−", "-"), mode="eval")
+        except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
+            raise self._error("it is not a formula such as abs(x) or 2*x^2") from error
+        for node in ast.walk(tree):
+            is_number = not isinstance(node, ast.Constant) or isinstance(node.value, int | float)
+            if not (isinstance(node, _SYNTAX) or type(node) in _OPERATORS) or not is_number:
+                raise self._error("use only numbers, + − * / ^, comparisons and functions")
+            if isinstance(node, ast.Compare) and len(node.ops) > 1:
+                raise self._error("write a < x < b as (a < x) * (x < b)")
+        self._tree = tree.body
+        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        self._variables = names - set(FUNCTIONS) - set(_CONSTANTS)
+        known = {identifier(name): name for name in observables}
+        for name in sorted(self._variables - set(known) - {"x"}):
+            raise self._error(f"{quoted(name)} is not x, an observable, or one of {', '.join(FUNCTIONS)}")
+        if len(self._variables) > 1:
+            raise self._error("it may use only one observable")
+        self.observable = next((known[name] for name in self._variables if name in known), None)
+
+    def _error(self, cause: str) -> InputError:
+        return InputError(f"Cannot use the formula {quoted(self.text)}: {cause}")
+
+    def __call__(self, x: Array) -> Array:
+        import simpleeval
+
+        operators = {node: _real(function) for node, function in _OPERATORS.items()}
+        names = _CONSTANTS | dict.fromkeys(self._variables, x)
+        try:
+            with np.errstate(all="ignore"):
+                result = simpleeval.SimpleEval(operators, FUNCTIONS, names).eval(self.text, self._tree)
+                values = np.broadcast_to(np.asarray(result, float), x.shape).copy()
+        except (simpleeval.InvalidExpression, TypeError, OverflowError, RecursionError) as error:
+            raise self._error("a function is misused, or a number is too large") from error
+        for bad in np.flatnonzero(~(np.abs(values) < _LARGEST_VALUE))[:1]:
+            raise self._error(f"it is undefined or too large at x = {x[bad]:g}")
+        return values

@@ -1,0 +1,167 @@
+"""Every number that is reported, by name: the truths beside the bounds, and the constants in them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.chains.chain import Chain, Unlisted
+from ricci_gui.engine.markov.averages import Lumping
+from ricci_gui.engine.markov.local import Field
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.values import ROUNDING, Value
+
+ON_SUPPORT = "on the support of π"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    title: str
+    compute: Callable[[Analysis], Value]
+    is_on_support: bool = False  # whether it leaves transient states out
+
+    def title_for(self, chain: Chain) -> str:
+        return (
+            f"{self.title} {ON_SUPPORT}"
+            if self.is_on_support and chain.has_transient_states()
+            else self.title
+        )
+
+
+def _given(number: float, is_exact: bool) -> Value:
+    if math.isinf(number):
+        raise Unavailable("unbounded, or not given")
+    return Value.from_above(number, is_exact)
+
+
+def _root_of_largest(field: Field) -> Value:
+    return _given(math.sqrt(field.largest), field.is_exact)
+
+
+def _final_contraction(a: Analysis) -> Value:
+    a.chain.classes()
+    if obstacle := a.chain.obstacle():
+        raise obstacle
+    return Value.exact(0)
+
+
+def _reversed_kappa(a: Analysis) -> Value:
+    return a.kappa(1) if a.reversed_curve is a.curve else a.reversed_curve.kappa_value(1)
+
+
+def _least_distance(a: Analysis) -> Value:
+    return (Value.at_least if isinstance(a.chain, Unlisted) else Value.exact)(a.chain.least_distance())
+
+
+def _pair_sum(a: Analysis) -> Value:
+    return Value.at_most(a.chain.pair_sums(a.curve)[1].max())
+
+
+def _spread_lipschitz(a: Analysis) -> Value:
+    spread = a.local.spread
+    if spread.values is None:
+        return _given(spread.lipschitz, is_exact=False)
+    return Value.around(
+        spread.lipschitz, 4 * ROUNDING * spread.largest / a.chain.least_distance()
+    ).magnitude()
+
+
+def _start_distance(a: Analysis) -> Value:
+    if len(a.start.weights) > 1:  # then it comes from the difference of two laws
+        return Value.around(a.start.distance, 16 * ROUNDING * a.chain.diameter().high).magnitude()
+    return _given(a.start.distance, a.start.law is not None or a.start.is_stationary)
+
+
+def lumping(a: Analysis) -> Lumping:
+    return a.chain.lumping(a.f, a.start)
+
+
+QUANTITIES = {
+    "kappa_1": Quantity("κ_1", lambda a: a.kappa(1)),
+    "kappa_k": Quantity("κ_k at the cursor", lambda a: a.kappa(a.settings["k"] or a.cursor)),
+    "first_positive": Quantity("first k with κ_k > 0", lambda a: a.first_positive),
+    "kappa_sum": Quantity("sum κ_Σ^c", lambda a: a.kappa_sum),
+    "square_sum": Quantity("Σ(1 − κ_k)²", lambda a: a.envelope.total(2)),
+    "peak": Quantity("M = max(1 − κ_k)", lambda a: a.envelope.peak),
+    "pair_sum": Quantity("largest κ_Σ^c(x, y) of a move", _pair_sum),
+    "reversed_kappa_1": Quantity("κ_1 of the time reversal", _reversed_kappa),
+    "final_contraction": Quantity("limit of 1 − κ_k", _final_contraction),
+    "stationary_laws": Quantity("closed classes", lambda a: Value.exact(a.chain.classes()[0])),
+    "transient_states": Quantity("transient states", lambda a: Value.exact(a.chain.classes()[1])),
+    "period": Quantity("period", lambda a: Value.exact(a.chain.classes()[2])),
+    "spectral_gap": Quantity("spectral gap γ", lambda a: a.chain.spectral_gap(), is_on_support=True),
+    "absolute_spectral_gap": Quantity(
+        "absolute gap γ*", lambda a: a.chain.absolute_gap(), is_on_support=True
+    ),
+    "pseudo_spectral_gap": Quantity("pseudo gap γ_{ps}", lambda a: a.chain.pseudo_gap(), is_on_support=True),
+    "decay_rate": Quantity("rate of decay 1 − |λ_2|", lambda a: a.chain.decay_rate()),
+    "mixing_time": Quantity("mixing time", lambda a: a.chain.mixing_time(a.settings["epsilon"])),
+    "diameter": Quantity(
+        "diameter", lambda a: _given(a.chain.diameter().high, a.chain.diameter().kind == "exact")
+    ),
+    "least_distance": Quantity("least distance d_0", _least_distance),
+    "mean_distance": Quantity("mean distance", lambda a: a.chain.mean_distance()),
+    "eccentricity": Quantity("largest eccentricity", lambda a: a.chain.eccentricity()),
+    "jump": Quantity("largest J_1", lambda a: _given(a.local.jump.largest, a.local.jump.is_exact)),
+    "jump_k": Quantity(
+        "largest J_k at the cursor", lambda a: _given(a.chain.jumps((a.cursor,))[0][0], False)
+    ),
+    "sigma": Quantity("largest σ", lambda a: _root_of_largest(a.local.sigma2)),
+    "sigma_hat": Quantity("largest σ̂", lambda a: _root_of_largest(a.local.sigma_hat2)),
+    "sigma_inf": Quantity("σ_∞", lambda a: _given(a.sigma_inf, a.local.sigma_inf.kind == "exact")),
+    "local_dimension": Quantity("least local dimension", lambda a: a.local.dimension()),
+    "spread_max": Quantity("S_{max}", lambda a: _given(a.local.spread.largest, a.local.spread.is_exact)),
+    "spread_mean": Quantity("E_π S", lambda a: _given(a.local.spread.mean, a.local.spread.is_exact)),
+    "spread_lipschitz": Quantity("‖S‖", _spread_lipschitz),
+    "lipschitz": Quantity("Lipschitz constant L", lambda a: a.f.lipschitz()),
+    "mean": Quantity("mean of f", lambda a: a.f.mean()),
+    "variance": Quantity("variance of f", lambda a: Value.exact(a.f.law().variance)),
+    "start_distance": Quantity("W_1(q, π)", _start_distance),
+    "average_bias": Quantity("bias of the average", lambda a: lumping(a).moments(a.t0, a.n).bias.magnitude()),
+    "average_variance": Quantity("variance of the average", lambda a: lumping(a).moments(a.t0, a.n).variance),
+    "dobrushin_norm": Quantity("‖A‖", lambda a: Value.exact(a.chain.dobrushin().norm)),
+    "dobrushin_radius": Quantity("sp(A)", lambda a: a.chain.dobrushin().radius()),
+}
+
+
+def _exact_contraction(a: Analysis, k: Array) -> Array:
+    curve = a.contraction(k)
+    return np.where(curve.exact, curve.high, np.nan)
+
+
+@dataclass(frozen=True)
+class Function:
+    """A quantity that has a value at each k, p or t."""
+
+    title: str
+    variable: str
+    compute: Callable[[Analysis, Array], Array]
+
+
+FUNCTIONS = {
+    "contraction": Function("1 − κ_k", "k", _exact_contraction),
+    "moment": Function("moment 2p of f", "p", lambda a, p: a.f.law().moment(p)),
+    "tail": Function("tail of f", "t", lambda a, t: a.f.law().tail(t)),
+    "average_tail": Function("tail of the average", "t", lambda a, t: lumping(a).law(a.t0, a.n).tail(t)),
+}
+
+
+def title_of(name: str, chain: Chain) -> str:
+    return FUNCTIONS[name].title if name in FUNCTIONS else QUANTITIES[name].title_for(chain)
+
+
+def value_of(a: Analysis, name: str) -> Value | Unavailable:
+    if name not in a.truths:
+        a.truths[name] = attempt(lambda: QUANTITIES[name].compute(a))
+    return a.truths[name]
+
+
+def values_at(a: Analysis, name: str, at: Array) -> Array | Unavailable:
+    """The exact values of a function, with NaN where they are not known."""
+    key = name, at.tobytes()
+    if key not in a.truths:
+        a.truths[key] = attempt(lambda: FUNCTIONS[name].compute(a, at))
+    return a.truths[key]

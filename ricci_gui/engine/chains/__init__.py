@@ -1,0 +1,1 @@
+"""What a chain is, what more it may offer, and the chain whose states are all listed."""

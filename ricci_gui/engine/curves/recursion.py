@@ -1,0 +1,149 @@
+"""Linear recursions D_{k+1} = T D_k with T ≥ 0, whose largest entry is a contraction.
+
+Nothing is subtracted, so the entries keep their relative accuracy.
+"""
+
+import numpy as np
+
+from ricci_gui.engine.curves.contour import Contour
+from ricci_gui.engine.curves.curve import HUGE
+from ricci_gui.engine.curves.stepping import Sample, Stepper
+from ricci_gui.engine.support.arrays import Array, Rows
+from ricci_gui.engine.support.jit import compiled, vectorised
+from ricci_gui.engine.support.values import EXACT_TO, UNDERFLOW
+
+_JUMPS_FROM = 50  # steps for each level; the contour is not tried earlier
+_MOST_STEPPING = 20.0  # seconds, to close a bracket that the contour left
+
+
+@compiled
+def leaves_range(largest: float, vector: Array, rest: Array) -> bool:
+    """Record a step's value; if it is out of range, it stands for all the later ones too."""
+    rest[0] = largest
+    if UNDERFLOW < largest < 1 / UNDERFLOW:
+        return False
+    if largest > 1:
+        rest[:], vector[:] = HUGE, HUGE / 1e9
+    elif largest > 0:
+        rest[:], vector[:] = UNDERFLOW, UNDERFLOW / 1e9
+    else:
+        rest[:] = 0.0
+    return True
+
+
+class Recursion(Stepper):
+    """A stepper whose state is a vector over levels."""
+
+    vector: Array
+
+    def profile(self) -> Array:
+        return self.vector
+
+    def profiles(self, k: tuple[int, ...]) -> Array:
+        """The vector at each of the increasing k."""
+        rows = []
+        for target in k:
+            if target > self.k:
+                self.jump(target - self.k)
+            rows.append(self.profile().copy())
+        return np.array(rows)
+
+
+@vectorised
+def _step_tridiagonal(bands: Array, vector: Array, first: int, out: Array) -> None:
+    below, centre, above = bands[0], bands[1], bands[2]
+    old, new = vector, np.zeros(len(vector))
+    for step in range(len(out)):
+        left, middle, right, target = old[:-2], old[1:-1], old[2:], new[1:-1]
+        for j in range(len(centre)):
+            target[j] = below[j] * left[j] + centre[j] * middle[j] + above[j] * right[j]
+        # Doubles that are not negative are ordered as their bits are, and that vectorises.
+        bits, largest = target[first:].view(np.int64), 0
+        for j in range(len(bits)):
+            largest = max(largest, bits[j])
+        old, new = new, old
+        if leaves_range(np.int64(largest).view(np.float64), old[1:-1], out[step:]):
+            break
+    vector[:] = old.copy()
+
+
+class Tridiagonal(Recursion):
+    """D′(j) = below_j D(j−1) + centre_j D(j) + above_j D(j+1), from D = 1."""
+
+    per_doubling = 32
+
+    def __init__(self, bands: Array, method: str, first: int = 0, contour: Contour | None = None) -> None:
+        """Only the entries from `first` on are levels; those before them are auxiliary.
+
+        With a `contour` for the same bands, a large k is reached in one jump.
+        """
+        self._bands, self._first, self._contour = np.ascontiguousarray(bands, float), first, contour
+        self.method, self._size = method, len(bands[0])
+        self.vector = np.r_[0.0, np.ones(self._size), 0.0]
+        self.step_cost = 3e-8 + 3e-10 * self._size
+        self._stepped = 0
+        self._jumped: Array | None = None
+        if contour:
+            self.consecutive = max(_JUMPS_FROM * self._size, int(0.004 / self.step_cost))
+
+    def profile(self) -> Array:
+        return (self.vector[1:-1] if self._jumped is None else self._jumped)[self._first :]
+
+    def run(self, count: int) -> Array:
+        out = np.empty(count)
+        _step_tridiagonal(self._bands, self.vector, self._first, out)
+        self.k += count
+        self._stepped, self._jumped = self.k, None
+        return out
+
+    def _contour_for(self, k: int) -> Contour | None:
+        return self._contour if k >= _JUMPS_FROM * self._size else None
+
+    def jump_cost(self, steps: int) -> float:
+        contour = self._contour_for(self.k + steps)
+        return contour.cost if contour else steps * self.step_cost
+
+    def jump(self, steps: int) -> Sample:
+        k = self.k + steps
+        contour, stepping = self._contour_for(k), (k - self._stepped) * self.step_cost
+        if contour and (stepping > contour.cost or not self.insist):
+            self._jumped, found = contour.power(k)
+            is_exact = 2 * found.error <= EXACT_TO * found.value
+            can_do_better = stepping < _MOST_STEPPING and k * self.drift * found.value < found.error
+            if is_exact or not (self.insist and can_do_better):
+                self.k = k
+                return found
+        self.k = self._stepped
+        return super().jump(k - self.k)
+
+
+@vectorised
+def _step_sparse(rows: Rows, vector: Array, scale: Array, out: Array) -> None:
+    start, column, value = rows
+    for step in range(len(out)):
+        old, largest = vector.copy(), 0.0
+        for row in range(len(vector)):
+            total = 0.0
+            for entry in range(start[row], start[row + 1]):
+                total += value[entry] * old[column[entry]]
+            vector[row] = total
+            largest = max(largest, total * scale[row])
+        if leaves_range(largest, vector, out[step:]):
+            break
+
+
+class SparseRecursion(Recursion):
+    """Any sparse T. The contraction is the largest ratio of D_k to D_0."""
+
+    method = "a linear recursion"
+
+    def __init__(self, rows: Rows, initial: Array) -> None:
+        self._rows, self.vector = rows, initial / initial.max()
+        self._scale = 1 / self.vector
+        self.step_cost = 1e-7 + 1e-9 * len(rows.value) + 3e-9 * len(initial)
+
+    def run(self, count: int) -> Array:
+        out = np.empty(count)
+        _step_sparse(self._rows, self.vector, self._scale, out)
+        self.k += count
+        return out

@@ -1,0 +1,216 @@
+"""Drives any route that advances in k: how far to go, when to sample, what to show meanwhile."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ricci_gui.engine.curves.curve import HUGE, MOST_K, Curve, submultiplied
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW
+
+_BATCH_SECONDS = 0.02
+_MOST_SECONDS = 3600.0
+_MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
+# Go on until the contraction is below the floor, if that takes at most so many seconds in all.
+# The sums over k are exact at the first floor; the last still shows the whole story.
+_FLOORS = ((1e-13, 0.012), (1e-3, 3.0), (2e-2, 30.0))
+
+
+class Sample(NamedTuple):
+    """The contraction at one k."""
+
+    value: float
+    error: float  # absolute
+    growth: float = math.inf  # g with 1 − κ_{k+j} ≤ (1 − κ_k) e^{gj} for all j
+
+
+class Stepper:
+    """The state of a route at step k. Costs are estimated seconds."""
+
+    method: str
+    step_cost: float
+    consecutive: int = 2**20  # past this k, samples stand in for every step
+    per_doubling: int = 16
+    horizon: int = MOST_K  # nothing more is to be seen past this k
+    insist: bool = False  # spend seconds, if need be, to keep a sample exact
+    drift: float = 2 * ROUNDING  # the relative error that each step adds
+    k: int = 0
+
+    def run(self, count: int) -> Array:
+        """Take `count` steps, and give the contraction after each."""
+        raise NotImplementedError
+
+    def measure(self, count: int) -> tuple[Array, Array]:
+        """As `run`, and also the absolute error of each contraction."""
+        values = self.run(count)
+        return values, self.errors(np.arange(self.k - count + 1, self.k + 1), values)
+
+    def errors(self, k: Array, values: Array) -> Array:
+        """A value of UNDERFLOW stands for any that is smaller."""
+        relative = np.expm1(np.minimum(self.drift * k, 1.0)) + 2 * ROUNDING
+        return np.where(values == UNDERFLOW, values, relative * values)
+
+    def jump_cost(self, steps: int) -> float:
+        return steps * self.step_cost
+
+    def jump(self, steps: int) -> Sample:
+        """Take `steps` steps, and give the contraction after the last."""
+        value, error, end = 1.0, 0.0, self.k + steps
+        while self.k < end and UNDERFLOW < value < HUGE:
+            jobs.checkpoint()
+            values, errors = self.measure(min(self.batch(), end - self.k))
+            value, error = values[-1], errors[-1]
+        self.k = end
+        return Sample(value, error)
+
+    def cap(self) -> float:
+        """A bound on the contraction at every k from the present one on."""
+        return HUGE
+
+    def batch(self) -> int:
+        return max(1, min(int(_BATCH_SECONDS / self.step_cost), 65536))
+
+    def outlook(self, known: Curve) -> Curve:
+        """The known curve, continued by a bracket if the route has a cheap one."""
+        return known
+
+
+class _Record:
+    """The samples of a stepper so far."""
+
+    def __init__(self, stepper: Stepper) -> None:
+        self.stepper = stepper
+        self._values, self._errors = [np.ones(1)], [np.zeros(1)]
+        self.jumps: list[tuple[int, float, float, float, float]] = []  # k, a Sample's fields, and the cap
+        self.latest, self.latest_error = 1.0, 0.0
+        self.spent = 0.0
+        self._first_cap = HUGE
+        self._halfway, self._milestone = 0.0, (0, 1.0)  # the values when k last doubled
+
+    def has_stalled(self) -> bool:
+        """Whether the last doubling of k left the contraction where it was."""
+        if self.stepper.k >= 2 * self._milestone[0]:
+            self._halfway, self._milestone = (
+                self._milestone[1] * bool(self._milestone[0]),
+                (self.stepper.k, self.latest),
+            )
+        return abs(self._halfway - self._milestone[1]) < 0.01 * self._milestone[1]
+
+    def run(self, count: int) -> None:
+        values, errors = self.stepper.measure(count)
+        self._values.append(values)
+        self._errors.append(errors)
+        self.latest, self.latest_error = values[-1], errors[-1]
+        self.spent += count * self.stepper.step_cost
+
+    def jump(self, steps: int) -> None:
+        self.spent += self.stepper.jump_cost(steps)
+        self._first_cap = self._first_cap if self.jumps else self.stepper.cap()
+        found = self.stepper.jump(steps)
+        self.latest, self.latest_error = found.value, found.error
+        self.jumps.append((self.stepper.k, *found, self.stepper.cap()))
+
+    def curve(self) -> Curve:
+        values, errors = np.concatenate(self._values), np.concatenate(self._errors)
+        k = np.arange(len(values))
+        if not self.jumps:
+            return Curve.around(k, values, errors, self.stepper.method)
+        far, far_values, far_errors, growth, caps = map(np.array, zip(*self.jumps, strict=True))
+        growth, caps = (np.r_[np.full(len(k), math.inf), part] for part in (growth, caps))
+        caps[len(k) - 1] = self._first_cap
+        values, errors = np.r_[values, far_values], np.r_[errors, far_errors]
+        curve = Curve.around(np.r_[k, far], values, errors, self.stepper.method)
+        return replace(curve, growth=growth, caps=caps)
+
+
+def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda curve: curve) -> Curve:
+    """The curve from k = 0 through its whole story, and at least to `until`, as `read` takes it."""
+    record = _Record(stepper)
+    _refuse_if_endless(stepper, until)
+
+    def wanted() -> bool:
+        if stepper.k < max(until, 2):
+            return True
+        if stepper.k >= stepper.horizon or record.latest >= HUGE:
+            return False
+        if record.latest_error > _MOST_ERROR * record.latest:
+            return False  # the route has run out of accuracy
+        if record.has_stalled() and stepper.jump_cost(stepper.k) > 0.5:
+            return False
+        return any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS)
+
+    while wanted():
+        done = -math.log(max(min(record.latest, 1), 1e-3)) / math.log(1e3)
+        jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / until if until else done)
+        if stepper.k < stepper.consecutive:
+            room = stepper.consecutive - stepper.k
+            record.run(min(stepper.batch(), room, max(4, stepper.k // 4)))
+        else:
+            # A power of two, so that a matrix route needs one product for each sample.
+            stride = 1 << max(0, (stepper.k // stepper.per_doubling).bit_length() - 1)
+            record.jump(min(stride, until - stepper.k) if stepper.k < until else stride)
+        jobs.offer(lambda: read(stepper.outlook(record.curve())))
+    return read(_tightened(record.curve()))
+
+
+def sample(stepper: Stepper, k: Array) -> Curve:
+    """The curve at the given increasing k."""
+    record = _Record(stepper)
+    last, stepper.insist = int(k[-1]), True
+    _refuse_if_endless(stepper, last)
+    # Step through a run of close k; jump over the gaps after it.
+    is_close = np.diff(k, prepend=0) <= 64
+    close = min(int(np.max(k[np.logical_and.accumulate(is_close)], initial=min(last, 1))), 2**22)
+    while stepper.k < close:
+        jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / last)
+        record.run(min(stepper.batch(), close - stepper.k))
+    for target in k[k > close]:
+        jobs.checkpoint(f"Curvature at k = {target:,}", stepper.k / last)
+        record.jump(int(target) - stepper.k)
+    curve = _tightened(record.curve())
+    return curve.take(np.searchsorted(curve.k, k))
+
+
+def _refuse_if_endless(stepper: Stepper, last: int) -> None:
+    if last and stepper.jump_cost(last) > _MOST_SECONDS:
+        raise InputError(f"k = {last:,} is out of reach for this chain: it would take hours")
+
+
+def _tightened(curve: Curve) -> Curve:
+    """Where the route lost accuracy, submultiplicativity still bounds the contraction."""
+    loose = ~curve.exact
+    if not loose.any():
+        return curve
+    is_trusted = ~loose | (curve.k <= 1)
+    high = curve.high.copy()
+    high[loose] = np.minimum(high[loose], submultiplied(curve.take(is_trusted), curve.k[loose]))
+    return replace(curve, high=high, low=np.minimum(curve.low, high))
+
+
+class ClosedForm(Stepper):
+    """A contraction given by a formula in k."""
+
+    consecutive, per_doubling, step_cost = 2**16, 128, 2e-8
+    drift = ROUNDING / 2  # that of a rounded number, raised to the power k
+
+    def __init__(self, formula: Callable[[Array], Array], method: str, decreasing: bool) -> None:
+        self.formula, self.method = formula, method
+        self.growth = 0.0 if decreasing else math.inf
+
+    def run(self, count: int) -> Array:
+        self.k += count
+        return self.formula(np.arange(self.k - count + 1, self.k + 1))
+
+    def jump_cost(self, steps: int) -> float:
+        return 5e-6
+
+    def jump(self, steps: int) -> Sample:
+        self.k += steps
+        k = np.array([self.k])
+        values = self.formula(k)
+        return Sample(float(values[0]), float(self.errors(k, values)[0]), self.growth)

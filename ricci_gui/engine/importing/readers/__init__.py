@@ -1,0 +1,131 @@
+"""Files to tables and networks. The kind of file is told by its first bytes, then by its name."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
+
+from ricci_gui.engine.importing.readers import arrays, graphs, matlab, pajek, xml_graphs
+from ricci_gui.engine.importing.readers.cells import Grid, decode, text_grid, workbook_grid
+from ricci_gui.engine.importing.readers.contents import Network, Table
+from ricci_gui.engine.importing.readers.edge_lists import is_edge_list, read_edge_list
+from ricci_gui.engine.importing.readers.tables import read_columns, read_table
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import RecentCache
+from ricci_gui.engine.support.errors import InputError, quoted
+from ricci_gui.engine.support.parameters import MOST_FILE_BYTES, Data
+
+Reader = Callable[[bytes, str | None], Table | Network]
+_BY_START: dict[bytes, Reader] = {
+    rb"\x93NUMPY": arrays.read_npy,
+    rb"MATLAB \d": matlab.read_mat,
+    rb"# (Created by Octave|name: \w+\s+# type: )": matlab.read_octave,
+    rb"%%MatrixMarket": arrays.read_matrix_market,
+    rb"<(\?xml|graphml|gexf|!)": xml_graphs.read_xml,
+    rb"\{|\[\s*(\{|\[[^\]]*,)": arrays.read_json,
+}
+_BY_SUFFIX: dict[str, Reader] = {
+    ".npy": arrays.read_npy,
+    ".npz": arrays.read_npz,
+    ".mat": matlab.read_mat,
+    ".mtx": arrays.read_matrix_market,
+    ".json": arrays.read_json,
+    ".graphml": xml_graphs.read_xml,
+    ".gexf": xml_graphs.read_xml,
+    ".gml": graphs.read_gml,
+    ".net": pajek.read_pajek,
+    ".paj": pajek.read_pajek,
+}
+_MATLAB_HEADER = 136  # bytes, among which a binary file has a zero
+_EDGE_SUFFIXES = (".edgelist", ".edges", ".el", ".ncol")
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", *_BY_SUFFIX, *_EDGE_SUFFIXES)
+_REFUSED = {
+    b"\x80": "a Python pickle, which is never opened because it could run code: save it with numpy.save",
+    b"\xd0\xcf\x11\xe0": "an old Excel or Word file: save it as .xlsx or CSV",
+    b"\x1f\x8b": "compressed with gzip, or an R data file: unpack it, or save it as CSV",
+    b"\x89HDF": "an HDF5 file: save the matrix as .npy or CSV",
+    b"%PDF": "a PDF document, not a matrix or a graph",
+    b"\x89PNG": "a picture, not a matrix or a graph",
+    b"\xff\xd8\xff": "a picture, not a matrix or a graph",
+}
+_recent = RecentCache(most=8, most_bytes=100 * 2**20)
+
+
+@contextmanager
+def about(data: Data) -> Iterator[None]:
+    """Name the file in an error. Libraries fail on damaged files in too many ways to list."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except InputError as error:
+        raise error.about(data.name) from error
+    except jobs.Cancelled:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{data.name}: The file is damaged, truncated or not of the kind that its name says: "
+            f"{quoted(error, 120)}"
+        ) from error
+
+
+def _open(data: Data, part: str | None, decimal: str, matching: str = "auto") -> Grid | Table | Network:
+    content, start = data.content, data.content[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not content.strip():
+        raise InputError("The file is empty")
+    for magic, what in _REFUSED.items():
+        if content.startswith(magic):
+            raise InputError(f"This is {what}")
+    if content.startswith(b"PK\x03\x04"):
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        if sum(member.file_size for member in members) > MOST_FILE_BYTES:
+            raise InputError("Unpacked, the file is over the limit of 512 MB")
+        if any(member.filename.startswith("xl/") for member in members):
+            return workbook_grid(content, part, decimal)
+        return arrays.read_npz(content, part)
+    reader = next((reader for pattern, reader in _BY_START.items() if re.match(pattern, start)), None)
+    reader = reader or _BY_SUFFIX.get(PurePath(data.name).suffix.lower())
+    if reader is arrays.read_json:
+        return arrays.read_json(content, part, matching)
+    is_saved_as_text = reader is matlab.read_mat and b"\0" not in content[:_MATLAB_HEADER]
+    return reader(content, part) if reader and not is_saved_as_text else text_grid(decode(content), decimal)
+
+
+def read(
+    data: Data,
+    read_as: str = "auto",
+    header: str = "auto",
+    part: str | None = None,
+    decimal: str = "auto",
+    spelling: str = "distinct",
+    matching: str = "auto",
+) -> Table | Network:
+    def parse() -> Table | Network:
+        with about(data):
+            found = _open(data, part, decimal, matching)
+            if not isinstance(found, Grid):
+                return found
+            is_named_so = PurePath(data.name).suffix.lower() in _EDGE_SUFFIXES
+            if read_as == "edges" or (read_as == "auto" and (is_named_so or is_edge_list(found))):
+                return read_edge_list(found, spelling)
+            return read_table(found, header, matching)
+
+    return _recent.get((data, read_as, header, part, decimal, spelling, matching), parse)
+
+
+def read_matrix(data: Data, matching: str = "auto") -> Table:
+    found = read(data, "matrix", matching=matching)
+    if not isinstance(found, Table):
+        raise InputError(f"{data.name}: This is a graph, and a matrix is needed here")
+    return found
+
+
+def read_state_columns(data: Data, labels: list[str], decimal: str) -> dict[str, Array]:
+    with about(data):
+        grid = _open(data, None, decimal)
+        if not isinstance(grid, Grid):
+            raise InputError("A table with a row for each state is needed here, as text or .xlsx")
+        return read_columns(grid, labels)

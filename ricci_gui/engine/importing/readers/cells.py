@@ -1,0 +1,208 @@
+"""Rows of cells from delimited text or a workbook, and the numbers that cells spell."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from ricci_gui.engine.importing.readers.contents import MOST_EDGES, MOST_ENTRIES, check_size, choose_part
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import InputError, Remedy, quoted
+
+Row = tuple[int, list[str]]  # the line's number, and its cells
+_DECIMAL = r"[-+−]?(?:\d[\d.,'’\u00a0\u202f]*|[.,]\d+)(?:[eEdD][-+−]?\d+)?"
+_NUMBER = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?\s*(%?)")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ",."}
+_NOT_FINITE = {
+    "nan",
+    "na",
+    "n/a",
+    "#n/a",
+    "null",
+    "none",
+    "inf",
+    "-inf",
+    "+inf",
+    "infinity",
+    "#div/0!",
+    "#value!",
+}
+_SPELLING = str.maketrans(
+    {"−": "-", "d": "e", "D": "e", "'": None, "’": None, "\u00a0": None, "\u202f": None}
+)
+_COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%]|$)|//)")
+
+
+def decode(content: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text[:4096]:
+        raise InputError("This is not a text file, nor one of the binary formats that can be read")
+    return unicodedata.normalize("NFC", text)
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is meant as a number, even if as a bad one such as NaN."""
+    return len(cell) < 100 and (bool(_NUMBER.fullmatch(cell)) or cell.lower() in _NOT_FINITE)
+
+
+def is_whole(cell: str) -> bool:
+    return cell.isascii() and cell.isdigit() and len(cell) < 19
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows that are not blank. They are split afresh on each pass, to keep memory low."""
+
+    rows: Callable[[], Iterator[Row]]
+    decimal: str = "point"  # or "comma", or "auto" if the text gives no clue
+
+    def _plain(self, text: str) -> float:
+        text = text.translate(_SPELLING)
+        point, group = ",." if self.decimal == "comma" else ".,"
+        whole, has_point, fraction = text.partition(point)
+        if _GROUPED[group].fullmatch(whole):
+            if self.decimal == "auto" and not has_point and whole.count(group) == 1:
+                remedies = [
+                    Remedy("It marks decimals", {"decimal": "comma"}),
+                    Remedy("It marks thousands", {"decimal": "point"}),
+                ]
+                raise InputError(f"the comma in {quoted(text)} could mark decimals or thousands", remedies)
+            whole = whole.replace(group, "")
+        return float(f"{whole}.{fraction}" if has_point else whole)
+
+    def number(self, cell: str, line: int, column: int) -> float:
+        """An empty cell is zero."""
+        if not cell or cell in ("-", "–", "."):
+            return 0.0
+        place = f"Line {line}, column {column}"
+        try:
+            match = _NUMBER.fullmatch(cell)
+            top, bottom, percent = match.groups() if match else ("nan", None, "")
+            value = self._plain(top) / (self._plain(bottom) if bottom else 1) / (100 if percent else 1)
+        except InputError as error:
+            raise InputError(f"{place}: {error.cause}", error.remedies) from None
+        except (ValueError, ZeroDivisionError):
+            value = math.nan
+        if not math.isfinite(value):
+            raise InputError(f"{place}: {quoted(cell)} is not a finite number")
+        return value
+
+    def numbers(self, cells: list[str], line: int, first_column: int) -> Array:
+        if self.decimal != "comma":
+            try:
+                values = np.array([cell or "0" for cell in cells], float)
+                if np.isfinite(values).all():
+                    return values
+            except ValueError:
+                pass
+        return np.array([self.number(cell, line, first_column + i) for i, cell in enumerate(cells)])
+
+
+def _split(lines: list[str], separator: str) -> Iterator[Row]:
+    if separator == " ":
+        lines = [line.strip().replace("\t", " ") for line in lines]
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            cells = list(map(str.strip, cells))
+            if any(cells):
+                yield reader.line_num, cells
+            if len(cells) > 200 or reader.line_num % 2000 == 0:
+                jobs.checkpoint("Reading", reader.line_num / len(lines))
+    except csv.Error as error:
+        raise InputError(
+            f"Line {reader.line_num} cannot be split into cells: a quote is not closed, or a cell is too long"
+        ) from error
+
+
+def _separator(sample: list[str]) -> str:
+    """The one that splits most rows, and leaves the fewest cells that are not numbers."""
+
+    def misfit(separator: str) -> tuple[bool, float]:
+        rows = [cells[:40] for _, cells in _split(sample, separator)]
+        unsplit = 2 * sum(len(cells) > 1 for cells in rows) <= len(rows)
+        texts = sorted(sum(not is_number(cell) for cell in cells if cell) for cells in rows) or [0]
+        return unsplit, texts[(len(texts) - 1) // 2]
+
+    scores = {separator: misfit(separator) for separator in "\t;|, "}
+    return min(scores, key=lambda separator: scores[separator])
+
+
+def text_grid(text: str, decimal: str) -> Grid:
+    check_size(0, edges=text.count("\n") - 10 if text.count("\n") > MOST_EDGES else 0)
+    stripped = text.strip()
+    if stripped.startswith("[") and stripped.endswith("]"):  # a literal from MATLAB or NumPy
+        text = re.sub(r"\]\s*,?|;", "\n", stripped).replace("[", "")
+    lines = [
+        "" if _COMMENT.match(line) else line
+        for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    ]
+    sample = [line[:4000] for line in islice(filter(str.strip, reversed(lines)), 30)][::-1]
+    if not sample:
+        raise InputError("The file is empty")
+    separator = _separator(sample)
+    return _grid(lambda: _split(lines, separator), decimal)
+
+
+def _grid(rows: Callable[[], Iterator[Row]], decimal: str) -> Grid:
+    """The decimal mark is the one that some number shows beyond doubt, as 0,125 or 2,5 does."""
+    if decimal == "auto":
+        cells = "\n".join(cell for _, row in islice(rows(), 100) for cell in row[:500] if is_number(cell))
+        clue = r"(?<![\d.,])(?:0?{0}\d|\d+{0}(?:\d\d?|\d{{4,}})(?![\d.,]))"
+        marks = {"point": r"\.", "comma": ","}
+        decimal = next((name for name, mark in marks.items() if re.search(clue.format(mark), cells)), "auto")
+    return Grid(rows, decimal)
+
+
+def listed_grid(rows: list[list[object]], decimal: str = "auto") -> Grid:
+    cells = [["" if cell is None else str(cell).strip() for cell in row] for row in rows]
+    return _grid(lambda: ((line, row) for line, row in enumerate(cells, 1) if any(row)), decimal)
+
+
+def workbook_grid(content: bytes, part: str | None, decimal: str) -> Grid:
+    import openpyxl  # parses with defusedxml, which refuses entities
+
+    def read(name: str, data_only: bool) -> list[list[object]]:
+        sheet = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)[name]
+        sheet.reset_dimensions()  # writers often declare them wrongly
+        rows: list[list[object]] = []
+        width = 0
+        for row in sheet.iter_rows():
+            # A formula whose result is the empty string has that type, and no value.
+            rows.append(
+                ["" if cell.value is None and cell.data_type == "str" else cell.value for cell in row]
+            )
+            width = max(width, len(row))
+            check_size(len(rows), len(rows) * width if len(rows) * width > MOST_ENTRIES else 0)
+            jobs.checkpoint("Reading")
+        return [row + [None] * (width - len(row)) for row in rows]
+
+    # A sheet of notes has no row with two cells; it counts only if there is nothing else.
+    widths = {
+        sheet.title: max(
+            (len(row) - row.count(None) for row in sheet.iter_rows(max_row=50, values_only=True)), default=0
+        )
+        for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True).worksheets
+    }
+    least = 1 + (max(widths.values()) > 1 and part is None)
+    name = choose_part([title for title, width in widths.items() if width >= least], part, "filled sheet")
+    rows = read(name, True)
+    if any(None in row for row in rows):
+        for line, (values, formulas) in enumerate(zip(rows, read(name, False), strict=True), 1):
+            if any(
+                value is None and formula is not None for value, formula in zip(values, formulas, strict=True)
+            ):
+                raise InputError(
+                    f"Row {line} has a formula with no stored value: save the workbook from a "
+                    "spreadsheet program"
+                )
+    return listed_grid(rows, decimal)

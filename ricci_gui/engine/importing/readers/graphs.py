@@ -1,0 +1,69 @@
+"""GML and node-link JSON, and networkx graphs."""
+
+import math
+import re
+from typing import Any
+
+from ricci_gui.engine.importing.readers.cells import decode
+from ricci_gui.engine.importing.readers.contents import Network, check_size, network_of, node_names
+from ricci_gui.engine.importing.readers.edge_lists import WEIGHT_NAMES
+from ricci_gui.engine.support.errors import InputError, quoted
+
+# A string or a comment, which are left alone; or a number with an exponent.
+_GML_TOKEN = re.compile(r'"[^"]*"|#.*|(?<![\w.])(?=\.?\d)(\d*)(\.\d*)?[eEdD]([-+]?\d+)\b')
+
+
+def edge_weight(attributes: dict[Any, Any], default: Any = None) -> float:
+    by_name = {str(name).lower(): value for name, value in attributes.items()}
+    value = next((by_name[name] for name in WEIGHT_NAMES if name in by_name), default)
+    try:
+        return math.nan if value is None else float(value)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The edge weight {quoted(value)} is not a number") from error
+
+
+def node_label(attributes: dict[str, Any]) -> Any:
+    return attributes.get("label", attributes.get("name"))
+
+
+def from_networkx(graph: Any, use_labels: bool = False) -> Network:
+    check_size(len(graph))
+    name = {node: node for node in graph}
+    if use_labels:
+        name = node_names({node: node_label(data) for node, data in graph.nodes(data=True)})
+    default = graph.graph.get("edge_default", {}).get("weight")
+    edges = ((name[x], name[y], edge_weight(data, default)) for x, y, data in graph.edges(data=True))
+    return network_of(edges, graph.is_directed(), name.values())
+
+
+def _with_point(token: re.Match[str]) -> str:
+    """networkx reads 1e-05 as the number 1 and a new key, and likewise Fortran's 1.0D-05."""
+    whole, fraction, exponent = token.groups()
+    return token[0] if exponent is None else f"{whole}{fraction or '.0'}e{exponent}"
+
+
+def read_gml(content: bytes, part: str | None) -> Network:
+    import networkx
+
+    text = decode(content)
+    check_size(len(re.findall(r"\bnode\s*\[", text)))
+    text = _GML_TOKEN.sub(_with_point, text)
+    if not re.search(r"\bmultigraph\s+1", text):  # repeated edges are common, and seldom declared
+        text = re.sub(
+            r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+0", "", text), count=1
+        )
+    return from_networkx(networkx.parse_gml(text.splitlines(), label=None), use_labels=True)
+
+
+def read_node_link(data: dict[str, Any]) -> Network:
+    nodes = [
+        node.get("id", index) if isinstance(node, dict) else node for index, node in enumerate(data["nodes"])
+    ]
+    links = data["links" if "links" in data else "edges"]
+    edges = (
+        (str(link["source"]), str(link["target"]), edge_weight(link))
+        if isinstance(link, dict)
+        else (str(link[0]), str(link[1]), float(link[2]) if len(link) > 2 else math.nan)
+        for link in links
+    )
+    return network_of(edges, bool(data.get("directed")), dict.fromkeys(map(str, nodes)))

@@ -1,0 +1,257 @@
+"""Finds the matrix in a grid of cells: titles, header, labels, and the numbers."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from ricci_gui.engine.importing.readers.cells import Grid, Row, is_number, is_whole
+from ricci_gui.engine.importing.readers.contents import (
+    Table,
+    check_distinct,
+    check_size,
+    rows_by_name,
+    stacked,
+)
+from ricci_gui.engine.importing.readers.matching import counts_up, matched, not_square
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import InputError, Remedy, quoted
+
+_MOST_COLUMNS = 6_702
+
+
+def filled(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell]
+
+
+def _is_text_row(cells: list[str]) -> bool:
+    """A title, a header or a note, as opposed to numbers with perhaps a label or a bad cell."""
+    first, *rest = filled(cells)[:60]
+    return not is_number(first) and 2 * sum(map(is_number, rest)) < max(len(rest), 1)
+
+
+@dataclass
+class Block:
+    """The rows of numbers in a grid, with the text around them set aside."""
+
+    header: list[str] | None
+    firsts: list[str]  # each row's first cell, which may be its label
+    numbers: sparse.csr_array  # the other cells
+    lines: list[int]
+    first_row: list[str]
+    first_column: int
+    first_blanks: list[int]  # for each row, the first column that is empty, or its width
+    notices: list[str]
+
+
+def _with_labels_first(grid: Grid) -> tuple[Grid, list[str]]:
+    """Under a header, a column of text may stand anywhere: it is the labels, or else remarks."""
+    head = list(islice(grid.rows(), 40))
+    width = len(head[-1][1]) if head else 0
+    header, *body = [cells for _, cells in head if len(cells) == width and len(filled(cells)) > 1] or [[]]
+    texts = [
+        x
+        for x in range(width)
+        if body and any(cells[x] for cells in body) and not any(is_number(cells[x]) for cells in body)
+    ]
+    if not any(texts) or len(texts) == width or not _is_text_row(header):
+        return grid, []
+    # Labels are all different, and name the columns if any do.
+    distinct = [x for x in texts if len({cells[x] for cells in body} - {""}) == len(body)]
+    labels = [x for x in distinct if body[0][x] in header][:1] or distinct[:1]
+    if labels and labels[0] > 0 and not any(header[: labels[0]]) and len(texts) == 1:
+        return grid, []  # only a margin stands before them
+    # Numbers with a unit or a typing slip are an error to report, not remarks to leave out.
+    texts = [x for x in texts if x in labels or not all(any(map(str.isdigit, cells[x])) for cells in body)]
+    order = labels + [x for x in range(width) if x not in texts and (header[x] or x > min(texts, default=0))]
+    notices = [f"The text in column {x + 1} was left out." for x in texts if x not in labels]
+
+    def rows() -> Iterator[Row]:
+        for line, cells in grid.rows():
+            moved = [cells[x] for x in order] if len(cells) == width else cells
+            yield line, moved if any(moved) else cells
+
+    return replace(grid, rows=rows), notices
+
+
+def find_block(grid: Grid) -> Block:
+    """The first cell of each row is kept as text, since only the whole shape tells what it is."""
+    grid, notices = _with_labels_first(grid)
+    head = list(islice(grid.rows(), 40))
+    if not head:
+        raise InputError("The file is empty")
+    last = head[-1][1]
+    row_labels = {filled(cells)[0] for _, cells in head[1:] if not is_number(filled(cells)[0])}
+
+    def is_preamble(cells: list[str]) -> bool:
+        first, *rest = filled(cells)
+        # A header may mix numbers and names; a title such as "Table 1" may look like a short row.
+        is_short = len(rest) == 1 and not is_number(first) and len(filled(last)) > 2
+        is_title = is_short and (len(cells) < len(last) or is_number(filled(last)[0]))
+        return _is_text_row(cells) or is_title or not row_labels.isdisjoint(rest)
+
+    skip = next((index for index, (_, cells) in enumerate(head) if not is_preamble(cells)), len(head))
+    if skip == len(head):
+        raise InputError(f"No numbers were found: line {head[-1][0]} reads {quoted(' '.join(head[-1][1]))}")
+    # Rows that hold only a label from the header are rows of zeros, not titles.
+    named = next((i for i in range(skip - 1, -1, -1) if len(filled(head[i][1])) > 1), None)
+    if named is not None and all(filled(cells)[0] in head[named][1] for _, cells in head[named + 1 : skip]):
+        skip = named + 1
+    elif named is None and skip and len(filled(last)) <= 2:
+        named = skip - 1
+    header = None if named is None else head[named][1]
+    margin = min(
+        len(cells) - len("\0".join(cells).lstrip("\0").split("\0"))
+        for _, cells in head[skip if named is None else named :]
+    )
+    margin = margin if header and not is_number(filled(head[skip][1])[0]) else 0
+    width = Counter(len(cells) for _, cells in head[skip:]).most_common(1)[0][0]
+    check_size(0, width**2 if width > _MOST_COLUMNS else 0)
+
+    block = Block(
+        header and header[margin:],
+        [],
+        sparse.csr_array((1, 1)),
+        [],
+        head[skip][1][margin:],
+        margin + 1,
+        [],
+        notices,
+    )
+    block.notices += [
+        f"Line {line} was taken for a title, and left out."
+        for index, (line, _) in enumerate(head[:skip])
+        if index != named
+    ][:3]
+    columns, values, note = [], [], None
+    for line, cells in islice(grid.rows(), skip, None):
+        if (
+            _is_text_row(cells)
+            and not (header and filled(cells)[0] in header)
+            and len(filled(cells)) != width - margin
+        ):
+            note = note or line
+            continue
+        if note:
+            raise InputError(
+                f"Line {note} is text in the middle of the table: does the file hold several tables?"
+            )
+        if len(cells) < width or any(cells[width:]):
+            raise InputError(
+                f"The table is ragged: line {line} has {len(cells)} cells, and the others have {width}"
+            )
+        row = grid.numbers(cells[margin + 1 : width], line, margin + 2)
+        columns.append(np.flatnonzero(row).astype(np.int32))
+        values.append(row[columns[-1]])
+        block.first_blanks.append([*cells[margin:width], ""].index(""))
+        block.firsts.append(cells[margin])
+        block.lines.append(line)
+        check_size(len(values))
+    if note:
+        block.notices.append(f"The text from line {note} on was left out.")
+    block.numbers = stacked(columns, values, width - margin - 1)
+    return block
+
+
+def _is_stochastic(numbers: sparse.csr_array) -> bool:
+    return any(np.allclose(numbers.sum(axis=axis), total, rtol=0.03) for axis in (0, 1) for total in (1, 100))
+
+
+def _has_numeric_header(block: Block, wanted: str) -> bool:
+    """A header such as 0,1,2 looks like one more row."""
+    if wanted != "auto":
+        return wanted == "yes"
+    corner, names, rows = block.first_row[0], filled(block.first_row[1:]), block.firsts[1:]
+    if corner and not is_number(corner) and all(map(is_whole, names)) and all(map(is_whole, rows)):
+        return True
+    if len(names) == len(rows) > 1 and set(names) == set(rows) and len(set(names)) == len(names):
+        if _is_stochastic(block.numbers[1:]) or (not corner and min(block.first_blanks[1:]) > len(names)):
+            return True
+        if not corner and counts_up(names):
+            remedies = [
+                Remedy("They are labels", {"header": "yes"}),
+                Remedy("They are entries", {"header": "no"}),
+            ]
+            raise InputError("The first row and column could be labels or entries", remedies)
+    return len(rows) == len(names) + 1 and counts_up([corner, *names])
+
+
+def with_first_column(grid: Grid, block: Block) -> sparse.csr_array:
+    first = [
+        [grid.number(cell, line, block.first_column)]
+        for cell, line in zip(block.firsts, block.lines, strict=True)
+    ]
+    return sparse.hstack([sparse.csr_array(np.array(first)), block.numbers], format="csr")
+
+
+def read_table(grid: Grid, header_choice: str = "auto", matching: str = "auto") -> Table:
+    block = find_block(grid)
+    if block.header is None and len(block.lines) > 1 and _has_numeric_header(block, header_choice):
+        block.header, block.numbers = block.first_row, block.numbers[1:]
+        del block.firsts[0], block.lines[0]
+    height, header = len(block.lines), block.header
+    while header and not header[-1]:
+        header = header[:-1]
+    used = int(block.numbers.indices.max(initial=-1)) + 1
+    is_text = 2 * sum(bool(cell) and not is_number(cell) for cell in block.firsts) > height
+    is_index = len(set(filled(block.firsts))) == height and (
+        len(header) == height + 1 or used == height or not header[0] or set(block.firsts) == set(header)
+        if header
+        else used == height and block.firsts in ([str(i + base) for i in range(height)] for base in (0, 1))
+    )
+    rows = block.firsts if is_text or is_index else None
+    numbers, used = (block.numbers, used) if rows else (with_first_column(grid, block), used + 1)
+    if (
+        header
+        and rows
+        and (
+            not header[0] or len(header) > max(used, height) or (header[0] not in rows and len(header) > used)
+        )
+    ):
+        header = header[1:]
+    if header and not rows and not header[0]:  # the table starts further right
+        numbers, used, header = (
+            numbers[:, len(header) - len(filled(header)) :],
+            used - (len(header) - len(filled(header))),
+            filled(header),
+        )
+    if header and not used <= len(header) <= numbers.shape[1]:
+        if numbers.shape[1] != height and used != height:
+            raise not_square(numbers)
+        block.notices.append("The text above the table does not name its columns, and was left out.")
+        header = None
+    # Empty columns at the sides are a margin, unless the square needs them.
+    width = len(header) if header else max(used, min(height, numbers.shape[1]))
+    margin = 0 if header or rows else max(min(int(numbers.indices.min(initial=width)), width - height), 0)
+    if rows and "" in rows:
+        raise InputError(f"Line {block.lines[rows.index('')]} has no label")
+    block.numbers = numbers = numbers[:, margin:width]  # frees the wider one
+    return matched(numbers, rows, header, block.notices, matching)
+
+
+def read_columns(grid: Grid, labels: list[str]) -> dict[str, Array]:
+    """Named columns with one value for each state. Rows are matched by their labels, if any."""
+    block = find_block(grid)
+    width = max(len(filled(block.first_row)), *block.first_blanks)
+    for line, blank in zip(block.lines, block.first_blanks, strict=True):
+        if blank < width:
+            raise InputError(f"Line {line} has an empty cell: every state needs a value in every column")
+    block.numbers = block.numbers[:, : width - 1]
+    is_labelled = width > 1 and (
+        any(not is_number(cell) for cell in block.firsts) or set(labels) <= set(block.firsts)
+    )
+    if is_labelled:
+        check_distinct(block.firsts)
+        numbers = block.numbers[rows_by_name(block.firsts, labels)].toarray()
+    else:
+        numbers = with_first_column(grid, block).toarray()
+        numbers = numbers.T if numbers.shape == (1, len(labels)) else numbers
+        if len(numbers) != len(labels):
+            raise InputError(f"There are {len(numbers)} rows with no labels, for {len(labels)} states")
+    names = filled(block.header or [])[-numbers.shape[1] :]
+    if len(set(filled(names))) != numbers.shape[1]:
+        names = [f"column {column + 1}" for column in range(numbers.shape[1])]
+    return dict(zip(names, numbers.T, strict=True))

@@ -1,0 +1,1 @@
+"""Mathematics of a transition matrix, a metric, or both, short of optimal transport."""

@@ -1,0 +1,189 @@
+"""The exact bias, variance and law of Z = (f(X_{t0+1}) + … + f(X_{t0+n})) / n, from X_0 ~ q."""
+
+import contextlib
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from ricci_gui.engine.markov.observables import Law
+from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.markov.readings import Enclosure, Weights, readings_of, whole_numbers
+from ricci_gui.engine.markov.structure import exact_stationary_law
+from ricci_gui.engine.markov.whole_powers import FULL_BITS, WholeCosts, WholeLaws
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array, Rows
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW, Value
+
+_LAW_ERROR = 16 * ROUNDING  # relative, in each entry of a law
+_MOST_SETTLINGS = 4  # a slow mode that is still there after so many leaves a bracket
+
+
+@compiled
+def _extend(rows: Rows, f: Array, mean: Array, variance: Array, steps: int, rise: Array) -> float:
+    """Lengthen the sums whose mean and variance, given X_0, are held, by the law of total variance.
+
+    `rise` gets the variance's last increase. Gives the mean's last change.
+    """
+    start, column, value = rows
+    change = 0.0
+    for _ in range(steps):
+        outcome, earlier, change = f + mean, variance.copy(), 0.0
+        for x in range(len(f)):
+            centre, total = 0.0, 0.0
+            for entry in range(start[x], start[x + 1]):
+                centre += value[entry] * outcome[column[entry]]
+            for entry in range(start[x], start[x + 1]):
+                y = column[entry]
+                total += value[entry] * (earlier[y] + (outcome[y] - centre) ** 2)
+            change = max(change, abs(centre - mean[x]))
+            mean[x], rise[x], variance[x] = centre, total - earlier[x], total
+    return change
+
+
+@compiled
+def _sum_means(rows: Rows, means: Array, home: int, steps: int, sums: Array) -> None:
+    """Add P h, P² h, … to `sums`, for h = `means`. Each is less its value at home, to keep its digits."""
+    start, column, value = rows
+    for _ in range(steps):
+        earlier = means.copy()
+        for x in range(len(means)):
+            total = 0.0
+            for entry in range(start[x], start[x + 1]):
+                total += value[entry] * earlier[column[entry]]
+            means[x] = total
+        means -= means[home]
+        sums += means
+
+
+class Moments(NamedTuple):
+    bias: Value  # E Z − E_π f
+    variance: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Lumping:
+    """A listed chain, with f, π and q on its states."""
+
+    powers: Powers
+    values: Array
+    stationary: Array
+    initial: Array
+    weights: Weights | None = None  # of the chain, if they are known before rounding
+
+    def _centred(self) -> Array:
+        shifted = self.values - self.values[self.stationary.argmax()]
+        centred = shifted - self.stationary @ shifted
+        if not self.stationary.all():  # a huge value where the run never goes would swamp the others
+            sources = np.flatnonzero(self.initial + self.stationary)
+            hops = csgraph.dijkstra(self.powers.matrix, indices=sources, unweighted=True, min_only=True)
+            centred[np.isinf(hops)] = 0.0
+        return centred
+
+    def _after(self, burn_in: int) -> Array:
+        if self.initial is self.stationary:
+            return self.initial
+        stepping = 2e-9 * self.powers.matrix.nnz * burn_in
+        jobs.afford(min(stepping, self.powers.product_cost(2**40) * 20), "the exact average")
+        return self.powers.law_after(self.initial, burn_in)
+
+    @remembered
+    def moments(self, burn_in: int, n: int) -> Moments:
+        law, f = self._after(burn_in), self._centred()
+        mean, variance, rise = np.zeros((3, len(f)))
+        step_cost, done, error = 2e-7 + 3e-9 * self.powers.matrix.nnz, 0, 0.0
+        while done < n:
+            count = min(n - done, max(64, min(done, int(0.02 / step_cost))))
+            jobs.afford((done + count) * step_cost, "the exact variance of the average")
+            jobs.checkpoint("Exact variance of the average")
+            change = _extend(self.powers.rows, f, mean, variance, count, rise)
+            done += count
+            settled = change <= 1e-13 * np.abs(f).max() + 1e-15 * np.abs(mean).max()
+            if settled and np.ptp(rise) <= 1e-11 * rise.max() + 4e-15 * variance.max():
+                error = (n - done) * (np.ptp(rise) + ROUNDING * variance.max()) / n**2
+                variance += (n - done) * (self.stationary @ rise)  # it now grows linearly
+                break
+        total = float(law @ mean)
+        spread = float(law @ (variance + (mean - total) ** 2)) / n**2
+        bias = self._bias(law, burn_in, n, done)
+        if bias.kind != "exact":
+            with contextlib.suppress(Unavailable):
+                bias = self._exact_bias(burn_in, n)
+        return Moments(bias, Value.around(spread, error).magnitude())
+
+    def _exact_bias(self, burn_in: int, n: int) -> Value:
+        """In whole numbers, for a bias that a symmetry or a long burn-in has put below rounding."""
+        weights, support = self.weights, np.flatnonzero(self.stationary)
+        if weights is None or self.stationary[support].min() < UNDERFLOW**0.5:  # or π may have lost a state
+            raise Unavailable("the chain is not known in whole numbers")
+        costs, size = WholeCosts.of(weights, 1, FULL_BITS), len(self.values)
+        solving = 1e-6 * size**2 + 1e-5 * size * weights.matrix.nnz
+        jobs.afford(solving + costs.advancing(burn_in) + n * (costs.step + 1e-4), "the exact bias")
+        found, error = [], Fraction(0)
+        for read in readings_of(weights.numbers(), self.values, self.initial):
+            chain, f = weights.exactly(read), np.array([read(value) for value in self.values.tolist()])
+            laws = WholeLaws(chain, whole_numbers(self.initial, read)[None], FULL_BITS, costs)
+            laws.advance(burn_in)
+            whole_f, total = whole_numbers(np.r_[1.0, self.values], read), Fraction(0)
+            for _ in range(n):
+                laws.advance(1)
+                total += Fraction(laws.counts[0] @ whole_f[1:], laws.total * whole_f[0])
+            mean = exact_stationary_law(chain.fractions()[np.ix_(support, support)]) @ f[support]
+            found.append(total / n - mean)
+            error = max(error, laws.lost_mass * np.abs(f).max())
+        return Enclosure.of(found, error).value()
+
+    def _bias(self, law: Array, burn_in: int, n: int, settling: int) -> Value:
+        """(law − π) · Σ_{k ≤ n} P^k f / n, for a chain that forgets its start in `settling` steps."""
+        if self.initial is self.stationary:
+            return Value.exact(0)
+        means, home = self._centred(), int(self.stationary.argmax())
+        sums, done, left_out = np.zeros(len(means)), 0, math.inf
+        while done < min(n, _MOST_SETTLINGS * settling) and left_out > ROUNDING * np.ptp(sums):
+            jobs.checkpoint("Exact bias of the average")
+            count = min(n - done, max(16, min(done // 4, 10**7 // self.powers.matrix.nnz)))
+            _sum_means(self.powers.rows, means, home, count, sums)
+            done += count
+            left_out = (n - done) * float(np.ptp(means))  # the range of P^k f never grows
+        difference = law / law.sum() - self.stationary
+        # Each step of the burn-in rounds the law, and each step of the sums rounds those.
+        law_error = _LAW_ERROR + ROUNDING * min(burn_in, settling)
+        error = law_error * float((law + self.stationary) @ np.abs(sums))
+        error += ROUNDING * done * float(np.abs(difference) @ np.abs(sums))
+        error += float(np.abs(difference).sum()) * (left_out + _LAW_ERROR * float(np.ptp(self._centred())))
+        return Value.around(float(difference @ sums) / n, error / n)
+
+    @remembered
+    def law(self, burn_in: int, n: int) -> Law:
+        """The law of Z, if f takes values on a coarse lattice, by following (state, sum)."""
+        low, span = self.values.min(), np.ptp(self.values) or 1.0
+        scaled = (self.values - low) / span
+        distinct = np.unique(scaled)
+        divisions = math.lcm(*(Fraction(x).limit_denominator(2000).denominator for x in distinct[:50]))
+        places = distinct * min(divisions, 2000)
+        if (
+            np.abs(places - np.rint(places)).max() > 1e-11
+            or (np.diff(np.rint(places)) == 0).any()
+            or divisions > 2000
+        ):
+            raise Unavailable("the exact tail of the average needs f on a lattice")
+        cost = 1e-9 * self.powers.matrix.nnz * divisions * float(n) ** 2 + 2e-5 * n
+        jobs.afford(4 * cost, "the exact tail of the average")
+        levels = np.rint(scaled * divisions).astype(int)
+        backward = self.powers.matrix.T.tocsr()
+        joint = self._after(burn_in)[:, None]
+        for step in range(n):
+            jobs.checkpoint("Exact tail of the average", (step / n) ** 2)
+            moved = backward @ joint
+            moved[moved < 1e-290] = 0.0
+            joint = np.zeros((len(levels), moved.shape[1] + divisions))
+            for level in np.unique(levels):
+                joint[levels == level, level : level + moved.shape[1]] = moved[levels == level]
+        averages = np.arange(joint.shape[1]) * span / (divisions * n)
+        return Law(averages, joint.sum(axis=0), float(self.stationary @ (self.values - low)))

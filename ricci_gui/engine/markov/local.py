@@ -1,0 +1,170 @@
+"""The local quantities of Definition 3.11: how far, and how widely, one step goes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ricci_gui.engine.markov.metric import Metric
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array, Rows, entry_rows, rows_of
+from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.values import Value
+
+# Estimated seconds to find s exactly, by the size of the support.
+_ENUMERATION_COST = np.array([0, 0, 0, 3e-6, 1e-5, 6e-5, 3e-4, 2e-3, 1e-2, 6e-2, np.inf])
+_WIDEST_ENUMERATED = 1e9  # in a wider support, rounding would merge the vertices of the polytope
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A function on the states, through its maximum, its mean under π and its Lipschitz constant.
+
+    If it is not exact, the function lies above the true one, which is all that the theorems ask.
+    """
+
+    largest: float
+    mean: float
+    lipschitz: float
+    is_exact: bool = False
+    values: Array | None = None
+    weights: Array | None = None
+
+    @staticmethod
+    def constant(value: float, is_exact: bool = False) -> "Field":
+        return Field(value, value, 0.0, is_exact)
+
+    @staticmethod
+    def of(values: Array, weights: Array, lipschitz: float, is_exact: bool = True) -> "Field":
+        mean = float(weights @ values)
+        return Field(float(values.max()), mean, float(lipschitz), is_exact, values, weights)
+
+    def moment(self, power: Array, factor: Array) -> Array:
+        """An upper bound on the mean of (factor · field)^power, for powers from 1."""
+        if self.values is None or self.weights is None:
+            return (factor * self.largest) ** (power - 1) * (factor * self.mean)
+        return self.weights @ (factor * self.values[:, None]) ** power
+
+
+UNKNOWN = Field.constant(math.inf)
+
+
+@dataclass(frozen=True)
+class Local:
+    jump: Field  # J_1(x) = E d(x, X_1)
+    sigma_hat2: Field  # σ̂(x)² = E d(x, X_1)²
+    sigma2: Field  # σ(x)² = ½ E d(X_1, X_1′)²
+    spread: Field  # s(x) = σ(x)² / n(x), the largest variance of a 1-Lipschitz function
+    sigma_inf: Value  # half the largest diameter of a row's support
+
+    def dimension(self) -> Value:
+        """The least local dimension n(x) over the states that can move in two ways."""
+        sigma2, spread = self.sigma2.values, self.spread.values
+        if sigma2 is None or spread is None or not self.sigma2.is_exact or not spread.any():
+            return Value.at_least(1.0)
+        least = float(np.min(sigma2[spread > 0] / spread[spread > 0]))
+        return Value.exact(least) if self.spread.is_exact else Value.at_least(least)
+
+
+@compiled
+def largest_variance(distance: Array, mass: Array) -> float:
+    """max Var g over 1-Lipschitz g, by visiting every vertex of the Lipschitz polytope.
+
+    Variance is convex. At a vertex the tight constraints connect all points, so a vertex is
+    reached by giving points, one by one, the largest or least value that the others allow.
+    """
+    size, grid = len(mass), 2.0**44 / distance.max()
+    pending = [np.concatenate((np.zeros(1), np.full(size - 1, np.nan)))]
+    seen, best = {np.int64(0)}, 0.0
+    while pending:
+        g, complete = pending.pop(), True
+        for y in range(size):
+            if not np.isnan(g[y]):
+                continue
+            complete, low, high = False, -np.inf, np.inf
+            for z in range(size):
+                if not np.isnan(g[z]):
+                    low, high = max(low, g[z] - distance[y, z]), min(high, g[z] + distance[y, z])
+            for value in (low, high):
+                g[y], key = value, np.int64(1)
+                for z in range(size):
+                    digit = np.int64(2**50) if np.isnan(g[z]) else np.int64(np.rint(g[z] * grid))
+                    key = ((key ^ (key >> 29)) + digit) * np.int64(6364136223846793005)
+                if key not in seen:
+                    seen.add(key)
+                    pending.append(g.copy())
+            g[y] = np.nan
+        if complete:
+            best = max(best, (mass * (g - (mass * g).sum()) ** 2).sum())
+    return best
+
+
+@compiled
+def _row_spreads(rows: Rows, table: Array, first: int, last: int, enumerated: int, out: Array) -> None:
+    """For each row: σ², the diameter of its support, s or a bound on it, and which of the two."""
+    start, column, value = rows
+    for x in range(first, last):
+        support, mass = column[start[x] : start[x + 1]], value[start[x] : start[x + 1]]
+        size = len(support)
+        sigma2, width, end, centred, nearest = 0.0, 0.0, 0, np.inf, np.inf
+        for i in range(size):
+            row, second = table[support[i]], 0.0
+            for j in range(size):
+                second += mass[j] * row[support[j]] ** 2
+                if j != i:
+                    nearest = min(nearest, row[support[j]])
+                if row[support[j]] > width:
+                    width, end = row[support[j]], i
+            sigma2 += mass[i] * second / 2
+            centred = min(centred, second)
+        # On a line, the distance from one end is 1-Lipschitz and has variance σ².
+        mean, variance, own = 0.0, 0.0, 0.0
+        for j in range(size):
+            mean += mass[j] * table[support[end], support[j]]
+            own += mass[j] * table[x, support[j]] ** 2
+        for j in range(size):
+            variance += mass[j] * (table[support[end], support[j]] - mean) ** 2
+        heaviest = np.argmax(mass)
+        rest = min(mass[:heaviest].sum() + mass[heaviest + 1 :].sum(), 0.5)
+        spread = min(sigma2, width**2 * rest * (1 - rest), centred, own)
+        is_exact = variance >= spread * (1 - 1e-13)
+        if not is_exact and size <= enumerated and width < _WIDEST_ENUMERATED * nearest:
+            block = np.empty((size, size))
+            for i in range(size):
+                for j in range(size):
+                    block[i, j] = table[support[i], support[j]]
+            spread, is_exact = largest_variance(block, mass), True
+        out[0, x], out[1, x], out[2, x], out[3, x] = sigma2, width, spread, is_exact
+
+
+def row_spreads(matrix: sparse.csr_array, table: Array) -> Array:
+    """The columns of `_row_spreads`, with s exact on supports as large as is affordable."""
+    size, support = matrix.shape[0], np.diff(matrix.indptr)
+    costs = np.bincount(np.minimum(support, 10), minlength=11)[:10] * _ENUMERATION_COST[:10]
+    budget = 1.0 if size <= 12 else 0.004 + 2e-5 * size
+    enumerated = int(np.searchsorted(np.cumsum(costs), budget)) - 1
+    rows, out = rows_of(matrix), np.empty((4, size))
+    chunk = max(1, int(2e7 // max(support.max() ** 2, 1)))
+    for first in range(0, size, chunk):
+        jobs.checkpoint("Local quantities", first / size)
+        _row_spreads(rows, table, first, min(first + chunk, size), enumerated, out)
+    return out
+
+
+def matrix_local(matrix: sparse.csr_array, metric: Metric, law: Array) -> Local:
+    rows = entry_rows(matrix)
+    moves = metric.between(np.c_[rows, matrix.indices])
+
+    def field(values: Array, is_exact: bool = True) -> Field:
+        return Field.of(values, law, float(metric.lipschitz(values)), is_exact)
+
+    jump, hat = (np.bincount(rows, matrix.data * moves**power) for power in (1, 2))
+    if not metric.has_table or np.sum(np.diff(matrix.indptr) ** 2.0) > 1.5e9:
+        # Two outcomes are no further apart than their distances from x add up to.
+        sigma_inf = min(moves.max(), metric.diameter().high / 2)
+        spread = field(np.minimum(hat, sigma_inf**2), False)
+        return Local(field(jump), field(hat), field(hat + jump**2, False), spread, Value.at_most(sigma_inf))
+    sigma2, width, spreads, exact = row_spreads(matrix, metric.table())
+    spread = field(spreads, bool(exact.all()))
+    return Local(field(jump), field(hat), field(sigma2), spread, Value.exact(width.max() / 2))

@@ -1,0 +1,169 @@
+"""Shortest paths on a metric's graph: from every state, or just around a few."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.jit import compiled
+
+
+class Graph(NamedTuple):
+    """Undirected edges, and for each state its neighbours and the edges to them."""
+
+    ends: Array
+    length: Array
+    start: Array
+    neighbour: Array
+    via: Array
+    uniform: bool  # all lengths are equal
+
+
+class Tables(NamedTuple):
+    """All distances, and the last edge of each shortest path. Either may be empty."""
+
+    distance: Array
+    arrival: Array
+
+
+NO_TABLES = Tables(np.empty((0, 0)), np.empty((0, 0), np.int32))
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A spanning tree in which a measure is stored as the masses of its subtrees."""
+
+    order: Array  # each state after its parent
+    parent: Array
+    edge: Array
+    length: Array
+    is_exact: bool  # whether the cost of a flow on it is W1 itself
+
+    def fill_subtrees(self, out: Array) -> None:
+        """out[x, v] = 1 if x is in the subtree of v, for each v with an edge above it."""
+        for state in self.order.tolist():
+            if self.length[state]:
+                if self.parent[state] != state:
+                    out[state] = out[self.parent[state]]
+                out[state, state] = 1.0
+
+
+def graph_of(size: int, ends: Array, length: Array) -> Graph:
+    ends = np.ascontiguousarray(ends, np.uint32).reshape(-1, 2)
+    arcs = np.argsort(ends.ravel(), kind="stable")
+    start = np.r_[0, np.cumsum(np.bincount(ends.ravel(), minlength=size))]
+    uniform = bool((length == length[:1]).all())
+    via = (arcs // 2).astype(np.int32)
+    return Graph(ends, np.array(length, float), start, ends.ravel()[arcs ^ 1], via, uniform)
+
+
+@compiled
+def explore(graph: Graph, source: int, distance: Array, arrival: Array, order: Array, targets: Array) -> int:
+    """Dijkstra's search (breadth-first if lengths are equal), until the targets are all reached.
+
+    `distance` must be infinite on entry; `arrival` gets the last edge of each path. `order` gets
+    the states whose distance was written, and their count is returned. With no targets the search
+    is complete, and `order` has each state after its predecessor if lengths are equal.
+    """
+    _, length, start, neighbour, via, uniform = graph
+    distance[source], arrival[source], order[0] = 0.0, -1, source
+    head, touched, found = 0, 1, 0
+    keys = np.empty(0 if uniform else len(neighbour) + 1)
+    heap = np.empty(len(keys), np.int32)
+    queued = 0
+    node, reached = np.int64(source), 0.0
+    while True:
+        # Distances up to `reached` are final.
+        while found < len(targets) and distance[targets[found]] <= reached:
+            found += 1
+        if len(targets) and found == len(targets):
+            return touched
+        for arc in range(start[node], start[node + 1]):
+            other, through = neighbour[arc], reached + length[via[arc]]
+            if through < distance[other]:
+                if distance[other] == np.inf:
+                    order[touched] = other
+                    touched += 1
+                distance[other], arrival[other] = through, via[arc]
+                if not uniform:
+                    slot = queued
+                    queued += 1
+                    while slot > 0 and keys[(slot - 1) // 2] > through:
+                        keys[slot], heap[slot] = keys[(slot - 1) // 2], heap[(slot - 1) // 2]
+                        slot = (slot - 1) // 2
+                    keys[slot], heap[slot] = through, other
+        if uniform:
+            head += 1
+            if head == touched or touched == len(distance):
+                return touched
+            node = np.int64(order[head])
+            reached = distance[node]
+            continue
+        while True:
+            if queued == 0:
+                return touched
+            node, reached = np.int64(heap[0]), keys[0]
+            queued -= 1
+            slot = 0
+            while 2 * slot + 1 < queued:
+                below = 2 * slot + 1
+                if below + 1 < queued and keys[below + 1] < keys[below]:
+                    below += 1
+                if keys[below] >= keys[queued]:
+                    break
+                keys[slot], heap[slot] = keys[below], heap[below]
+                slot = below
+            keys[slot], heap[slot] = keys[queued], heap[queued]
+            if reached <= distance[node]:
+                break
+
+
+@compiled
+def fill_tables(graph: Graph, sources: Array, distance: Array, arrival: Array) -> None:
+    """Row i of each table for the search from sources[i]."""
+    order = np.empty(distance.shape[1], np.int32)
+    for row in range(len(sources)):
+        distance[row] = np.inf
+        explore(graph, sources[row], distance[row], arrival[row], order, order[:0])
+
+
+@compiled
+def pair_distances(graph: Graph, pairs: Array) -> Array:
+    """d(x, y) for pairs that are close, with no table."""
+    size = len(graph.start) - 1
+    distance, result = np.full(size, np.inf), np.empty(len(pairs))
+    arrival, order = np.empty(size, np.int32), np.empty(size, np.int32)
+    target = np.empty(1, np.int32)
+    for index in range(len(pairs)):
+        target[0] = pairs[index, 1]
+        touched = explore(graph, np.int64(pairs[index, 0]).item(), distance, arrival, order, target)
+        result[index] = distance[target[0]]
+        for position in range(touched):
+            distance[order[position]] = np.inf
+    return result
+
+
+@compiled
+def mark_neighbours(table: Array, first: int, last: int, is_neighbour: Array) -> tuple[int, int, int]:
+    """Mark the pairs (x, y), first ≤ x < last, that have no third state between them.
+
+    If any state is between x and y then a neighbour of x is, so only those are tried, nearest
+    first. Gives (x, z, y) with d(x, y) > d(x, z) + d(z, y) if there is one, else (−1, −1, −1).
+    """
+    size = len(table)
+    for x in range(first, last):
+        detour = np.full(size, np.inf)
+        for z in np.argsort(table[x])[1:]:
+            if detour[z] < table[x, z] * (1 - 1e-12):
+                for middle in range(size):
+                    if table[x, middle] + table[middle, z] < table[x, z] * (1 - 1e-12):
+                        return x, middle, z
+            if detour[z] > table[x, z] * (1 + 1e-14):
+                is_neighbour[x, z] = True
+                row, direct, step = table[z], table[x], table[x, z]
+                for y in range(size):
+                    # Both legs must be shorter, or two near states would each stand in for the other.
+                    through = step + row[y] if row[y] < direct[y] else np.inf
+                    detour[y] = min(detour[y], through)
+    return -1, -1, -1

@@ -1,0 +1,134 @@
+"""Powers of a transition matrix, by sparse steps or by squaring, whichever is cheaper."""
+
+import numpy as np
+from scipy import sparse
+
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array, Rows, rows_of
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.jit import compiled
+
+_SQUARE_BYTES = 300 * 2**20
+
+
+@compiled
+def push_law(rows: Rows, law: Array, steps: int) -> Array:
+    """law · P^steps."""
+    start, column, value = rows
+    for _ in range(steps):
+        following = np.zeros(len(law))
+        for x in range(len(law)):
+            if law[x] > 1e-290:  # subnormal numbers are slow
+                for entry in range(start[x], start[x + 1]):
+                    following[column[entry]] += law[x] * value[entry]
+        law = following
+    return law
+
+
+@compiled
+def _running_sums(rows: Rows) -> Array:
+    sums = rows.value.copy()
+    for x in range(len(rows.start) - 1):
+        for entry in range(rows.start[x] + 1, rows.start[x + 1]):
+            sums[entry] += sums[entry - 1]
+    return sums
+
+
+class Powers:
+    def __init__(self, matrix: sparse.csr_array) -> None:
+        self.matrix, self.rows = matrix, rows_of(matrix)
+        self.size = matrix.shape[0]
+        self._sparse_cost = 1e-6 + 1.3e-10 * self.size * matrix.nnz
+        self._dense_cost = 8e-6 + 3e-11 * self.size**3 + 2e-9 * self.size**2
+        self.is_dense = self._dense_cost < self._sparse_cost
+        self._squares: dict[int, Array] = {}
+        self._spreads: dict[int, float] = {}
+
+    def identity(self) -> Array:
+        """P^0. np.eye would hold the GIL while the system clears its pages, and stall the window."""
+        states = np.arange(self.size)
+        return np.equal.outer(states, states).astype(float)
+
+    def has_equal_rows(self) -> bool:
+        """Whether one step forgets the start."""
+        if np.ptp(np.diff(self.matrix.indptr)):
+            return False
+        parts = (part.reshape(self.size, -1) for part in (self.matrix.data, self.matrix.indices))
+        return all((part[-1] == part[0]).all() and (part == part[0]).all() for part in parts)
+
+    @remembered
+    def home(self) -> int:
+        """Where the chain gathers. Centring on it keeps the accuracy under a drift."""
+        steps = int(np.clip(2e6 // self.matrix.nnz, 4, min(4 * self.size, 256)))
+        return int(np.argmax(push_law(self.rows, np.full(self.size, 1 / self.size), steps)))
+
+    @remembered
+    def cumulative(self) -> Array:
+        """The running sums along each row, for drawing a step."""
+        return _running_sums(self.rows)
+
+    def product_cost(self, steps: int) -> float:
+        """Estimated seconds to multiply a square matrix by P^steps."""
+        return min(steps * self._sparse_cost, self._dense_cost * (steps.bit_count() + (steps > 1)))
+
+    def dense(self, power: int) -> Array:
+        """P^power, for a power of two."""
+        square = self._squares.get(power)
+        if square is None:
+            if power == 1:
+                square = self.matrix.toarray()
+            else:
+                half = self.dense(power // 2)
+                jobs.checkpoint()
+                square = half @ half
+                square[square < 1e-150] = 0.0  # products of these would be subnormal, and slow
+                square /= square.sum(axis=1, keepdims=True)
+            room = max(1, _SQUARE_BYTES // square.nbytes - 1)
+            self._squares = dict([*list(self._squares.items())[-room:], (power, square)])
+        return square
+
+    def stride(self, steps: int, keep_accuracy: bool = False) -> int:
+        """The power of two to take first, on the way to P^steps.
+
+        A power whose rows nearly agree would cancel the digits of a difference of rows, so with
+        `keep_accuracy` the stride stops short of it.
+        """
+        if steps * self._sparse_cost < self._dense_cost * steps.bit_length():
+            return 1
+        stride = 1 << (steps.bit_length() - 1)
+        if not keep_accuracy:
+            return stride
+        safe = 1
+        while safe < stride and self._spread(2 * safe) > 1e-4:
+            safe *= 2
+        return safe
+
+    def _spread(self, power: int) -> float:
+        if power not in self._spreads:
+            square = self.dense(power)
+            self._spreads[power] = float(np.abs(square - square[self.home()]).sum(axis=1).max())
+        return self._spreads[power]
+
+    def advance(self, columns: Array, steps: int) -> Array:
+        """P^steps · columns."""
+        while steps:
+            jobs.checkpoint()
+            stride = self.stride(steps)
+            use_dense = stride > 1 or self.is_dense
+            columns = (self.dense(stride) if use_dense else self.matrix) @ columns
+            steps -= stride
+        return columns
+
+    def law_after(self, law: Array, steps: int) -> Array:
+        """law · P^steps."""
+        step_cost = 2e-9 * self.matrix.nnz
+        while steps:
+            jobs.checkpoint()
+            if steps * step_cost > self._dense_cost * steps.bit_length():
+                stride = 1 << (steps.bit_length() - 1)
+                law = law @ self.dense(stride)
+            else:
+                stride = min(steps, int(0.02 / step_cost) + 1)
+                law = push_law(self.rows, law, stride)
+            steps -= stride
+        return law

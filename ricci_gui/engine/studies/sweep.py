@@ -1,0 +1,142 @@
+"""Any reported quantity against one or two parameters, on all cores."""
+
+import itertools
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.quantities import QUANTITIES, Quantity
+from ricci_gui.engine.analysis.settings import SETTINGS
+from ricci_gui.engine.bounds import GENERAL
+from ricci_gui.engine.models.declaration import Model
+from ricci_gui.engine.studies.table import best_bound
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.cache import RecentCache, remembered
+from ricci_gui.engine.support.errors import InputError, Refusal, quoted
+from ricci_gui.engine.support.parameters import Choice, Flag, Number, Parameter, Values, pick
+from ricci_gui.engine.support.values import Value
+
+MOST_POINTS = 10_000
+SWEPT = QUANTITIES | {
+    f"{name}_bound": Quantity(
+        f"multi-step bound on the {QUANTITIES[name].title}", partial(best_bound, quantity=name)
+    )
+    for name in dict.fromkeys(result.quantity for result in GENERAL if result.uses_curve)
+    if name in QUANTITIES and name not in ("stationary_laws", "kappa_sum")
+}
+_SWEPT_SETTINGS = ("k", "K", "epsilon", "burn_in", "length")
+_recent = RecentCache(most=16, most_bytes=20 * 2**20)
+
+
+@dataclass(frozen=True)
+class Varied:
+    parameter: Parameter
+    values: tuple[Any, ...]
+
+
+def variables(model: Model) -> dict[str, Parameter]:
+    own = {p.name: p for p in model.parameters if isinstance(p, Number | Choice | Flag)}
+    return own | {p.name: p for p in SETTINGS if p.name in _SWEPT_SETTINGS and p.name not in own}
+
+
+def spaced(parameter: Number, low: float, high: float, count: int) -> tuple[float, ...]:
+    points = (
+        np.geomspace(low, high, count)
+        if parameter.log and min(low, high) > 0
+        else np.linspace(low, high, count)
+    )
+    return tuple(dict.fromkeys(round(x) if parameter.whole else float(f"{x:.6g}") for x in points))
+
+
+def varied(model: Model, present: Values, name: str, text: str | None, count: int = 12) -> Varied:
+    """`text` is a list such as 100,1000, or low:high, or low:high:count."""
+    parameter = variables(model)[pick(name, variables(model), "parameter")]
+    if text and ":" not in text:
+        return Varied(
+            parameter, tuple(dict.fromkeys(parameter.read(part) for part in text.split(",") if part.strip()))
+        )
+    if not isinstance(parameter, Number):
+        return Varied(parameter, getattr(parameter, "options", (False, True)))
+    if not text:
+        low, high = parameter.slider or parameter.range(present)
+        if parameter.whole and not parameter.per:  # sizes are costly, so stay near the present one
+            high = min(high, max(present.get(parameter.name) or 100, low + 4))
+            low = max(low, high // 4)
+        return Varied(parameter, spaced(parameter, low, high, count))
+    parts = text.split(":")
+    if len(parts) > 3 or not all(part.strip() for part in parts):
+        raise InputError(f"Write the values of {name} as 1,2,5 or low:high:count, not {quoted(text)}")
+    if len(parts) == 3:
+        count = Number("count", "", "", 0, 1, MOST_POINTS, whole=True).read(parts[2])
+    return Varied(parameter, spaced(parameter, parameter.read(parts[0]), parameter.read(parts[1]), count))
+
+
+class Sweep:
+    """`results` fills as points finish, and is kept if the work is cancelled."""
+
+    def __init__(
+        self, model: Model, parameters: Values, settings: Values, axes: Sequence[Varied], shown: Sequence[str]
+    ) -> None:
+        self.model, self.parameters, self.settings, self.axes, self.shown = (
+            model,
+            parameters,
+            settings,
+            axes,
+            shown,
+        )
+        if not 0 < np.prod([len(axis.values) for axis in axes], dtype=float) <= MOST_POINTS:
+            raise InputError(f"A sweep needs from 1 to {MOST_POINTS:,} points")
+        if len({axis.parameter.name for axis in axes}) < len(axes):
+            raise InputError("The two parameters of a sweep must differ")
+        self.points = list(itertools.product(*(axis.values for axis in axes)))
+        self.results: dict[tuple[Any, ...], list[Value | Refusal]] = {}
+
+    def _evaluate(self, point: tuple[Any, ...], caller: jobs.Job) -> None:
+        parameters, settings, found = dict(self.parameters), dict(self.settings), list[Value | Refusal]()
+        for axis, value in zip(self.axes, point, strict=True):
+            (parameters if axis.parameter in self.model.parameters else settings)[axis.parameter.name] = value
+        analysis = None
+        with jobs.running(jobs.Job(caller.effort, caller.cancelled)):
+            for name in self.shown:
+                try:
+                    analysis = analysis or Analysis(
+                        self.model.make(**self.model.values(parameters)), settings
+                    )
+                    found.append(SWEPT[name].compute(analysis))
+                except Refusal as reason:
+                    found.append(reason.bare())
+        self.results[point] = found
+
+    @remembered
+    def run(self) -> None:
+        jobs.afford(jobs.USUAL, "the sweep")
+        job = jobs.current()
+        waiting, running = [point for point in reversed(self.points) if point not in self.results], set[Any]()
+        with ThreadPoolExecutor(jobs.WORKERS) as pool, jobs.cancelling_on_interrupt():
+            while waiting or running:
+                while waiting and len(running) < 2 * jobs.WORKERS:
+                    running.add(pool.submit(self._evaluate, waiting.pop(), job))
+                done, running = wait(running, 0.1, FIRST_COMPLETED)
+                for future in done:
+                    future.result()
+                jobs.checkpoint("Sweep", len(self.results) / len(self.points))
+                jobs.offer(lambda: None)
+
+    def column(self, index: int) -> list[Value | Refusal | None]:
+        """One quantity at every point; None where it is still to come."""
+        return [found[index] if (found := self.results.get(point)) else None for point in self.points]
+
+
+def find_sweep(
+    model: Model, parameters: Values, settings: Values, axes: Sequence[Varied], shown: str
+) -> Sweep:
+    names = tuple(pick(name, SWEPT, "quantity") for name in shown.split(","))
+    moving = {axis.parameter.name for axis in axes}
+    fixed = [item for item in (*parameters.items(), *settings.items()) if item[0] not in moving]
+    key = model.name, *fixed, *((axis.parameter.name, axis.values) for axis in axes), names
+    return _recent.get(key, lambda: Sweep(model, parameters, settings, axes, names))

@@ -1,0 +1,42 @@
+"""The settings that every compiled loop shares."""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@functools.cache
+def _source_digest(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def _compiled(function: Function, fastmath: bool) -> Function:
+    # numba's cache notices a change to a function's own file, but not to the compiled ones that it calls.
+    # The cache is named after the function, so the name takes a digest of those.
+    called = (getattr(function.__globals__.get(name), "py_func", None) for name in function.__code__.co_names)
+    sources = [_source_digest(other.__code__.co_filename) + other.__qualname__ for other in called if other]
+    if sources:
+        function.__qualname__ += "_" + hashlib.sha256("".join(sources).encode()).hexdigest()[:8]
+    options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": fastmath}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use and keep on disk. The GIL is released, so the window stays live."""
+    return _compiled(function, fastmath=False)
+
+
+def vectorised(function: Function) -> Function:
+    """A compiled loop whose sums may be reordered for SIMD. It must meet no NaN and no infinity."""
+    return _compiled(function, fastmath=True)
+
+
+def uncompiled(function: Function) -> Function:
+    """A compiled loop as plain Python, which also takes arrays of Python's own numbers."""
+    return cast(Function, cast(Any, function).py_func)

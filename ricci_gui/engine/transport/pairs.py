@@ -1,0 +1,245 @@
+"""Curvature pair by pair on a listed chain, and the choice of route by its size."""
+
+import contextlib
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ricci_gui.engine.curves.curve import Curve, geometric
+from ricci_gui.engine.curves.recursion import SparseRecursion
+from ricci_gui.engine.curves.stepping import ClosedForm, Sample, Stepper, sample, trace
+from ricci_gui.engine.markov.metric import MOST_TABLE_STATES, Metric, TableMetric, undirected_pairs
+from ricci_gui.engine.markov.paths import NO_TABLES
+from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.markov.readings import Weights
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import Array, Rows
+from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.values import EXACT_TO
+from ricci_gui.engine.transport import bracket, one_step
+from ricci_gui.engine.transport.plan import Plan, optimal_plan
+from ricci_gui.engine.transport.search import Search
+from ricci_gui.engine.transport.settling import Settling
+from ricci_gui.engine.transport.simplex import solver_error
+
+MOST_PAIRS = 60_000
+_MOST_DISCRETE_STATES = 1_200
+_MOST_ONE_STEP_WORK = 6e9
+_NEARBY_HOPS = 3  # between a move from x and a move from its neighbour, at most
+_TINY_KAPPA = 1e-6
+_NOISE = 1e-14
+_MOST_RECURSION_ERROR = 1e-6  # relative, in one step
+
+
+@dataclass(frozen=True)
+class Transport:
+    """P^k_x, P^k_y, and the optimal way from one to the other."""
+
+    first: Array
+    second: Array
+    plan: Plan
+
+
+class Pairs:
+    def __init__(
+        self,
+        powers: Powers,
+        metric: Metric,
+        weights: Weights,
+        edges: Array | None,
+        representatives: Array | None,
+    ) -> None:
+        self._powers, self._metric = powers, metric
+        self._own_edges, self._representatives = edges, representatives
+        self.settling = Settling(weights, metric, self._compared)
+
+    def _compared(self) -> Array:
+        """Pairs among which the worst is, at every k."""
+        return self._metric.graph().ends if self._representatives is None else self._representatives
+
+    def edges(self) -> Array:
+        """A graph's own edges, or else the pairs with no third state between them."""
+        return self._metric.graph().ends if self._own_edges is None else self._own_edges
+
+    def is_searchable(self) -> bool:
+        metric = self._metric
+        if metric.is_discrete:
+            return metric.size <= _MOST_DISCRETE_STATES
+        return metric.has_table and metric.pair_count() <= MOST_PAIRS
+
+    def _search(self, pairs: Array) -> Search:
+        if not self.is_searchable():
+            raise Unavailable(
+                f"past k = 1, pairs are exact up to {MOST_TABLE_STATES:,} states and "
+                f"{MOST_PAIRS:,} neighbouring pairs"
+            )
+        return Search(self._powers, self._metric, pairs)
+
+    def _has_plans(self) -> bool:
+        """Whether the rows are short enough for one-step plans to pay for themselves."""
+        if not self.is_searchable() or self._metric.is_discrete or self._metric.size == 1:
+            return False
+        graph = self._metric.graph()
+        return one_step.pair_work(self._powers.rows, graph.ends).mean() <= 8 * len(graph.ends) + 100
+
+    @remembered
+    def _plans(self) -> tuple[Array, Rows]:
+        graph = self._metric.graph()
+        return one_step.one_step_costs(self._powers.rows, graph, self._metric.tables(), graph.ends)
+
+    def stepper(self) -> Stepper:
+        if self._powers.has_equal_rows():
+            return ClosedForm(lambda k: geometric(0.0, k), "exact: every state moves alike", True)
+        if self._representatives is not None:
+            return self._search(self._representatives)
+        edges = self._metric.graph().ends
+        plans_help = self._has_plans() and len(edges) >= self._metric.size
+        return Search(self._powers, self._metric, edges, self._plans if plans_help else None)
+
+    def _within_stretch(self, curve: Curve) -> Curve:
+        if curve.exact.all():
+            return curve
+        return replace(curve, high=np.minimum(curve.high, np.maximum(self._metric.stretch(), curve.low)))
+
+    def curve(self, stepper: Stepper, until: int) -> Curve:
+        return self._within_stretch(self.settling.whole_curve(trace(stepper, until), until, stepper.horizon))
+
+    def contraction(self, stepper: Stepper, k: Array) -> Curve:
+        rough = sample(stepper, k)
+        return self._within_stretch(self.settling.samples(rough, ~rough.exact))
+
+    @remembered
+    def recursion(self, k: tuple[int, ...]) -> Array:
+        """Proposition 3.2's bound on 1 − κ_k, from optimal one-step couplings."""
+        if self._metric.size == 1:
+            raise Unavailable("there is only one state")
+        if not self.is_searchable():
+            raise Unavailable("the one-step couplings are not kept at this size")
+        graph = self._metric.graph()
+        work = one_step.pair_work(self._powers.rows, graph.ends).sum()
+        if work > _MOST_ONE_STEP_WORK / 20:
+            raise Unavailable("the rows are too dense to keep the one-step couplings")
+        drift = solver_error(graph) * self._metric.stretch()
+        if drift > _MOST_RECURSION_ERROR:
+            raise Unavailable("the metric spans so widely that rounding would decide the one-step couplings")
+        jobs.afford(1e-8 * (work + self._metric.size**2), "Proposition 3.2's recursion")
+        stepper = SparseRecursion(self._plans()[1], graph.length)
+        jobs.afford(stepper.jump_cost(k[-1]), "Proposition 3.2's recursion")
+        stepper.drift += drift
+        return sample(stepper, np.array(k)).high
+
+    def bracket(self, until: int) -> Curve:
+        first = None
+        if self._metric.pair_count() <= 3_000_000 and not isinstance(self._metric, TableMetric):
+            generating = self._metric.graph().ends
+            if one_step.pair_work(self._powers.rows, generating).sum() < _MOST_ONE_STEP_WORK / 20:
+                ratios, errors = self._one_step(generating)
+                first = Sample(float(ratios.max()), float((ratios + errors).max() - ratios.max()))
+        return bracket.bracket(self._powers, self._metric, first, until)
+
+    def bracket_at(self, k: Array) -> Curve:
+        return bracket.at(self.bracket(0), k)
+
+    def _one_step(self, pairs: Array) -> tuple[Array, Array]:
+        """1 − κ_1(x, y) for each pair, and its absolute error."""
+        metric, rows = self._metric, self._powers.rows
+        if one_step.pair_work(rows, pairs).sum() > _MOST_ONE_STEP_WORK:
+            raise Unavailable("the rows are too dense for the curvature of every pair")
+        graph = metric.graph()
+        # With hops along the chain's own moves, no distance is over 3 and no search is needed.
+        nearby = graph.uniform and all(
+            len(found) == len(graph.ends) and np.array_equal(found, graph.ends)
+            for found in (pairs, undirected_pairs(self._powers.matrix))
+        )
+        tables = NO_TABLES
+        if metric.has_table and not nearby:
+            tables = tables._replace(distance=metric.table())
+        ends = np.ascontiguousarray(pairs, np.uint32)
+        cost = one_step.one_step_costs(rows, graph, tables, ends, nearby)[0]
+        if nearby:
+            return cost / graph.length, np.full(len(cost), _NEARBY_HOPS * solver_error(graph))
+        distance = metric.between(pairs)
+        errors = solver_error(graph) * metric.diameter().high / distance
+        doubtful = np.flatnonzero(errors > EXACT_TO * np.maximum(cost / distance, 1.0) / 100)
+        if len(doubtful):  # only the distances within the two rows' supports count
+            span = distance[doubtful] + self._longest_moves(pairs[doubtful]).sum(axis=1)
+            errors[doubtful] = solver_error(graph) * span / distance[doubtful]
+        return cost / distance, errors
+
+    def _longest_moves(self, states: Array) -> Array:
+        """The length of the longest move from each of an array of states."""
+        moves = self._powers.matrix[states.ravel()]
+        sources = np.repeat(states.ravel(), np.diff(moves.indptr))
+        lengths = self._metric.between(np.c_[sources, moves.indices])
+        return np.maximum.reduceat(lengths, moves.indptr[:-1]).reshape(states.shape)
+
+    @remembered
+    def contractions(self, k: int) -> Array:
+        """1 − κ_k(x, y) for each of `edges`. A provisional answer has NaN for those to come."""
+        edges = self.edges()
+        if k == 0 or not len(edges):
+            return np.ones(len(edges))
+        if k == 1 and not self._metric.is_discrete and (self._has_plans() or not self.is_searchable()):
+            return self.settling.ratios(edges, k, *self._one_step(edges))
+        search = self._search(edges)
+        rough = search.all_pairs(k, lambda ratios: jobs.offer(ratios.copy))
+        return self.settling.ratios(edges, k, rough, search.pair_errors())
+
+    def kappas(self, k: int) -> Array:
+        """κ_k(x, y) for each of `edges`. One near 0 comes from exact arithmetic, where that is affordable."""
+        kappa = 1 - self.contractions(k)
+        is_tiny = np.abs(kappa) < _TINY_KAPPA
+        if k * math.log(self._powers.matrix.data.min()) > math.log(_TINY_KAPPA):
+            # Every way of k steps is likely, so what is within rounding of 0 is below the input's own.
+            is_tiny &= np.abs(kappa) > _NOISE
+        if k and is_tiny.any():
+            with contextlib.suppress(Unavailable):
+                kappa[is_tiny] = self.settling.pair_kappas(self.edges()[is_tiny], k)
+        return kappa
+
+    def worst(self, k: int) -> tuple[int, int]:
+        ratios = np.nan_to_num(self.contractions(max(k, 1)))
+        if not len(ratios):
+            raise Unavailable("there is only one state")
+        x, y = self.edges()[np.argmax(ratios >= ratios.max() * (1 - 1e-9))]
+        return int(x), int(y)
+
+    @remembered
+    def own_curve(self, pair: tuple[int, int], k: tuple[int, ...]) -> Curve:
+        """1 − κ_k(x, y) of one pair."""
+        rough = sample(self._search(np.array([pair])), np.array(k))
+        return self.settling.samples(rough, ~rough.is_sharp, np.array([pair]))
+
+    def sums(self, pairs: Array, curve: Curve) -> Array:
+        """κ_Σ^c(x, y) from above: the terms to T, and the last T of them repeated times a_T."""
+        last, rho = int(curve.k[-1]), float(curve.safe_high[-1])
+        if not len(pairs) or rho >= 1 or len(curve.k) <= last:
+            raise Unavailable("the curve is too long to follow every pair")
+        if last * (4e-5 + 5e-8 * len(pairs) * self._metric.size) > 0.05:
+            raise Unavailable("there are too many pairs to follow each one")
+        search = self._search(pairs)
+        terms = [search.all_pairs(k) + search.pair_errors() for k in range(1, last + 1)]
+        return 1 + np.sum(terms, axis=0) / (1 - rho)
+
+    @remembered
+    def own_sum(self, pair: tuple[int, int], curve: Curve) -> float:
+        """κ_Σ^c(x, y) of one pair, from above."""
+        last, rho = int(curve.k[-1]), float(curve.safe_high[-1])
+        if rho >= 1 or len(curve.k) <= last:
+            raise Unavailable("the curve is too long to follow this pair")
+        jobs.afford(last * (self._powers.product_cost(1) + 1e-5), "this pair's sum")
+        terms = self.own_curve(pair, tuple(curve.k.tolist())).high
+        return 1 + float(terms[1:].sum()) / (1 - rho)
+
+    @remembered
+    def transport(self, pair: tuple[int, int], k: int) -> Transport:
+        search = self._search(np.array([pair]))
+        ends = np.array([pair])
+        ratio = self.settling.ratios(ends, k, search.all_pairs(k), search.pair_errors())
+        difference, shift = search.difference(0)
+        plan = optimal_plan(difference, self._metric.table())
+        mass, cost = np.ldexp(plan.mass, -shift), float(ratio[0] * self._metric.between(ends)[0])
+        laws = (self._powers.law_after(1.0 * (np.arange(len(difference)) == x), k) for x in pair)
+        return Transport(next(laws), next(laws), Plan(plan.source, plan.sink, mass, cost, plan.potential))

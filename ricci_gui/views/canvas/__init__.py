@@ -1,0 +1,1 @@
+"""Draws a plot description on the screen."""

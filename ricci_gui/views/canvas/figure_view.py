@@ -1,0 +1,192 @@
+"""The one plot widget: a strip of numbers, a grid of panels, the legend and the notes."""
+
+from dataclasses import replace
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
+
+from ricci_gui.document import Document
+from ricci_gui.plots.description import Figure, Item, Note, Panel
+from ricci_gui.plots.markup import to_html, unicode_scripts
+from ricci_gui.views.canvas.legend import Legend
+from ricci_gui.views.canvas.panel_view import PanelView
+from ricci_gui.views.canvas.picking import pick, read_out
+from ricci_gui.views.state.session import Session
+from ricci_gui.views.widgets.basics import Links, Notes, label, stack
+from ricci_gui.views.widgets.theme import ink
+
+_MOST_NOTES = 4
+
+
+class FigureView(QWidget):
+    explained = Signal(str)  # a result's key
+
+    def __init__(self, session: Session, on_stage: bool = False) -> None:
+        super().__init__()
+        self.setAutoFillBackground(True)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self._session, self._on_stage = session, on_stage
+        self.figure, self.zoom, self.active = Figure(), 1.0, 0
+        self.canvas = pg.GraphicsLayoutWidget()
+        self.canvas.setBackground(ink("ground"))
+        self.canvas.setAccessibleName("Plots")
+        self.canvas.setAcceptDrops(False)  # a dropped file is the window's
+        self.canvas.viewport().setAcceptDrops(False)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.canvas.ci.setContentsMargins(4, 0, 20, 0)
+        self.canvas.setViewportUpdateMode(self.canvas.ViewportUpdateMode.FullViewportUpdate)
+        self.canvas.ci.setSpacing(10)
+        self.views: list[PanelView] = []
+        self.headline, self.legend, self.notes = Links("Headline numbers"), Legend(), Notes("Notes")
+        for text in (self.headline, self.legend, self.notes):
+            text.setMinimumWidth(50)
+        stack(QVBoxLayout(self), self.headline, self.canvas, self.legend, self.notes, margin=8).setStretch(
+            1, 1
+        )
+        self.read_out = label(wrap=False)
+        self.read_out.setParent(self)
+        self.read_out.setFrameShape(QFrame.Shape.StyledPanel)
+        self.read_out.setMargin(4)
+        self.read_out.setAutoFillBackground(True)
+        self.read_out.setBackgroundRole(QPalette.ColorRole.Window)
+        self.read_out.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.read_out.hide()
+        self._zooming = QTimer(self, singleShot=True, interval=200)
+        self._zooming.timeout.connect(self._keep_zoom)
+        self._zoomed: dict[str, tuple[float, float]] = {}
+        self.legend.toggled.connect(self._toggle)
+        self.notes.chosen.connect(self.assign)
+        self.canvas.scene().sigMouseMoved.connect(self._hover)
+        self.canvas.scene().sigMouseClicked.connect(self._click)
+        self.canvas.viewport().installEventFilter(self)
+
+    def assign(self, changes: Any) -> None:
+        self._session.edit(lambda document: document.assign(changes))
+
+    def show_figure(self, figure: Figure) -> None:
+        if len(figure.panels) != len(self.figure.panels):
+            self._arrange(figure)
+        self.figure = figure
+        if self.canvas.backgroundBrush().color() != QColor(ink("ground")):
+            self.canvas.setBackground(ink("ground"))
+        for view, panel in zip(self.views, figure.panels, strict=False):
+            if f"{panel.name}:x" not in self._zoomed:  # or the user is moving it now
+                view.show_panel(panel, self.font(), self.zoom, self.devicePixelRatioF())
+        cells = [
+            f'<td align="center"><span style="color:{ink("muted")}">{to_html(title)}</span><br>'
+            "<span "
+            f'style="font-size:{round(1.2 * self.fontMetrics().height())}px">{to_html(text)}</span></td>'
+            for title, text in figure.headline
+        ]
+        self.headline.show_text(f'<table width="100%"><tr>{"".join(cells)}</tr></table>' if cells else "")
+        self.legend.show_figure(figure, with_hidden=not self._on_stage)
+        notes = sorted(figure.notes(), key=lambda note: not note.remedies)
+        more = [Note("The Bounds tab has the other reasons.")] * (len(notes) > _MOST_NOTES)
+        self.notes.show_notes(() if self._on_stage else [*notes[:_MOST_NOTES], *more], " &nbsp; ")
+        self.read_out.hide()
+
+    def _arrange(self, figure: Figure) -> None:
+        grid, self.active = self.canvas.ci, 0
+        for view in self.views[: len(self.figure.panels)]:
+            grid.layout.removeItem(view)
+            view.hide()
+        while len(self.views) < len(figure.panels):
+            self.views.append(PanelView())
+            self.views[-1].view.sigRangeChangedManually.connect(self._note_zoom)
+        for view, (row, column, rows) in zip(self.views, figure.cells(), strict=False):
+            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            grid.layout.addItem(view, row, column, rows, 1)
+            view.show()
+        for line in range(2):  # equal shares, whatever axes a panel has
+            grid.layout.setRowPreferredHeight(line, 1e4 * (line == 0 or len(figure.panels) > 2))
+
+    def _note_zoom(self) -> None:
+        self._zoomed |= next(view for view in self.views if view.view is self.sender()).limits()
+        self._zooming.start()
+
+    def _keep_zoom(self) -> None:
+        zoomed, self._zoomed = {key: ends for key, ends in self._zoomed.items() if ends[0] < ends[1]}, {}
+        self._session.edit(lambda document: replace(document, ranges={**document.ranges, **zoomed}))
+
+    def reset_zoom(self) -> None:
+        self._zoomed = {}
+        self._session.edit(lambda document: replace(document, ranges={}))
+
+    def next_panel(self) -> None:
+        self.active = (self.active + 1) % max(len(self.figure.panels), 1)
+        if panel := self.active_panel():
+            self.read_out.setText(f"The axis commands now act on: {unicode_scripts(panel.title)}")
+            self.read_out.adjustSize()
+            self.read_out.move(
+                self.canvas.mapTo(self, self.canvas.mapFromScene(self.views[self.active].scenePos()))
+            )
+            self.read_out.show()
+
+    def zoom_by(self, factor: float) -> None:
+        if self.figure.panels:
+            self.views[self.active].view.scaleBy((factor, factor))
+            self._zoomed |= self.views[self.active].limits()
+            self._keep_zoom()
+
+    def active_panel(self) -> Panel | None:
+        """The one that was last under the pointer."""
+        return self.figure.panels[self.active] if self.figure.panels else None
+
+    def toggle_log(self, name: str) -> None:
+        if panel := self.active_panel():
+            key, log = f"{panel.name}:{name}", not getattr(panel, name).log
+
+            def edit(document: Document) -> Document:
+                ranges = {other: ends for other, ends in document.ranges.items() if other != key}
+                return replace(document, logs={**document.logs, key: log}, ranges=ranges)
+
+            self._session.edit(edit)
+
+    def _toggle(self, item: Item) -> None:
+        self._session.edit(
+            lambda document: replace(document, shown={**document.shown, item.key: not item.shown})
+        )
+
+    def _under(self, position: QPointF) -> tuple[Item, int] | None:
+        for index, view in enumerate(self.views[: len(self.figure.panels)]):
+            if view.sceneBoundingRect().contains(position):
+                self.active = index
+            if view.view.sceneBoundingRect().contains(position):
+                point, (across, up) = view.view.mapSceneToView(position), view.view.viewPixelSize()
+                return pick(view.panel, point.x(), point.y(), (across, up)) if across and up else None
+        return None
+
+    def _hover(self, position: QPointF) -> None:
+        found = self._under(position)
+        self.read_out.setVisible(bool(found))
+        is_link = found and (found[0].choose or found[0].result)
+        self.canvas.viewport().setCursor(
+            Qt.CursorShape.PointingHandCursor if is_link else Qt.CursorShape.ArrowCursor
+        )
+        if found:
+            self.read_out.setText(read_out(self.views[self.active].panel, *found)[:600])
+            self.read_out.adjustSize()
+            at, size = self.canvas.mapTo(self, self.canvas.mapFromScene(position)), self.read_out.size()
+            x = at.x() + 16 if at.x() + 16 + size.width() < self.width() else at.x() - 16 - size.width()
+            self.read_out.move(max(x, 0), max(min(at.y() + 16, self.height() - size.height()), 0))
+            self.read_out.raise_()
+
+    def _click(self, event: Any) -> None:
+        found = self._under(event.scenePos())
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if event.double():
+            self.reset_zoom()
+        elif found and found[0].choose:
+            self.assign(found[0].choose(found[1]))
+        elif found and found[0].result:
+            self.explained.emit(found[0].result)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self.read_out.hide()
+        return False

@@ -1,0 +1,299 @@
+"""One panel of a plot description, drawn by pyqtgraph on items that persist from frame to frame."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextOption
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
+
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.plots import palette
+from ricci_gui.plots.description import Axis, Band, Dots, HeatMap, Item, Line, Panel, Rule, Segments
+from ricci_gui.plots.markup import to_html, unicode_scripts
+from ricci_gui.plots.strokes import binned, broken_line, scale_colour
+from ricci_gui.plots.ticks import ticks
+from ricci_gui.views.widgets.theme import ink
+
+DASHES = {"dashed": [4.0, 2.0], "dotted": [1.0, 1.6], "dashdot": [5.0, 1.6, 1.0, 1.6]}
+
+
+def pen(colour: str, width: float, dash: str = "solid") -> QPen:
+    made = QPen(
+        QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin
+    )
+    made.setCosmetic(True)
+    if dash in DASHES:
+        made.setDashPattern(DASHES[dash])
+    return made
+
+
+def placed(axis: Axis, values: Array) -> Array:
+    """In the view's coordinates, which are logarithms on a log axis."""
+    values = axis.drawn(np.asarray(values, float))
+    return np.log10(values) if axis.log else values
+
+
+class _Axis(pg.AxisItem):
+    """Takes its ticks from the shared rule, for whatever range the view shows."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=4)
+        self.described, self.font_size = Axis(), 12.0
+        self.enableAutoSIPrefix(False)
+        self.setStyle(hideOverlappingLabels=False)
+        self._labels: dict[float, str] = {}
+
+    def marks(self, low: float, high: float, pixels: float) -> dict[float, str]:
+        log = self.described.log
+        limits = (10 ** max(low, -300), 10 ** min(high, 300)) if log else (low, high)
+        room = pixels / self.font_size / (2.3 if self.orientation == "left" else 5.5)
+        found = (
+            ticks(Axis("", log, limits, self.described.whole, self.described.names), room)
+            if limits[0] < limits[1]
+            else []
+        )
+        return {
+            math.log10(at) if log else at: unicode_scripts(text) for at, text in found if at > 0 or not log
+        }
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        self._labels = self.marks(low, high, size)
+        return [(1.0, list(self._labels))]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [self._labels.get(value, "") for value in values]
+
+
+class _View(pg.ViewBox):
+    """Paints the grid, or a message in place of the plot."""
+
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False, defaultPadding=0)
+        self.message, self.font = "", QFont()
+        self.pixel_ratio = 1.0  # cosmetic pens are measured in device pixels
+        self.grid: tuple[_Axis, _Axis] | None = None
+        self.disableAutoRange()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        area = self.rect()
+        if self.message:
+            painter.setFont(self.font)
+            painter.setPen(QColor(ink("muted")))
+            painter.drawText(
+                area.adjusted(12, 0, -12, 0), self.message, QTextOption(Qt.AlignmentFlag.AlignCenter)
+            )
+        elif self.grid:
+            painter.setPen(pen(ink("grid"), self.pixel_ratio))
+            (left, right), (bottom, top) = self.viewRange()
+            for x in self.grid[0].marks(left, right, area.width()):
+                across = round(area.width() * (x - left) / (right - left))
+                painter.drawLine(across, 0, across, round(area.height()))
+            for y in self.grid[1].marks(bottom, top, area.height()):
+                down = round(area.height() * (top - y) / (top - bottom))
+                painter.drawLine(0, down, round(area.width()), down)
+
+
+class PanelView(pg.PlotItem):
+    def __init__(self) -> None:
+        self.x_axis, self.y_axis, self.view = _Axis("bottom"), _Axis("left"), _View()
+        super().__init__(
+            viewBox=self.view, axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False
+        )
+        self.hideButtons()
+        self.panel, self.zoom = Panel("", ""), 1.0
+        self._pool: dict[type, list[Any]] = {}
+        self._texts: dict[str, object] = {}
+
+    def _changed(self, what: str, value: object) -> bool:
+        """Text is costly to set, so it is set only when it changes."""
+        is_new, self._texts[what] = self._texts.get(what) != value, value
+        return is_new
+
+    def show_panel(self, panel: Panel, font: QFont, zoom: float, pixel_ratio: float) -> None:
+        self.panel, self.zoom = panel, zoom
+        self.view.pixel_ratio = pixel_ratio
+        size, colour = QFontMetrics(font).height() * 0.92, ink("text")
+        has_axes = not (panel.is_picture or panel.message)
+        if self._changed("title", (panel.title, size, colour)):
+            self.titleLabel.setText(
+                f'<span style="font-size:{round(1.08 * size)}px">{to_html(panel.title)}</span>', color=colour
+            )
+            self.titleLabel.setMaximumHeight(2.1 * size)
+            self.layout.setRowFixedHeight(0, 2.1 * size)
+            self.titleLabel.setVisible(True)
+            # A long title is clipped; it must not widen its panel.
+            self.titleLabel._sizeHint[Qt.SizeHint.MinimumSize] = self.titleLabel._sizeHint[
+                Qt.SizeHint.PreferredSize
+            ] = (10, 2.1 * size)
+            self.titleLabel.setMinimumWidth(10)
+            self.titleLabel.updateGeometry()
+        for name, item, axis in (("bottom", self.x_axis, panel.x), ("left", self.y_axis, panel.y)):
+            if self._changed(name, (axis.label, axis.log, axis.whole, axis.names, has_axes, size, colour)):
+                item.described, item.font_size = axis, size
+                item.setPen(pen(ink("muted"), pixel_ratio))
+                item.setTextPen(colour)
+                item.setTickFont(font)
+                item.setLabel(to_html(axis.label), **{"color": colour, "font-size": f"{round(size)}px"})
+                self.showAxis(name, has_axes)
+        self.view.message, self.view.font = unicode_scripts(panel.message), font
+        self.view.grid = (self.x_axis, self.y_axis) if has_axes and not panel.is_map else None
+        self.view.setMouseEnabled(not panel.message, not panel.message)
+        x, y = (tuple(placed(axis, np.array(axis.limits))) for axis in (panel.x, panel.y))
+        widest = max(
+            (
+                QFontMetrics(font).horizontalAdvance(text)
+                for text in self.y_axis.marks(y[0], y[1], max(self.view.height(), 300)).values()
+            ),
+            default=0,
+        )
+        room = (size * (math.ceil(2 * widest / size) / 2 + 2.0), 3.1 * size) if has_axes else (0, 0)
+        if self._changed("room", room):
+            self.y_axis.setWidth(room[0])
+            self.x_axis.setHeight(room[1])
+        if self._changed("aspect", panel.is_picture):
+            self.view.setAspectLocked(panel.is_picture)
+        self.view.setRange(xRange=x, yRange=y, padding=0)
+        self._draw(panel)
+        self.view.update()
+
+    def _draw(self, panel: Panel) -> None:
+        used: dict[type, int] = dict.fromkeys(self._pool, 0)
+
+        def take(kind: type) -> Any:
+            pool, index = self._pool.setdefault(kind, []), used.get(kind, 0)
+            if index == len(pool):
+                pool.append(kind())
+                self.view.addItem(pool[-1], ignoreBounds=True)
+            used[kind] = index + 1
+            pool[index].setZValue(sum(used.values()))
+            return pool[index]
+
+        for item in () if panel.message else panel.visible():
+            self._draw_item(item, take)
+        for kind, pool in self._pool.items():
+            for index, drawn in enumerate(pool):
+                drawn.setVisible(index < used[kind])
+
+    def _strokes(self, item: Item) -> Iterator[tuple[Array, Array, QPen]]:
+        colour, width = ink(item.colour), self.zoom * self.view.pixel_ratio * getattr(item, "width", 1.2)
+        if isinstance(item, Line) and item.dash != "none":
+            yield item.x, item.y, pen(colour, width, item.dash)
+        elif isinstance(item, Rule):
+            along, level = np.array([-np.inf, np.inf]), np.full(2, item.at)
+            x, y = (along, level) if item.axis == "y" else (level, along)
+            yield x, y, pen(colour, width, item.dash)
+        elif isinstance(item, Segments) and item.values is not None and item.scale:
+            for share, chosen in binned(item):
+                yield *broken_line(item, chosen), pen(scale_colour(item.scale, share), width)
+        elif isinstance(item, Segments):
+            yield *broken_line(item, slice(None)), pen(colour, width)
+
+    def _draw_item(self, item: Item, take: Any) -> None:
+        x_axis, y_axis, colour = self.panel.x, self.panel.y, QColor(ink(item.colour))
+        for x, y, stroke in self._strokes(item):
+            x, y = placed(x_axis, x), placed(y_axis, y)
+            is_known = np.isfinite(x + y)
+            if is_known.any():
+                curve = take(pg.PlotCurveItem)
+                # Separate segments are drawn much faster than one long path, but cannot be dashed.
+                curve.setSegmentedLineMode("on" if isinstance(item, Segments) else "off")
+                curve.setData(
+                    x,
+                    y,
+                    pen=stroke,
+                    connect="all" if is_known.all() else "finite",
+                    antialias=len(x) < 3000 or stroke.widthF() <= 1,
+                )
+        if isinstance(item, Dots) or (isinstance(item, Line) and item.marked):
+            sizes = self.zoom * (item.sizes if isinstance(item, Dots) else np.full(len(item.x), 6.5))
+            x, y = placed(x_axis, item.x), placed(y_axis, item.y)
+            keep, dots = np.isfinite(x + y) & (sizes > 0.5), take(_Dots)
+            colours = None
+            if isinstance(item, Dots) and item.values is not None and item.scale:
+                colours = palette.ramp(item.scale, palette.shares(item.values[keep], item.scale).round(1))
+            dots.set_dots(
+                x[keep],
+                y[keep],
+                sizes[keep],
+                colour,
+                colours,
+                1.6 * self.zoom * getattr(item, "hollow", False),
+            )
+        elif isinstance(item, Band):
+            colour.setAlpha(55)
+            x, y = (
+                placed(x_axis, np.r_[item.x, item.x[::-1]]),
+                placed(y_axis, np.r_[item.low, item.high[::-1]]),
+            )
+            area = take(QGraphicsPathItem)
+            area.setPath(pg.arrayToQPath(x, y))
+            area.setPen(QPen(Qt.PenStyle.NoPen))
+            area.setBrush(colour)
+        elif isinstance(item, HeatMap):
+            left, right, bottom, top = item.extent
+            image = take(pg.ImageItem)
+            image.setImage(
+                palette.ramp(item.scale, palette.shares(item.values, item.scale)).swapaxes(0, 1),
+                levels=(0, 255),
+            )
+            image.setRect(QRectF(left, bottom, right - left, top - bottom))
+
+    def limits(self) -> dict[str, tuple[float, float]]:
+        """What the view shows now, in the plot's own units."""
+        return {
+            f"{self.panel.name}:{name}": (
+                10 ** float(np.clip(low, -300, 299)),
+                10 ** float(np.clip(high, -299, 300)),
+            )
+            if axis.log
+            else (float(low), float(high))
+            for name, axis, (low, high) in zip(
+                "xy", (self.panel.x, self.panel.y), self.view.viewRange(), strict=True
+            )
+        }
+
+
+class _Dots(QGraphicsItem):
+    """Discs of a fixed size on screen. Those that look alike are drawn in one call."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._groups: list[tuple[Any, float, QColor]] = []
+        self._outline, self._area = 0.0, QRectF()
+
+    def set_dots(
+        self, x: Array, y: Array, sizes: Array, colour: QColor, colours: Array | None, outline: float
+    ) -> None:
+        self.prepareGeometryChange()
+        looks = np.rint(2 * sizes).astype(np.int64) << 32
+        if colours is not None:
+            looks += colours.astype(np.int64)[:, :3] @ [1 << 16, 1 << 8, 1]
+        self._outline, self._groups = outline, []
+        for look in np.unique(looks)[::-1].tolist():
+            points = pg.functions.arrayToQPolygonF(x[looks == look], y[looks == look])
+            self._groups.append(
+                (points, (look >> 32) / 2, colour if colours is None else QColor(look & 0xFFFFFF))
+            )
+        view = self.parentItem().parentItem().viewRect()  # type: ignore[attr-defined]
+        self._area = view.adjusted(-3 * view.width(), -3 * view.height(), 3 * view.width(), 3 * view.height())
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._area
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        transform = painter.transform()
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for points, size, colour in self._groups:
+            on_screen = transform.map(points)
+            painter.setPen(QPen(colour, self._outline or size, c=Qt.PenCapStyle.RoundCap))
+            if not self._outline:
+                painter.drawPoints(on_screen)
+                continue
+            for point in on_screen:
+                painter.drawEllipse(point, size / 2, size / 2)

@@ -1,0 +1,88 @@
+"""The statement, hypotheses, constants and correction note of the selected result."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QTextBrowser
+
+from ricci_gui.engine.bounds.declaration import STATUS_TEXT
+from ricci_gui.plots.export import tables
+from ricci_gui.plots.markup import to_html
+from ricci_gui.plots.scene import Explanation
+from ricci_gui.plots.series import sentence
+from ricci_gui.plots.typeset import formula_lines
+from ricci_gui.views.state.runner import Lane
+from ricci_gui.views.widgets.basics import configured
+from ricci_gui.views.widgets.theme import ink
+
+
+def _table(pairs: list[tuple[str, str]]) -> str:
+    lines = (
+        f'<tr><td>{to_html(name)}</td><td align="right">{to_html(value)}</td></tr>'
+        for name, value in pairs
+        if value
+    )
+    return f'<table width="100%" cellpadding="2">{"".join(lines)}</table>'
+
+
+class Inspector(QTextBrowser):
+    def __init__(self, lane: Lane) -> None:
+        super().__init__()
+        configured(self, accessibleName="Inspector", frameShape=QFrame.Shape.NoFrame, openLinks=False)
+        self.document().setDocumentMargin(10)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n" * 36))
+        self._lane, self._html = lane, ""
+        self._explanation: Explanation | None = None
+        self._formula: tuple[object, str] = None, ""
+
+    def show_explanation(self, explanation: Explanation) -> None:
+        self._explanation, result = explanation, explanation.result
+        wanted = result and (
+            result.formula,
+            ink("text"),
+            1.1 * self.fontMetrics().height(),
+            self.width() - 40,
+        )
+        if wanted and wanted != self._formula[0]:
+            # Setting a formula takes tens of milliseconds, so the text does not wait for it.
+            self._formula = wanted, ""
+            self._lane.cancel()
+            self._lane.submit(lambda: (wanted, formula_lines(*wanted)), self._show_formula)
+        text = self._text(explanation)
+        if text != self._html:
+            position, self._html = self.verticalScrollBar().value(), text
+            self.setHtml(text)
+            self.verticalScrollBar().setValue(position)
+
+    def _show_formula(self, formula: tuple[object, str]) -> None:
+        self._formula = formula
+        if self._explanation:
+            self.show_explanation(self._explanation)
+
+    def _text(self, explanation: Explanation) -> str:
+        result, constants = explanation.result, _table(list(explanation.constants))
+        if result is None:
+            return (
+                f'<h3>This chain</h3>{constants}<p style="color:{ink("muted")}">Click a dashed curve, or '
+                "a row of the Bounds tab, to see its statement.</p>"
+            )
+        status = ink("muted" if result.status in ("as printed", "classical") else "red")
+        parts = [
+            f"<h3>{to_html(result.label)}</h3><p "
+            f'style="color:{status}">{sentence(STATUS_TEXT[result.status])}.</p><p>{self._formula[1]}</p>'
+        ]
+        parts += [f"<p>{to_html(result.note)}</p>"] * bool(result.note)
+        checks = [
+            f'<span style="color:{ink("red" if reason else "green")}">{"✗" if reason else "✓"}</span> '
+            f"{to_html(text + (f': {reason}' if reason else ''))}"
+            for text, reason in explanation.hypotheses
+        ]
+        parts += [f"<h4>Hypotheses</h4>{'<br>'.join(checks)}"] * bool(checks) + [
+            f"<h4>Constants</h4>{constants}"
+        ] * bool(explanation.constants)
+        for cells in map(tables.cells, explanation.rows):
+            parts.append(f"<h4>{to_html(sentence(cells[1]) + (f' at {cells[2]}' if cells[2] else ''))}</h4>")
+            parts.append(
+                _table(list(zip(tables.HEADER[3:8], cells[3:8], strict=True)))
+                + f"<p>{to_html(cells[-1])}</p>" * bool(cells[-1])
+            )
+        return "".join(parts)

@@ -1,0 +1,214 @@
+"""The left panel: the model, its parameters, the settings of the visible tab, and the pins."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ricci_gui.document import OPTIONS, Document
+from ricci_gui.engine.analysis.settings import SETTINGS
+from ricci_gui.engine.support.parameters import File, Parameter
+from ricci_gui.plots.description import Note
+from ricci_gui.plots.markup import to_html
+from ricci_gui.plots.scene import Scene
+from ricci_gui.views.panels.gallery import Gallery
+from ricci_gui.views.state.session import Session
+from ricci_gui.views.widgets.basics import Notes, button, configured, label, row, stack
+from ricci_gui.views.widgets.controls import Player
+from ricci_gui.views.widgets.form import Form
+
+_OBSERVABLE = ("f", "state", "formula")
+_BY_TAB = {
+    "overview": (*_OBSERVABLE, "k_max"),
+    "curvature": ("k", "k_max", "K"),
+    "geometry": ("k", "k_max", "pair", "seed"),
+    "mixing": ("epsilon", "k_max", "K"),
+    "concentration": (*_OBSERVABLE, "K"),
+    "mcmc": (*_OBSERVABLE, "start", "burn_in", "length", "replicas", "seed", "accuracy", "risk"),
+    "sweep": ("show", "also", "vary", "values", "vary_too", "values_too"),
+    "bounds": (*_OBSERVABLE, "k", "K", "epsilon", "t", "start", "burn_in", "length"),
+}
+_FIRST_CHOICES = 10  # a model with more parameters shows the rest on request
+
+
+def _rule() -> QFrame:
+    return QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
+
+
+class SidePanel(QScrollArea):
+    table_wanted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        configured(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._session = session
+        self._scene: Scene | None = None
+        self.gallery = Gallery(self)
+        self.gallery.chosen.connect(self._choose_model)
+        self.model_button = button("", self.open_gallery, "Choose a model from the gallery (Ctrl+G)")
+        self.model_button.setAccessibleName("Model")
+        self.model_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.model_button.setMinimumHeight(2 * self.fontMetrics().height())
+        font = self.font()
+        font.setBold(True)
+        self.model_button.setFont(font)
+        self._definition, self.facts, self.notices = (
+            label(rich=True),
+            label(rich=True, muted=True),
+            Notes("Repairs and assumptions"),
+        )
+        self.parameters, self.settings = Form(session), Form(session)
+        self.settings.declare(
+            [
+                parameter
+                for parameter in (*SETTINGS, *OPTIONS)
+                if any(parameter.name in names for names in _BY_TAB.values())
+            ]
+        )
+        self._more = QCheckBox("More choices")
+        self._more.toggled.connect(self.refresh)
+        self._table = button("Edit the table", self.table_wanted.emit)
+        self.player = Player(self, session)
+        self.play = button("Play", self.toggle_play, "Run the cursor k through its range (Ctrl+Space)")
+        self.player.on_stop = lambda: self.play.setText("Play")
+        self.pins = configured(
+            QListWidget(), accessibleName="Pins", toolTip="Double-click or press F2 to rename"
+        )
+        self.pins.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.pins.itemChanged.connect(self._rename_pin)
+        self.pin = button("Pin", self.add_pin, "Keep this result as a ghost on every plot (Ctrl+P)")
+        self.unpin = button("Unpin", self._remove_pin, "Remove the selected pin")
+        content = QWidget()
+        stack(
+            QVBoxLayout(content),
+            self.model_button,
+            self._definition,
+            self.facts,
+            self.parameters,
+            row(self._more, None, self._table),
+            self.notices,
+            _rule(),
+            self.settings,
+            row(self.play, self.pin, self.unpin, None),
+            self.pins,
+            None,
+            margin=10,
+            spacing=8,
+        )
+        self.setWidget(content)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n" * 34))
+
+    def open_gallery(self) -> None:
+        self.gallery.open_below(self.model_button, self._session.document.model_name)
+
+    def _choose_model(self, name: str) -> None:
+        self.model_button.setFocus()
+        self._session.edit(
+            lambda document: document if name == document.model_name else document.with_model(name)
+        )
+
+    def toggle_play(self) -> None:
+        self.player.toggle(self._scene)
+        self.play.setText("Pause" if self.player.isActive() else "Play")
+
+    def add_pin(self) -> None:
+        self._session.edit(
+            lambda document: document.pinned(document.summary().removeprefix(f"{document.model.title}, "))
+        )
+
+    def _remove_pin(self) -> None:
+        index = self.pins.currentRow() % max(self.pins.count(), 1)
+        self._session.edit(
+            lambda document: replace(document, pins=document.pins[:index] + document.pins[index + 1 :])
+        )
+
+    def _rename_pin(self, item: QListWidgetItem) -> None:
+        index, name = self.pins.row(item), item.text()
+        self._session.edit(
+            lambda d: replace(
+                d, pins=tuple(replace(pin, name=name) if i == index else pin for i, pin in enumerate(d.pins))
+            )
+        )
+
+    def show_scene(self, scene: Scene) -> None:
+        self._scene = scene
+        self.facts.setText(to_html(scene.facts))
+        self.notices.show_notes(Note(notice.text, notice.remedies) for notice in scene.notices)
+        self.refresh()
+
+    def _is_offered(self, document: Document, parameter: Parameter) -> bool:
+        if not parameter.relevant(document.parameters) or (
+            self._scene and parameter.name in self._scene.unused
+        ):
+            return False
+        is_early = document.model.parameters.index(parameter) < _FIRST_CHOICES or self._more.isHidden()
+        return is_early or self._more.isChecked() or document.parameters[parameter.name] != parameter.default
+
+    def _is_used(self, document: Document, parameter: Parameter) -> bool:
+        name, view, scene = parameter.name, document.options["geometry_view"], self._scene
+        special = {
+            "state": bool(scene)
+            and (document.settings["f"] or (scene and scene.automatic["f"])).endswith("a state"),  # type: ignore[union-attr]
+            "pair": view in ("pair", "coupling") and bool(scene and scene.choices["state"]),
+            "seed": document.tab == "mcmc" or view == "coupling",
+            "also": not document.options["vary_too"],
+            "values_too": bool(document.options["vary_too"]),
+        }
+        return name in _BY_TAB[document.tab] and special.get(name, True)
+
+    def refresh(self) -> None:
+        document = self._session.document
+        model = document.model
+        if self.parameters.declare(model.parameters):
+            self._scene = None
+            self.player.halt()
+            self.model_button.setText(f"{model.title}  ▾")
+            self._definition.setText(to_html(model.definition))
+            self.model_button.setAccessibleDescription(model.title)
+            self.facts.setText(" ")
+            self.notices.show_notes(())
+            self._more.setVisible(len(model.parameters) > _FIRST_CHOICES)
+            self._table.setVisible(any(isinstance(p, File) and p.editable for p in model.parameters))
+            order = [
+                self.model_button,
+                *self.parameters.in_order(),
+                self._more,
+                self._table,
+                self.notices,
+                *self.settings.in_order(),
+                self.play,
+                self.pin,
+                self.unpin,
+                self.pins,
+            ]
+            for first, second in pairwise(order):
+                QWidget.setTabOrder(first, second)
+        self.parameters.refresh(
+            document, self._scene, lambda parameter: self._is_offered(document, parameter)
+        )
+        self.settings.refresh(document, self._scene, lambda parameter: self._is_used(document, parameter))
+        self.play.setVisible("k" in _BY_TAB[document.tab])
+        self._show_pins([pin.name for pin in document.pins])
+
+    def _show_pins(self, names: list[str]) -> None:
+        self.pins.setVisible(bool(names))
+        self.unpin.setVisible(bool(names))
+        if names != [self.pins.item(index).text() for index in range(self.pins.count())]:
+            self.pins.clear()
+            for name in names:
+                item = QListWidgetItem(name)
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                self.pins.addItem(item)
+            self.pins.setFixedHeight(min(len(names), 5) * self.pins.sizeHintForRow(0) + 6 if names else 0)

@@ -1,0 +1,206 @@
+"""The list of slides, and the editor for the selected one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QVBoxLayout, QWidget
+
+from ricci_gui.document import Document, Slide
+from ricci_gui.engine.importing.choices import CHOICES
+from ricci_gui.engine.support.parameters import Choice, Number
+from ricci_gui.plots.markup import unicode_scripts
+from ricci_gui.plots.typeset import unset_formulas
+from ricci_gui.views.state.runner import Lane
+from ricci_gui.views.state.session import Session
+from ricci_gui.views.widgets.basics import button, configured, label, row, stack
+
+_STAGE_SETTINGS = ("k", "epsilon", "burn_in", "length", "accuracy")
+
+
+def slide_of(document: Document) -> Slide:
+    """The present state, with the model's first two sliders live, and the cursor where it matters."""
+    sliders = [
+        p.name for p in document.model.parameters if isinstance(p, Number) and p.relevant(document.parameters)
+    ][:2]
+    sliders = sliders[:1] if document.model_name == "imported" else sliders
+    cursor = ["k"] * (document.tab in ("curvature", "geometry"))
+    title = document.summary() if document.model_name == "imported" else document.model.title
+    return Slide(title, "", (*sliders, *cursor), document.state())
+
+
+class SlidesPanel(QWidget):
+    presented = Signal(int)
+
+    def __init__(self, session: Session, lane: Lane) -> None:
+        super().__init__()
+        self._session, self._is_showing, self._gesture = session, False, object()
+        self._lane, self.warning = lane, label()
+        self.list = configured(
+            QListWidget(),
+            accessibleName="Slides",
+            toolTip="Double-click or press Enter to go to a slide's state",
+        )
+        self.title = configured(QLineEdit(), placeholderText="Title", accessibleName="Slide title")
+        self.caption = configured(QPlainTextEdit(), accessibleName="Slide caption", tabChangesFocus=True)
+        self.caption.setPlaceholderText(
+            r"Caption. Write formulas as $\kappa_k$, and live numbers as [first_positive]."
+        )
+        self.sliders = configured(QListWidget(), accessibleName="Sliders on stage")
+        for short in (self.caption, self.sliders):
+            short.setMaximumHeight(6 * self.fontMetrics().height())
+        for listing in (self.list, self.sliders):
+            listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.caption.textChanged.connect(self._check_formulas)
+        self.up, self.down = button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1))
+        self.remove = button("Remove", self._remove)
+        self.go = button("Go to", self._go, "Put this slide's state in the window")
+        self.recapture = button(
+            "Update",
+            lambda: self._change(state=session.document.state()),
+            "Put the window's state in this slide",
+        )
+        self.present = button(
+            "Present", lambda: self.presented.emit(self.list.currentRow()), "From this slide (Shift+F5)"
+        )
+        stack(
+            QVBoxLayout(self),
+            self.list,
+            row(
+                button("Add", self.add, "Add the present state as a slide (Ctrl+M)"), self.go, self.recapture
+            ),
+            row(self.up, self.down, self.remove),
+            self.title,
+            self.caption,
+            self.warning,
+            label("Live on stage", muted=True),
+            self.sliders,
+            self.present,
+            margin=6,
+        )
+        self.list.currentRowChanged.connect(self._select)
+        self.list.itemActivated.connect(self._go)
+        self.title.textChanged.connect(lambda text: self._change(title=text))
+        self.caption.textChanged.connect(lambda: self._change(caption=self.caption.toPlainText()))
+        self.sliders.itemChanged.connect(self._choose_sliders)
+
+    def _edit(self, change: Callable[[list[Slide]], object], gesture: object = None) -> None:
+        def edit(document: Document) -> Document:
+            slides = list(document.slides)
+            change(slides)
+            return replace(document, slides=tuple(slides))
+
+        self._session.edit(edit, gesture)
+
+    def add(self) -> None:
+        self._session.flush()
+        index = self.list.currentRow() + 1 or len(self._session.document.slides)
+        self._edit(lambda slides: slides.insert(index, slide_of(self._session.document)))
+        self.list.setCurrentRow(index)
+        self.title.setFocus()
+        self.title.selectAll()
+
+    def _remove(self) -> None:
+        self._edit(lambda slides: slides.pop(self.list.currentRow()))
+
+    def _move(self, by: int) -> None:
+        index = self.list.currentRow()
+        self._edit(lambda slides: slides.insert(index + by, slides.pop(index)))
+        self.list.setCurrentRow(index + by)
+
+    def _change(self, **changes: Any) -> None:
+        index = self.list.currentRow()
+        if self._is_showing or index < 0:
+            return
+
+        def change(slides: list[Slide]) -> None:
+            if "state" in changes and changes["state"].model is not slides[index].state.model:
+                changes["sliders"] = slide_of(changes["state"]).sliders
+            slides[index] = replace(slides[index], **changes)
+
+        self._edit(change, None if "state" in changes else self._gesture)
+
+    def _check_formulas(self) -> None:
+        def tell(formulas: list[str]) -> None:
+            self.warning.setText(
+                f"This formula cannot be set, and will show as typed: {formulas[0]}" if formulas else ""
+            )
+
+        caption = self.caption.toPlainText()
+        self._lane.cancel()
+        self._lane.submit(lambda: unset_formulas(caption), tell)
+
+    def _choose_sliders(self) -> None:
+        items = map(self.sliders.item, range(self.sliders.count()))
+        self._change(
+            sliders=tuple(
+                item.data(Qt.ItemDataRole.UserRole)
+                for item in items
+                if item.checkState() == Qt.CheckState.Checked
+            )
+        )
+
+    def _go(self) -> None:
+        index = self.list.currentRow()
+        self._session.turn_to(lambda document: replace(document.slides[index].state, slides=document.slides))
+
+    def _select(self) -> None:
+        self._gesture = object()
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self._is_showing:
+            return
+        self._is_showing = True
+        slides, index = self._session.document.slides, self.list.currentRow()
+        titles = [f"{number}. {slide.title}" for number, slide in enumerate(slides, 1)]
+        index = min(max(index, 0), len(slides) - 1)
+        if titles != [self.list.item(i).text() for i in range(self.list.count())]:
+            self.list.clear()
+            self.list.addItems(titles)
+            self.list.setCurrentRow(index)
+        for widget in (
+            self.title,
+            self.caption,
+            self.sliders,
+            self.go,
+            self.recapture,
+            self.remove,
+            self.present,
+        ):
+            widget.setEnabled(bool(slides))
+        self.up.setEnabled(index > 0)
+        self.down.setEnabled(index < len(slides) - 1)
+        self._show(slides[index] if slides else None)
+        self._is_showing = False
+
+    def _show(self, slide: Slide | None) -> None:
+        title, caption = (slide.title, slide.caption) if slide else ("", "")
+        if self.title.text() != title:
+            self.title.setText(title)
+        if self.caption.toPlainText() != caption:
+            self.caption.setPlainText(caption)
+        offered = (
+            [*slide.state.model.parameters, *map(slide.state.declaration, _STAGE_SETTINGS)] if slide else []
+        )
+        offered = [
+            p
+            for p in offered
+            if isinstance(p, Number | Choice) and (p not in CHOICES or p.name in ("metric", "idleness"))
+        ]
+        if [p.name for p in offered] != [
+            self.sliders.item(i).data(Qt.ItemDataRole.UserRole) for i in range(self.sliders.count())
+        ]:
+            self.sliders.clear()
+            for parameter in offered:
+                item = QListWidgetItem(
+                    f"{unicode_scripts(parameter.symbol)}: {unicode_scripts(parameter.help)}", self.sliders
+                )
+                item.setData(Qt.ItemDataRole.UserRole, parameter.name)
+        for index, parameter in enumerate(offered):
+            self.sliders.item(index).setCheckState(
+                Qt.CheckState.Checked
+                if slide and parameter.name in slide.sliders
+                else Qt.CheckState.Unchecked
+            )

@@ -1,0 +1,1 @@
+"""The window and the stage, which put the parts together."""

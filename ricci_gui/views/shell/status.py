@@ -1,0 +1,98 @@
+"""The bottom of the window: the method in use, progress and Cancel. It also dims a stale plot."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
+
+from ricci_gui.views.state.live import Live
+from ricci_gui.views.state.runner import Lane
+from ricci_gui.views.widgets.basics import button, configured, label
+from ricci_gui.views.widgets.theme import ink
+
+_WAITING = "Computing (slower the first time)"
+
+
+class _Veil(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.resize(10_000, 10_000)
+        self.hide()
+
+    def paintEvent(self, event: object) -> None:
+        shade = QColor(ink("ground"))
+        shade.setAlpha(150)
+        QPainter(self).fillRect(self.rect(), shade)
+
+
+class Status(QObject):
+    def __init__(
+        self,
+        bar: QStatusBar,
+        live: Live,
+        plots: QWidget,
+        cancel: Callable[[], object],
+        insist: Callable[[], object],
+    ) -> None:
+        super().__init__(bar)
+        self._live, self._lanes = live, list[Lane]()
+        self.veil, self.method, self.activity = _Veil(plots), label(muted=True, wrap=False), label(wrap=False)
+        self.method.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.method.setIndent(8)
+        self.progress = configured(
+            QProgressBar(), textVisible=False, maximumWidth=160, maximumHeight=12, accessibleName="Progress"
+        )
+        self.cancel, self.insist = (
+            button("Cancel", cancel, "Esc"),
+            button("Compute the slow truths", insist, "Some exact values would take from seconds to minutes"),
+        )
+        bar.addWidget(self.method, 1)
+        for widget in (self.insist, self.activity, self.progress, self.cancel):
+            bar.addPermanentWidget(widget)
+            widget.hide()
+        bar.setMinimumHeight(self.cancel.sizeHint().height() + 6)
+        # Work that is over within a few frames shows nothing, so that a drag does not flicker.
+        self._delay = QTimer(self, singleShot=True, interval=150)
+        self._delay.timeout.connect(self._show)
+        live.changed.connect(self._update)
+        live.arrived.connect(self._arrived)
+        live.progressed.connect(self._advance)
+        self._advance(_WAITING, None)
+
+    def watch(self, lane: Lane) -> None:
+        self._lanes.append(lane)
+        lane.changed.connect(self._update)
+        lane.progressed.connect(self._advance)
+
+    def show_method(self, text: str) -> None:
+        self.method.setText(text)
+
+    def _is_busy(self) -> bool:
+        return self._live.is_busy or any(lane.is_busy for lane in self._lanes)
+
+    def _arrived(self) -> None:
+        self._delay.stop()
+        self.veil.hide()
+        self._update()
+
+    def _update(self) -> None:
+        if not self._is_busy():
+            for widget in (self.activity, self.progress, self.cancel):
+                widget.hide()
+            self._advance(_WAITING, None)
+        if not self._delay.isActive():
+            self._delay.start()
+
+    def _show(self) -> None:
+        for widget in (self.activity, self.progress, self.cancel):
+            widget.setVisible(self._is_busy())
+        self.insist.setVisible(self._live.has_withheld and not self._is_busy() and not self._live.is_stale)
+        self.veil.setVisible(self._live.is_stale)
+        self.veil.raise_()
+
+    def _advance(self, text: str, share: float | None) -> None:
+        self.activity.setText(text)
+        self.progress.setRange(0, 0 if share is None else 100)
+        self.progress.setValue(round(100 * min(share or 0, 1)))

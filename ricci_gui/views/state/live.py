@@ -1,0 +1,111 @@
+"""Keeps a picture in step with a document: the latest request wins, and a late result never lands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ricci_gui.document import Document
+from ricci_gui.engine.support import jobs
+from ricci_gui.views.state.runner import Lane
+
+_SETTLE_MS = 120
+
+
+@dataclass(frozen=True)
+class _Made:
+    document: Document
+    result: Any
+    is_complete: bool
+    has_withheld: bool
+
+
+class Live(QObject):
+    """First what is quick, on the foreground lane; then the costly truths, on the background lane."""
+
+    arrived = Signal(object)
+    failed = Signal(object)
+    changed = Signal()
+    progressed = Signal(str, object)
+    settled = Signal()  # nothing more is to come for this document
+
+    def __init__(self, parent: QObject, make: Callable[[Document], Any]) -> None:
+        super().__init__(parent)
+        self._make = make
+        self.foreground, self.background = Lane(self), Lane(self)
+        self.document: Document | None = None
+        self.is_stale = False  # whether the picture belongs to earlier settings
+        self.has_withheld = False
+        self._tracing: object = None
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settle.timeout.connect(self._refine)
+        for lane in (self.foreground, self.background):
+            lane.changed.connect(self.changed)
+            lane.progressed.connect(self.progressed)
+            lane.failed.connect(self.failed)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.foreground.is_busy or self.background.is_busy or self._settle.isActive()
+
+    def _made(self) -> _Made:
+        document, job = self.document, jobs.current()
+        assert document
+        return _Made(document, self._make(document), not job.deferred, bool(job.withheld))
+
+    def request(self, document: Document) -> None:
+        self.document, self.is_stale = document, True
+        chain = (document.model_name, dict(document.parameters)) if document.tab != "sweep" else None
+        if chain and self.foreground.is_busy and self._tracing == chain:
+            return  # the curve under way is the one that is wanted, and its job reads the latest document
+        self.cancel()
+
+        def work() -> _Made:
+            if chain:
+                self._tracing = chain
+                try:
+                    document.chain().curve(0)
+                finally:
+                    self._tracing = None
+            return self._made()
+
+        self.foreground.submit(work, self._finish, effort=jobs.QUICK, meanwhile=(self._made, self._show))
+
+    def _show(self, made: _Made) -> None:
+        if made.document is self.document:
+            self.is_stale, self.has_withheld = False, made.has_withheld
+            self.arrived.emit(made.result)
+
+    def _finish(self, made: _Made) -> None:
+        assert self.document
+        if made.document is not self.document:
+            self.request(self.document)
+            return
+        is_patient = self.document.settings["patient"] and made.has_withheld
+        if not made.is_complete or is_patient:
+            self._settle.start()
+        self._show(made)
+        if not self.is_busy:
+            self.settled.emit()
+
+    def _refine(self) -> None:
+        assert self.document
+
+        def finish(made: _Made) -> None:
+            self._show(made)
+            self.settled.emit()
+
+        effort = jobs.PATIENT if self.document.settings["patient"] else jobs.USUAL
+        self.background.submit(self._made, finish, effort=effort, meanwhile=(self._made, self._show))
+
+    def cancel(self) -> None:
+        self._settle.stop()
+        self._tracing = None
+        self.foreground.cancel()
+        self.background.cancel()
+
+    def close(self) -> None:
+        self.cancel()
+        self.foreground.close()
+        self.background.close()

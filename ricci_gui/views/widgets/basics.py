@@ -1,0 +1,162 @@
+"""Small widgets that the panels share."""
+
+import html
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFileDialog,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ricci_gui.engine.support.errors import Remedy
+from ricci_gui.plots.description import Note
+from ricci_gui.plots.markup import to_html
+from ricci_gui.views.widgets.theme import ink
+
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def configured(widget: Widget, **properties: object) -> Widget:
+    """With Qt properties set by name; Qt's type stubs leave the inherited ones out of constructors."""
+    for name, value in properties.items():
+        getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
+    return widget
+
+
+def label(text: str = "", rich: bool = False, muted: bool = False, wrap: bool = True) -> QLabel:
+    """Qt never guesses the format, so a user's text is never taken for markup."""
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wrap)
+    if muted:
+        made.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return made
+
+
+def tooltip(text: str) -> str:
+    return f"<span>{html.escape(text)}</span>"
+
+
+def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setAutoDefault(False)
+    made.setToolTip(tip)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def stack(
+    layout: QBoxLayout, *parts: QWidget | QBoxLayout | None, margin: int = 0, spacing: int = 6
+) -> QBoxLayout:
+    """Fill a layout; None is a stretch."""
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QWidget):
+            layout.addWidget(part)
+        else:
+            layout.addLayout(part)
+    return layout
+
+
+def row(*parts: QWidget | QBoxLayout | None) -> QBoxLayout:
+    return stack(QHBoxLayout(), *parts)
+
+
+def ask_where(parent: QWidget, title: str, proposed: Path, kinds: Mapping[str, str]) -> Path | None:
+    """A path to save to. The dialog adds the suffix itself, so its check for overwriting sees it."""
+    dialog = QFileDialog(parent, title, str(proposed), acceptMode=QFileDialog.AcceptMode.AcceptSave)
+    filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
+    dialog.setNameFilters(list(filters))
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+class Links(QLabel):
+    """Rich text whose links can be reached by keyboard."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setWordWrap(True)
+        self.setAccessibleName(name)
+        self.setTextInteractionFlags(
+            Qt.TextInteractionFlag.LinksAccessibleByMouse | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
+        )
+
+    def show_text(self, text: str) -> None:
+        if text != self.text():
+            self.setText(text)
+        self.setVisible(bool(text))
+
+
+class Notes(Links):
+    """Reasons and notices, each followed by its remedies."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.remedies: list[Remedy] = []
+        self.linkActivated.connect(self._choose)
+
+    def _choose(self, index: str) -> None:
+        self.chosen.emit(self.remedies[int(index)].changes)
+
+    def show_notes(self, notes: Iterable[Note], between: str = "<br>") -> None:
+        self.remedies, lines = [], []
+        for note in notes:
+            links = [
+                f'<a href="{len(self.remedies) + i}" style="color:{ink("blue")}">{html.escape(r.label)}</a>'
+                for i, r in enumerate(note.remedies)
+            ]
+            self.remedies += note.remedies
+            lines.append(f"{to_html(note.text)} {' · '.join(links)}")
+        self.show_text(between.join(lines))
+
+
+class Banner(QFrame):
+    """A message above the plots, with buttons. Nothing modal appears during exploration."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.text, self.buttons = label(), list[QPushButton]()
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._row = row(None)
+        stack(QVBoxLayout(self), self.text, self._row, margin=8)
+        self.hide()
+
+    def tell(
+        self, text: str, actions: Iterable[tuple[str, Callable[[], object]]] = (), colour: str = "red"
+    ) -> None:
+        for old in self.buttons:
+            self._row.removeWidget(old)
+            old.hide()
+            old.deleteLater()
+        self.text.setText(text[:1200])
+        self.buttons = [button(title.replace("&", "&&"), action) for title, action in actions]
+        for index, made in enumerate(self.buttons):
+            made.setMinimumWidth(min(made.sizeHint().width(), 80))
+            self._row.insertWidget(index, made)
+        sheet = f"Banner {{ border-left: 4px solid {ink(colour)}; background: #22{ink(colour)[1:]}; }}"
+        if sheet != self.styleSheet():
+            self.setStyleSheet(sheet)
+        self.show()

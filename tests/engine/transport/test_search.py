@@ -1,0 +1,159 @@
+"""The general engine against brute force."""
+
+import brute
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ricci_gui as ricci
+from ricci_gui.engine.curves.curve import Curve
+from ricci_gui.engine.curves.envelope import Envelope
+from ricci_gui.engine.markov import metric
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.errors import SolverError
+from ricci_gui.engine.transport import pairs, search
+from ricci_gui.engine.transport.plan import optimal_plan
+
+
+@given(st.integers(0, 10**6))
+def test_curve_equals_brute_force(seed):
+    P, d, _ = brute.random_chain(seed)
+    k = [0, 1, 2, 3, 5, 9]
+    curve = ricci.curvature(ricci.from_matrix(P, d), k)
+    assert curve.exact.all()
+    assert curve.contraction == pytest.approx([brute.contraction(P, d, i) for i in k], rel=1e-9, abs=1e-12)
+
+
+@pytest.mark.parametrize("threaded", [False, True])
+@pytest.mark.parametrize(
+    "graph",
+    [nx.karate_club_graph(), nx.grid_2d_graph(5, 5, periodic=True), nx.barabasi_albert_graph(40, 2, 3)],
+    ids=["karate", "torus", "preferential"],
+)
+def test_graphs_equal_brute_force(graph, threaded, monkeypatch):
+    if threaded:
+        monkeypatch.setattr(search, "_THREADED_STEP", 0.0)
+    chain = ricci.from_graph(graph)
+    P, d = brute.dense(chain)
+    edges = chain.pairs.edges().tolist()
+    expected = [brute.contraction(P, d, k, edges) for k in range(1, 13)]
+    assert ricci.curvature(chain, range(1, 13)).contraction == pytest.approx(expected, rel=1e-10)
+    for k in (1, 4):
+        found = list(ricci.edge_curvature(chain, k).values())
+        assert found == pytest.approx([1 - brute.contraction(P, d, k, [e]) for e in edges], abs=1e-11)
+
+
+@pytest.mark.parametrize("steps", [lambda k: [k], lambda k: range(1, k + 1)], ids=["jump", "step"])
+@pytest.mark.parametrize("seed", range(4))
+def test_relative_accuracy_far_below_rounding(seed, steps):
+    rng = np.random.default_rng(seed)
+    counts = rng.integers(1, 9, (6, 6)) * (rng.random((6, 6)) < 0.6) + np.roll(np.eye(6, dtype=int), 1, 1)
+    counts += 3 * np.eye(6, dtype=int)
+    points = rng.random((6, 2))
+    d = np.linalg.norm(points[:, None] - points, axis=2)
+    expected = brute.exact_contraction(counts, d, 300)
+    assert expected < 1e-30
+    found = ricci.curvature(ricci.from_matrix(counts, d), steps(300)).contraction[-1]
+    assert found == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+def test_relative_accuracy_under_a_drift():
+    counts = np.diag([8] * 11, 1) + np.diag([1] * 11, -1) + np.eye(12, dtype=int)
+    d = np.abs(np.subtract.outer(np.arange(12.0), np.arange(12.0)))
+    found = ricci.curvature(ricci.from_matrix(counts), [250]).contraction[0]
+    assert found == pytest.approx(brute.exact_contraction(counts, d, 250), rel=1e-9, abs=0)
+
+
+def test_a_huge_k_is_reached_by_squaring():
+    chain = ricci.from_matrix([[1 - 1e-9, 1e-9], [1e-9, 1 - 1e-9]])
+    found = ricci.curvature(chain, [10**9, 10**15]).contraction
+    assert found == pytest.approx([np.exp(-2), 0], rel=1e-6)
+
+
+def test_the_streamed_bracket_holds_the_truth_and_closes():
+    chain, seen = ricci.from_graph(nx.barabasi_albert_graph(150, 2, 1)), []
+
+    def watch():
+        seen.append(chain.curve(0))
+
+    class Eager(jobs.Job):
+        next_offer = property(lambda self: 0.0, lambda self, value: None)
+
+    with jobs.running(Eager(on_provisional=watch)):
+        truth = chain.curve(0)
+    assert len(seen) > 2 and not seen[0].exact.all() and truth.exact.all()
+    assert seen[0].exact.sum() < seen[-1].exact.sum()
+    for bracket in seen:
+        count = min(len(bracket.k), len(truth.k))
+        assert (bracket.low[:count] <= truth.high[:count] * (1 + 1e-9)).all()
+        assert (bracket.high[:count] >= truth.high[:count] * (1 - 1e-9)).all()
+
+
+@pytest.mark.parametrize("limit", ["states", "pairs"])
+@pytest.mark.parametrize("weights", ["ignore", "length"])
+def test_past_the_limits_a_bracket_holds_the_truth(limit, weights, monkeypatch):
+    graph, k = nx.karate_club_graph(), [1, 2, 5, 20, 3000]
+    small = ricci.from_graph(graph, weights=weights)
+    truth, edges = ricci.curvature(small, k).contraction, ricci.edge_curvature(small)
+    monkeypatch.setattr(*((metric, "MOST_TABLE_STATES") if limit == "states" else (pairs, "MOST_PAIRS")), 10)
+    large = ricci.from_graph(graph, weights=weights)
+    curve = ricci.curvature(large, k)
+    assert curve.exact[0] and not curve.exact.all()
+    assert (curve.low <= truth * (1 + 1e-9)).all() and (truth <= curve.high * (1 + 1e-9)).all()
+    assert ricci.edge_curvature(large) == pytest.approx(edges, abs=1e-12)
+    assert not brute.violations(ricci.report(large))
+
+
+@given(st.integers(0, 10**6), st.integers(1, 30))
+def test_a_plan_comes_with_its_proof(seed, k):
+    P, d, _ = brute.random_chain(seed)
+    chain = ricci.from_matrix(P, d)
+    plan = chain.pairs.transport((0, 1), k).plan
+    assert (np.abs(np.subtract.outer(plan.potential, plan.potential)) <= d * (1 + 1e-9) + 1e-12).all()
+    assert plan.mass @ (plan.potential[plan.source] - plan.potential[plan.sink]) == pytest.approx(plan.cost)
+    assert plan.cost / d[0, 1] == pytest.approx(chain.pairs.own_curve((0, 1), (k,)).high[0], rel=1e-8)
+
+
+def test_an_unfinished_solve_is_an_error():
+    rng = np.random.default_rng(0)
+    difference = rng.random(60) - 0.5
+    with pytest.raises(SolverError):
+        optimal_plan(difference - difference.mean(), rng.random((60, 60)), most_pivots=2)
+
+
+@given(st.integers(0, 10**6), st.integers(2, 40), st.booleans())
+def test_the_envelope_of_a_short_or_sampled_curve_lies_above(seed, last, sampled):
+    P, d, _ = brute.random_chain(seed)
+    truth = ricci.curvature(ricci.from_matrix(P, d), range(400))
+    k = np.arange(last + 1)
+    prefix = truth.take(np.unique(np.r_[k[:5], 3 * k // 2]) if sampled else k)
+    if prefix.high.min() > 0.999:
+        return
+    envelope, a = Envelope(Curve.of(prefix.k, prefix.high, "")), truth.high * (1 - 1e-9)
+    assert (envelope.at(truth.k) >= a).all()
+    assert (envelope.tail(truth.k) >= np.cumsum(a[::-1])[::-1]).all()
+    assert envelope.peak.high >= a.max()
+    windows = np.convolve(a, np.ones(7))[:400]
+    assert envelope.window_sums(7, None)[0] >= windows @ windows
+    weights, peaks = envelope.square_groups
+    assert weights @ np.exp(peaks / a.max()) >= a**2 @ np.exp(a / a.max())
+    level = envelope.first_below(1e-3)
+    assert level >= 400 or a[int(level)] <= 1e-3
+
+
+def test_published_figures():
+    karate = brute.reference("published")["karate"]
+    found = ricci.edge_curvature(ricci.from_graph(nx.karate_club_graph()))
+    assert [found[tuple(edge)] for edge in karate["edges"]] == pytest.approx(karate["expected"], abs=1e-6)
+    # Lin-Lu-Yau curvature is 2κ at idleness ½: 0 on the two Ricci-flat graphs, 1 on the cocktail party.
+    for graph, kappa in (
+        (nx.petersen_graph(), 0),
+        (nx.dodecahedral_graph(), 0),
+        (nx.octahedral_graph(), 0.5),
+    ):
+        values = list(ricci.edge_curvature(ricci.from_graph(graph)).values())
+        assert values == pytest.approx([kappa] * graph.number_of_edges(), abs=1e-9)
+    land_of_oz = [[0.5, 0.25, 0.25], [0.5, 0, 0.5], [0.25, 0.25, 0.5]]
+    assert ricci.report(ricci.from_matrix(land_of_oz))["stationary"] == pytest.approx([0.4, 0.2, 0.4])

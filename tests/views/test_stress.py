@@ -1,0 +1,202 @@
+"""A seeded random user. Set RICCI_STRESS_ACTIONS for a long run."""
+
+import os
+import random
+import re
+
+import pytest
+from driver import pause, recoverable
+from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
+
+from ricci_gui import storage
+from ricci_gui.document import TABS, Document
+from ricci_gui.engine.models import MODELS
+from ricci_gui.plots.export import files
+from ricci_gui.plots.export.style import Style
+from ricci_gui.storage import disk
+from ricci_gui.views.widgets.controls import ChoiceControl, FlagControl, NumberControl
+
+COMMANDS = (
+    "Undo",
+    "Undo",
+    "Redo",
+    "Cancel",
+    "Zoom in",
+    "Zoom out",
+    "Reset the zoom",
+    "Logarithmic x axis",
+    "Logarithmic y axis",
+    "Inspector",
+    "Play k",
+    "Next plot",
+    "Table",
+    "Pin this result",
+    "Add a slide",
+)
+
+
+def act(user, rng, folder):
+    window = user.window
+    controls = [
+        control
+        for form in (window.side.parameters, window.side.settings, window.views)
+        for control in form.controls.values()
+        if control.widgets[0].isVisible()
+    ]
+    control, roll = rng.choice(controls), rng.random()
+    if roll < 0.40:
+        if isinstance(control, NumberControl):
+            slider = control.slider
+            slider.setSliderDown(True)
+            for _ in range(3):
+                slider.setValue(slider.value() + round(rng.gauss(0, 0.12) * slider.maximum()))
+                pause(0.004)
+                if not isValid(slider):  # a file finished opening in the middle of the drag
+                    return
+            slider.setSliderDown(False)
+        elif isinstance(control, ChoiceControl):
+            control.box.setCurrentIndex(rng.randrange(control.box.count()))
+        elif isinstance(control, FlagControl):
+            control.box.click()
+    elif roll < 0.44 and hasattr(control.box, "selectAll"):
+        user.type(control.parameter.name, rng.choice(["", "0", "3", "-1", "1e9", "x^2", "2,5", "2:9:3", "?"]))
+    elif roll < 0.53:
+        window.side.gallery.chosen.emit(rng.choice(list(MODELS)))
+    elif roll < 0.70:
+        user.tab(rng.choice(TABS))
+    elif roll < 0.87:
+        user.command(rng.choice(COMMANDS))
+        if len(user.document.pins) > 2:
+            window.side.unpin.click()
+    elif roll < 0.91 and window.figure.legend.entries:
+        window.figure.legend.linkActivated.emit(str(rng.randrange(len(window.figure.legend.entries))))
+    elif roll < 0.95 and window.figure.figure.panels:
+        x, y = (rng.uniform(*limits) for limits in window.figure.views[0].view.viewRange())
+        user.click_plot(x, y)
+    elif roll < 0.98:
+        user.drop(
+            rng.choice(
+                [*storage.resource("examples").iterdir(), *folder.glob("out.*"), storage.resource("icon.svg")]
+            )
+        )
+    elif roll < 0.99:
+        window.files.export(folder / f"out.{rng.choice(['png', 'pdf', 'csv', 'tex'])}", Style(with_data=True))
+    else:
+        window.keeping.save_to(folder / "out.ricci")
+
+
+def test_a_random_user_meets_no_error_and_no_stale_plot(open_window, tmp_path):
+    rng = random.Random(int(os.environ.get("RICCI_STRESS_SEED", "1")))
+    actions, faults = int(os.environ.get("RICCI_STRESS_ACTIONS", "300")), []
+
+    def watched(user):
+        window = user.window
+        for source in (window.live, *window.lanes):
+            source.failed.connect(
+                lambda error: hasattr(error, "details") and faults.append((user.document, error.details))
+            )
+        show = window.side.show_scene
+
+        def checked(scene):
+            if scene.document.state() != window.session.document.state():
+                faults.append("a late result landed")
+            show(scene)
+
+        window.side.show_scene = checked
+        return user
+
+    user = watched(open_window())
+    for count in range(1, actions + 1):
+        act(user, rng, tmp_path)
+        pause(rng.choice([0, 0.01, 0.03, 0.06]))
+        live = user.window.live
+        assert not faults, (count, faults[0])
+        assert live.is_stale or user.window.scene.document.state() == user.document.state()
+        if count % (actions // 3) == 0:
+            user.command("Cancel").type("k", 2).window.close()  # perhaps in the middle of a job
+            QApplication.processEvents()
+            user = watched(open_window())
+        if count % 500 == 0:
+            print(count, "actions:", resident_megabytes(), "MB", flush=True)
+
+
+def resident_megabytes():
+    import psutil  # from the benchmark extra; only a long run gets here
+
+    return psutil.Process().memory_info().rss >> 20
+
+
+class Typist:
+    """Types marks that occur nowhere else, and knows by its own count which of them are still owed."""
+
+    def __init__(self, rng, folder):
+        self.rng, self.folder, self.owed, self.count = rng, folder, set(), 0
+
+    def marks_in(self, document):
+        text = storage.encode(document, with_data=False) + b"".join(data.content for data in document.data())
+        return set(re.findall(rb"\b7\d{4}7\b", text))
+
+    def type_mark(self, user):
+        self.count += 1
+        mark, window = f"7{self.count:04d}7", user.window
+        place = self.rng.choice(["cell", "pin", "slide", "sweep", "seed", "constant"])
+        if place == "cell" and not user.command("Edit as a table").settle().window.editor.table.rowCount():
+            window.editor.start_afresh()
+        elif place == "constant":
+            user.choose_model("constants")
+        before = self.marks_in(user.settle().window.session.work)
+        if place == "cell":
+            window.editor.table.item(0, 1).setText(mark + self.rng.choice(["", "", " oops"]))
+        elif place == "pin":
+            user.command("Pin this result").window.side.pins.item(0).setText(mark)
+        elif place == "slide":
+            user.command("Add a slide").window.slides.title.setText(mark)
+        else:
+            user.type({"sweep": "values_too", "seed": "seed", "constant": "M"}[place], mark)
+        self.owed -= before - self.marks_in(window.session.work)  # typed over
+        self.owed.add(mark.encode())
+
+    def undo(self, user):
+        before = self.marks_in(user.window.session.work)
+        self.owed -= before - self.marks_in(user.command("Undo").window.session.work)
+
+    def act(self, user):
+        roll, window = self.rng.random(), user.window
+        saved = self.folder / f"{self.rng.choice('ab')}.ricci"
+        if roll < 0.40:
+            self.type_mark(user)
+        elif roll < 0.50:
+            user.choose_model(self.rng.choice(["cycle", "dobrushin matrix", "a matrix or", "constants"]))
+        elif roll < 0.62:
+            user.drop(self.rng.choice([storage.resource("examples/weather.csv"), *self.folder.glob("*.*")]))
+        elif roll < 0.72:
+            self.undo(user)
+        elif roll < 0.84:
+            window.keeping.save_to(window.session.origin.path or disk.free_name(saved, "new"))
+        elif roll < 0.90:
+            window.slides.go.click()
+        elif roll < 0.95:
+            user.command(self.rng.choice(["New", "Recover unsaved work"]))
+        elif window.message.isVisible():
+            window.message.buttons[0].click()  # Restore, or Save mine
+        user.settle()
+
+    def check(self, home):
+        documents = [*recoverable(home), *map(storage.open_file, self.folder.glob("*.ricci"))]
+        assert self.owed <= set().union(*map(self.marks_in, documents))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_user_loses_nothing_that_they_typed(open_window, tmp_path, seed):
+    rng = random.Random(seed + int(os.environ.get("RICCI_STRESS_SEED", "1")))
+    typist, users = Typist(rng, tmp_path), [open_window(), open_window()]
+    files.export(Document.of("cycle"), tmp_path / "figure.svg", Style(2, 2))
+    for count in range(1, int(os.environ.get("RICCI_STRESS_ACTIONS", "300")) // 4):
+        typist.act(rng.choice(users))
+        if count % 18 == 0:
+            for user in users:
+                assert user.window.close()
+            typist.check(tmp_path / "home")
+            users = [open_window(), open_window()]
+    assert len(typist.owed) > 8

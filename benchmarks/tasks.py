@@ -13,11 +13,12 @@ from common import best_of, show, timed
 from scipy import sparse
 
 import ricci_gui as ricci
-from ricci_gui.document import TABS, Document
+from ricci_gui.document import Document
 from ricci_gui.engine.chains.chain import FROM_PI
-from ricci_gui.engine.models import recent_chains
-from ricci_gui.plots.export import files
-from ricci_gui.plots.export.style import Style
+from ricci_gui.engine.models.declaration import recent_chains
+from ricci_gui.export import files
+from ricci_gui.export.style import Style
+from ricci_gui.plots.tabs import TABS
 
 # A small size, the usual one, and ten times that (in states, where they are listed).
 SIZES = {

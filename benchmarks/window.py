@@ -13,10 +13,11 @@ from driver import Driver, pause, wait_until
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from ricci_gui.document import TABS, Document
-from ricci_gui.engine.models import MODELS, recent_chains
+from ricci_gui.document import Document
+from ricci_gui.engine.models import MODELS
+from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.support.parameters import Number
-from ricci_gui.plots.tabs.sweep import PRESETS
+from ricci_gui.plots.tabs import TABS
 
 PAPER = {"forbidden_cube": "R", "curie_weiss": "beta", "ising_1d": "beta", "split_merge": "N"}
 LARGEST = (
@@ -187,10 +188,10 @@ def largest(user):
 def the_rest(user):
     rows = [
         (f"preset: {title}", f"{timed(lambda title=title: user.command(title).settle())[0]:.1f} s")
-        for title in PRESETS
+        for title in (preset.title for preset in TABS["sweep"].presets)
     ]
     go(user, "random_graph N=1400 degree=7 kind=erdos-renyi tab=geometry k=1")
-    figure = user.settle().window.figure
+    figure = user.settle().figure
     edges = len(user.drawn("edges").starts)
     for name, act in (
         ("pan", lambda: figure.views[0].view.translateBy(x=0.002)),
@@ -199,7 +200,7 @@ def the_rest(user):
         seconds = timed(lambda act=act: [(act(), figure.canvas.viewport().repaint()) for _ in range(30)])[0]
         rows.append((f"{name} {edges:,} edges", f"{30 / seconds:.0f} frames a second"))
     recent_chains.clear()
-    stage, times = user.command("Tour of the paper").settle().window.stage, []
+    stage, times = user.command("Tour of the paper").settle().stage, []
     for _ in stage.slides[1:]:
         wait_until(lambda: not stage.live.is_busy and not stage.ahead.is_busy)
         pause(0.1)
@@ -218,7 +219,6 @@ def the_rest(user):
 
 def run(seed):
     application = QApplication([])
-    sys.setswitchinterval(0.001)  # as the program does
     with tempfile.TemporaryDirectory() as home:
         user = Driver(Path(home)).settle()
         sliders(user)

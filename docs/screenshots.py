@@ -22,7 +22,7 @@ application = QApplication([])
 with tempfile.TemporaryDirectory() as home:
     user = Driver(Path(home)).settle()
     shoot(user, user.tab("overview").window, "overview")
-    stage = user.command("Tour of the paper").settle().window.stage
+    stage = user.command("Tour of the paper").settle().stage
     stage.showNormal()
     stage.resize(1280, 720)
     stage.turn(4)

@@ -6,26 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine import models
-from ricci_gui.engine.analysis.analysis import Analysis, with_tiny_kappas
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.curvature import with_tiny_kappas
+from ricci_gui.engine.analysis.settings import Settings
+from ricci_gui.engine.chains.asking import listing_of, reversal_of
 from ricci_gui.engine.chains.chain import STATIONARY, Chain
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.curves.curve import MOST_K, Curve
 from ricci_gui.engine.importing.assembly import assemble
-from ricci_gui.engine.importing.choices import CHOICES
+from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.importing.readers.contents import table_of
 from ricci_gui.engine.importing.readers.graphs import from_networkx
+from ricci_gui.engine.models import find_model
 from ricci_gui.engine.studies.report import build_report
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError, Unavailable, quoted
-from ricci_gui.engine.support.parameters import read_values
 from ricci_gui.storage import open_file
 
 
 def model(name: str, /, **parameters: Any) -> Chain:
     """A chain from the gallery, such as `model("forbidden_cube", N=500, R=100)`."""
-    return models.build(name, parameters)
+    return find_model(name).chain(parameters)
 
 
 def from_matrix(
@@ -35,13 +37,13 @@ def from_matrix(
     if labels is None and hasattr(P, "columns") and set(P.index) == set(P.columns):
         labels, P = list(P.index), P[list(P.index)]
     table = None if distance is None else table_of(distance)
-    return assemble(table_of(P, labels), read_values(CHOICES, choices), table)
+    return assemble(table_of(P, labels), ImportChoices().changed(choices), table)
 
 
 def from_graph(G: Any, idleness: float = 0.5, weights: str = "ignore", **choices: Any) -> ListedChain:
     """The lazy walk on a networkx graph. `weights` is "ignore", "affinity" or "length"."""
     return assemble(
-        from_networkx(G), read_values(CHOICES, {"idleness": idleness, "weights": weights, **choices})
+        from_networkx(G), ImportChoices().changed({"idleness": idleness, "weights": weights, **choices})
     )
 
 
@@ -80,7 +82,7 @@ def curvature(chain: Chain, k: Any = None) -> Curve:
 
 def edge_curvature(chain: Chain, k: int = 1) -> dict[tuple[Any, Any], float]:
     """κ_k(x, y) on a graph's own edges, or else on the pairs with no third state between them."""
-    listing = chain.listing()
+    listing = listing_of(chain)
     kappa, labels = listing.pairs.kappas(int(_steps([k])[0])), listing.labels
     return {
         (labels[x], labels[y]): value
@@ -90,7 +92,7 @@ def edge_curvature(chain: Chain, k: int = 1) -> dict[tuple[Any, Any], float]:
 
 def pair_sum(chain: Chain, x: Any, y: Any) -> float:
     """κ_Σ^c(x, y) = Σ_k (1 − κ_k(x, y)), from above, for two states by their labels."""
-    listing = chain.listing()
+    listing = listing_of(chain)
     if listing.index(x) == listing.index(y):
         raise InputError("The two states must differ")
     return listing.pairs.own_sum((listing.index(x), listing.index(y)), chain.curve(0))
@@ -98,7 +100,7 @@ def pair_sum(chain: Chain, x: Any, y: Any) -> float:
 
 def reversal(chain: Chain) -> Chain:
     """The time reversal, on the support of π; for a symmetric sweep, a chain isometric to it."""
-    return chain.reversal()
+    return reversal_of(chain)
 
 
 def _per_state(listing: ListedChain, given: Any, name: str) -> Array:
@@ -113,7 +115,7 @@ def _per_state(listing: ListedChain, given: Any, name: str) -> Array:
 
 
 def _is_label(chain: Chain, start: Any) -> bool:
-    return np.isscalar(start) or (isinstance(start, tuple) and start in chain.listing().labels)
+    return np.isscalar(start) or (isinstance(start, tuple) and start in listing_of(chain).labels)
 
 
 def report(
@@ -139,24 +141,24 @@ def report(
     observable = initial = None
     try:
         if has_values or not is_named:
-            chain = chain.listing()
+            chain = listing_of(chain)
     except Unavailable as reason:
         if has_values or not isinstance(start, str):
             raise InputError(f"f and start must be given by name: {reason}") from None
     if has_values:
-        observable = chain.listing().tabulated("the given values", _per_state(chain.listing(), f, "f"))
+        observable = listing_of(chain).tabulated("the given values", _per_state(listing_of(chain), f, "f"))
     else:
         settings["f"] = f
     if start is None or isinstance(start, str):
         settings["start"] = start
     elif _is_label(chain, start):
-        settings["start"] = str(chain.listing().labels[chain.listing().index(start)])
+        settings["start"] = str(listing_of(chain).labels[listing_of(chain).index(start)])
     else:
-        law = _per_state(chain.listing(), start, "start")
+        law = _per_state(listing_of(chain), start, "start")
         if law.min() < 0 or abs(law.sum() - 1) > 1e-6:
             raise InputError("start must be a state's label, or a law: numbers from 0 that sum to 1")
-        initial = None if chain.classes()[0] > 1 else chain.listing().start_from(law)
+        initial = None if chain.has_several_classes() else listing_of(chain).start_from(law)
     steps, deviations = None if k is None else _steps(k), None if t is None else _numbers(t, "t")
-    a = Analysis(chain, settings, observable, initial)
-    with jobs.running(jobs.Job(jobs.PATIENT) if a.settings["patient"] else jobs.current()):
+    a = Analysis(chain, Settings().changed(settings), observable, initial)
+    with jobs.with_effort(a.settings.effort):
         return build_report(a, steps, deviations)

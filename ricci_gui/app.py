@@ -8,9 +8,16 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ricci_gui import __version__
+from ricci_gui.process import Collector, quieten_libraries, share_one_heap
 
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_SWITCH_SECONDS = 0.001  # so that a busy worker hands the interpreter back soon
+_COLLECT_MS = 500
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libfreetype6 libx11-6 libxkbcommon0 "
     "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-image0 libxcb-randr0 libxcb-render0 "
@@ -61,6 +68,20 @@ def _leave_if_fatal(kind: object, context: object, message: str) -> None:
         os._exit(2)
 
 
+def take_over_the_process(application: "QApplication") -> None:
+    """All that the program changes for the whole process. A window alone changes none of it."""
+    from PySide6.QtCore import QTimer
+
+    application.setStyle("Fusion")
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    quieten_libraries()
+    share_one_heap()
+    collector = Collector()
+    timer = QTimer(application, interval=_COLLECT_MS)
+    timer.timeout.connect(lambda: collector.collect())  # Qt would not keep a bound method's object alive
+    timer.start()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="ricci-gui", description="Explore multi-step coarse Ricci curvature."
@@ -79,11 +100,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("ricci-gui")
     qInstallMessageHandler(None)
-    application.setStyle("Fusion")
-    sys.setswitchinterval(0.001)  # a busy worker hands the interpreter back sooner
 
     from ricci_gui.views.shell.window import Window
 
+    take_over_the_process(application)
     home = os.environ.get("RICCI_GUI_HOME") or QStandardPaths.writableLocation(
         QStandardPaths.StandardLocation.AppDataLocation
     )
@@ -93,7 +113,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(stop, lambda *_: (window.close(), application.quit()))
     window.show()
     if options.file:
-        window.files.open(Path(options.file))
+        window.opening.open(Path(options.file))
     return application.exec()
 
 

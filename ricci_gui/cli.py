@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from ricci_gui import __version__
 from ricci_gui.engine.support.errors import Refusal, SolverError
+from ricci_gui.process import quieten_libraries
 
 
 class _Parser(argparse.ArgumentParser):
@@ -68,6 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options, later = parser.parse_known_args(arguments)
     if unknown := [word for word in later if word.startswith("-") or options.command == "models"]:
         parser.error(f"unrecognised argument {unknown[0]}")
+    quieten_libraries()
     from ricci_gui import commands
 
     for stream in (sys.stdout, sys.stderr):

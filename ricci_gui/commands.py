@@ -9,21 +9,21 @@ from typing import Any
 
 from ricci_gui import api, storage
 from ricci_gui.document import Document
-from ricci_gui.engine.analysis.analysis import attempt
 from ricci_gui.engine.analysis.quantities import title_of
-from ricci_gui.engine.analysis.settings import SETTINGS
-from ricci_gui.engine.models import MODELS, find_model
+from ricci_gui.engine.analysis.settings import CURSOR, Settings
+from ricci_gui.engine.bounds.declaration import STATUS_MARK
+from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.studies.sweep import SWEPT, find_sweep, varied
 from ricci_gui.engine.support import jobs
-from ricci_gui.engine.support.errors import InputError, quoted
-from ricci_gui.engine.support.parameters import Number, Parameter, pick
+from ricci_gui.engine.support.errors import InputError, attempt, quoted
+from ricci_gui.engine.support.parameters import Number, Parameter, name_for, pick
 from ricci_gui.engine.support.values import Value, number_text
-from ricci_gui.plots.compose import compose, job_for
-from ricci_gui.plots.export import booklets, files, tables
-from ricci_gui.plots.export.style import LEGENDS, preset
+from ricci_gui.export import booklets, files, tables
+from ricci_gui.export.style import LEGENDS, preset
 from ricci_gui.plots.markup import plain
-from ricci_gui.plots.scene import facts
-from ricci_gui.plots.tabs.sweep import sweep_of
+from ricci_gui.plots.tabs.sweep import SHOW, sweep_of
+from ricci_gui.scenes.compose import compose
+from ricci_gui.scenes.words import facts
 
 _SMALL_KAPPA = 1e-4
 
@@ -35,11 +35,7 @@ def _document(source: str, assignments: Sequence[str], view: str | None) -> Docu
     if source == "tour" and not Path(source).is_file():
         source = str(storage.resource("tour.ricci"))
     is_file = Path(source).is_file() or bool(Path(source).suffix) or len(Path(source).parts) > 1
-    document = (
-        storage.open_file(source)
-        if is_file and source not in MODELS
-        else Document.of(find_model(source).name)
-    )
+    document = storage.open_file(source) if is_file and source not in MODELS else Document.of(source)
     if view and view not in ("report", "slides", "graph"):
         document = document.with_tab(view)
     return document.assign({name: value for name, _, value in (word.partition("=") for word in assignments)})
@@ -68,7 +64,7 @@ def _models() -> str:
         f"{model.name}: {model.title}\n{_columns([*map(_describe, model.parameters)])}"
         for model in MODELS.values()
     ]
-    parts.append(f"Settings\n{_columns([*map(_describe, SETTINGS)])}")
+    parts.append(f"Settings\n{_columns([*map(_describe, Settings.parameters())])}")
     parts.append(
         f"Quantities\n{_columns([(f'  {name}', plain(quantity.title)) for name, quantity in SWEPT.items()])}"
     )
@@ -77,7 +73,7 @@ def _models() -> str:
 
 def _kappa_text(document: Document, k: int, kappa: float) -> str:
     """1 less the contraction has ten good digits only away from 0."""
-    return str(document.analysis().kappa(k)) if k and abs(kappa) < _SMALL_KAPPA else f"{kappa:.10g}"
+    return str(document.analysis().curvature.kappa(k)) if k and abs(kappa) < _SMALL_KAPPA else f"{kappa:.10g}"
 
 
 def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> str:
@@ -95,15 +91,12 @@ def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> s
     ]
     rows = [("result", "quantity", "at", "bound", "truth", "K", "")]
     for row in report["bounds"]:
-        bound = (
-            ""
-            if row["bound"] is None
-            else (Value.at_most if row["side"] == "upper" else Value.at_least)(row["bound"])
-        )
+        one_sided = Value.at_most if row["side"] == "upper" else Value.at_least
+        bound = "" if row["bound"] is None else one_sided(row["bound"])
         at, truth, best = (
             "" if row[name] is None else number_text(row[name]) for name in ("at", "truth", "K")
         )
-        remark = row["reason"] or {"corrected": "corrected", "derived": "derived here"}.get(row["status"], "")
+        remark = row["reason"] or STATUS_MARK.get(row["status"], "")
         rows.append(
             (
                 plain(row["title"]),
@@ -138,8 +131,9 @@ def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> s
 
 def _report(document: Document, options: Namespace) -> str:
     k, t = (text and text.split(",") for text in (options.k, options.t))
-    settings = dict(document.settings)
-    if k is None and any(word.startswith("k=") for word in options.assignments):
+    settings = document.settings.by_name()
+    names = name_for(CURSOR, document.model.parameters), CURSOR.full_name
+    if k is None and any(word.partition("=")[0] in names for word in options.assignments):
         k = [settings["k"]]
     report = api.report(document.chain(), **settings | {"k": k, "t": t or settings["t"]})
     return (
@@ -171,7 +165,7 @@ def _figure(document: Document, options: Namespace) -> None:
         return files.export_graph(document, options.output)
     figure = compose(document)
     style = replace(
-        preset(options.preset, len(figure.panels)),
+        preset(options.preset, figure.layout),
         title=options.title,
         grey=options.grey,
         legend=pick(options.legend, LEGENDS, "legend position"),
@@ -194,7 +188,7 @@ def _sweep(document: Document, options: Namespace) -> str:
         if sweep
         else [varied(document.model, document.parameters, *word.partition("=")[::2]) for word in options.vary]
     )
-    shown = ",".join(options.show or (sweep.shown if sweep else [document.options["show"]]))
+    shown = ",".join(options.show or (sweep.shown if sweep else [document.value(SHOW)]))
     sweep = find_sweep(document.model, document.parameters, document.settings, axes, shown)
     sweep.run()
     outcomes = [found for results in sweep.results.values() for found in results]
@@ -209,7 +203,7 @@ def run(options: Namespace, more_assignments: list[str]) -> str:
         return _models()
     options.assignments += more_assignments
     document = _document(options.source, options.assignments, getattr(options, "view", None))
-    with jobs.running(job_for(document)):
+    with jobs.with_effort(document.settings.effort):
         return {"report": _report, "figure": _figure, "sweep": _sweep}[options.command](
             document, options
         ) or ""

@@ -2,56 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
-from ricci_gui.engine import models
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.analysis.settings import SETTINGS
+from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.chains.chain import Chain
-from ricci_gui.engine.importing.choices import HOW_TO_READ
+from ricci_gui.engine.models import find_model, imported
 from ricci_gui.engine.models.declaration import Model
-from ricci_gui.engine.support.parameters import Choice, Data, Number, Parameter, Values, pick, read_values
-
-TABS = ("overview", "curvature", "geometry", "mixing", "concentration", "mcmc", "sweep", "bounds")
-OPTIONS = (
-    Choice(
-        "curvature_view",
-        "show",
-        "The curve, its distance from 1 on a log axis, or profiles over the levels.",
-        "auto",
-        ("auto", "curve", "contraction", "profiles"),
-    ),
-    Choice(
-        "geometry_view",
-        "show",
-        "The state graph, one pair, a coupling, a map over levels, or Dobrushin's matrices.",
-        "auto",
-        ("auto", "graph", "pair", "coupling", "levels", "matrices"),
-    ),
-    Parameter("show", "quantity", "The quantity to plot.", "kappa_sum"),
-    Parameter("also", "also", "A second quantity on the same axes.", None, blank="none"),
-    Parameter("vary", "against", "The parameter along the horizontal axis.", None, blank="auto"),
-    Parameter("values", "values", "A list such as 10,20,50, or low:high:count.", None, blank="auto"),
-    Parameter("vary_too", "and against", "A second parameter, for a phase diagram.", None, blank="none"),
-    Parameter("values_too", "values", "A list such as 10,20,50, or low:high:count.", None, blank="auto"),
-    Parameter(
-        "plots", "plots", "Which of the tab's plots to show, by their numbers: 2, or 1,3.", None, blank="all"
-    ),
-    Parameter("selected", "selected", "The result that the inspector explains.", None, blank="none"),
+from ricci_gui.engine.support.parameters import (
+    Data,
+    Named,
+    Number,
+    Parameter,
+    Scope,
+    Values,
+    named,
+    pick,
+    read_changes,
+    read_values,
 )
-# These mean the same for every model, so they outlive a change of model.
-_LASTING = ("epsilon", "risk", "seed", "replicas", "selected", "show", "also")
+from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs.declaration import TAB_KEY, Subject, Tab
 
-
-def _frozen(parameters: Sequence[Parameter], present: Values, changes: Values) -> Values:
-    changed = read_values(parameters, changes)
-    names = {pick(name, changed, "parameter") for name in changes}
-    return MappingProxyType(
-        {name: value if name in names else present.get(name, value) for name, value in changed.items()}
-    )
+PLOTS = Named(
+    "plots",
+    "plots",
+    "Which of the tab's plots to show, by their numbers: 2, or 1,3.",
+    None,
+    blank="all",
+    scope=Scope.OPTIONS,
+    is_viewpoint=True,
+)
+SELECTED = Parameter(
+    "selected",
+    "selected",
+    "The result that the inspector explains.",
+    None,
+    blank="none",
+    scope=Scope.OPTIONS,
+    is_viewpoint=True,
+    is_lasting=True,
+)
+OPTIONS = (*(option for tab in TABS.values() for option in tab.options), PLOTS, SELECTED)
+SHARED = (*Settings.parameters(), *OPTIONS)  # what every model has
+FIRST_TAB = next(iter(TABS.values()))
+_VIEWS = {tab.view.name for tab in TABS.values() if tab.view}
 
 
 @dataclass(frozen=True)
@@ -66,100 +64,84 @@ class Pin:
 class Slide:
     title: str
     caption: str
-    sliders: tuple[str, ...]  # the parameters and settings that stay live on stage
+    sliders: tuple[Parameter, ...]  # those that stay live on stage
     state: Document
 
 
 @dataclass(frozen=True)
-class Document:
-    model_name: str
-    parameters: Values
-    settings: Values = field(default_factory=lambda: _frozen(SETTINGS, {}, {}))
-    options: Values = field(default_factory=lambda: _frozen(OPTIONS, {}, {}))
-    tab: str = "overview"
+class Document(Subject):
+    settings: Settings = field(default_factory=Settings)
+    options: Values = field(default_factory=lambda: MappingProxyType(read_values(OPTIONS, {})))
+    tab: Tab = FIRST_TAB
     shown: Mapping[str, bool] = field(default_factory=dict)  # legend entries that the user toggled
-    logs: Mapping[str, bool] = field(default_factory=dict)  # by "panel:x" or "panel:y"
+    logs: Mapping[str, bool] = field(default_factory=dict)  # by `Panel.key`
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # likewise
     pins: tuple[Pin, ...] = ()
     slides: tuple[Slide, ...] = ()
 
     @staticmethod
-    def of(model: str, /, **parameters: Any) -> Document:
-        found = models.find_model(model)
-        return Document(found.name, _frozen(found.parameters, {}, parameters))
-
-    @property
-    def model(self) -> Model:
-        return models.MODELS[self.model_name]
+    def of(model: Model | str, /, **parameters: Any) -> Document:
+        """A name is looked up in the gallery."""
+        found = find_model(model) if isinstance(model, str) else model
+        return Document(found, MappingProxyType(read_values(found.parameters, parameters)))
 
     def chain(self) -> Chain:
-        return models.build(self.model_name, self.parameters)
+        return self.model.chain(self.parameters)
 
     def analysis(self) -> Analysis:
         return Analysis(self.chain(), self.settings)
 
-    def with_model(self, model: str, /, **parameters: Any) -> Document:
-        lasting = {
-            name: value for name, value in {**self.settings, **self.options}.items() if name in _LASTING
-        }
+    def with_model(self, model: Model | str, /, **parameters: Any) -> Document:
+        lasting = {parameter.full_name: self.value(parameter) for parameter in SHARED if parameter.is_lasting}
         fresh = Document.of(model, **parameters).assign(lasting)
         return replace(fresh, tab=self.tab, shown=self.shown, pins=self.pins, slides=self.slides)
 
     def with_parameters(self, changes: Values) -> Document:
-        parameters = _frozen(self.model.parameters, self.parameters, changes)
-        if parameters == self.parameters:
+        given = read_changes(self.model.parameters, changes)
+        changed = {name: value for name, value in given.items() if value != self.parameters[name]}
+        if not changed:
             return self
-        resized = any(
-            isinstance(value, int | Data)
-            for name, value in parameters.items()
-            if value != self.parameters[name]
-        )
-        stale = {"patient": False} | ({"pair": None} if resized else {})
-        return replace(self, parameters=parameters).with_settings(stale)
+        settings = replace(self.settings, patient=False)
+        if any(isinstance(value, int | Data) for value in changed.values()):  # the states may be others now
+            settings = replace(settings, pair=None)
+        return replace(self, parameters=MappingProxyType({**self.parameters, **changed}), settings=settings)
 
     def with_settings(self, changes: Values) -> Document:
-        return replace(self, settings=_frozen(SETTINGS, self.settings, changes))
+        return replace(self, settings=self.settings.changed(changes))
 
     def with_options(self, changes: Values) -> Document:
-        stale = {"plots": None} if any(name.endswith("_view") for name in changes) else {}
-        return replace(self, options=_frozen(OPTIONS, self.options, {**stale, **changes}))
+        given = read_changes(OPTIONS, changes)
+        stale = {} if _VIEWS.isdisjoint(given) else {PLOTS.name: None}
+        return replace(self, options=MappingProxyType({**self.options, **stale, **given}))
 
-    def with_tab(self, tab: str) -> Document:
-        tab = pick(tab, TABS, "view")
-        return self if tab == self.tab else replace(self, tab=tab).with_options({"plots": None})
+    def with_tab(self, tab: Tab | str) -> Document:
+        found = TABS[pick(tab, TABS, "view")] if isinstance(tab, str) else tab
+        return self if found is self.tab else replace(self, tab=found).with_value(PLOTS, None)
 
     def declaration(self, name: str) -> Parameter:
-        """Of a parameter, a setting or an option; the model's own comes first."""
-        declared = {parameter.name: parameter for parameter in (*OPTIONS, *SETTINGS, *self.model.parameters)}
-        return declared[pick(name, reversed(declared), "parameter")]
-
-    def value(self, parameter: Parameter) -> Any:
-        return (
-            self.settings
-            if parameter in SETTINGS
-            else self.options
-            if parameter in OPTIONS
-            else self.parameters
-        )[parameter.name]
+        """The model's own name wins. A prefix, as in "settings.K", reaches any other."""
+        return named(name, (*self.model.parameters, *SHARED))
 
     def with_value(self, parameter: Parameter, value: Any) -> Document:
-        change = (
-            self.with_settings
-            if parameter in SETTINGS
-            else self.with_options
-            if parameter in OPTIONS
-            else self.with_parameters
-        )
-        return change({parameter.name: value})
+        change = {
+            Scope.MODEL: self.with_parameters,
+            Scope.SETTINGS: self.with_settings,
+            Scope.OPTIONS: self.with_options,
+        }
+        return change[parameter.scope]({parameter.name: value})
 
     def assign(self, changes: Values) -> Document:
         """Apply NAME=VALUE pairs, from a shell or from a remedy."""
-        changes = dict(changes)
-        document = self.with_tab(changes.pop("tab", self.tab))
+        document = self
+        values = {}
+        for name, value in changes.items():
+            if name == TAB_KEY or (name == "tab" and name not in self.parameters):
+                document = document.with_tab(value)
+            else:
+                values[self.declaration(name)] = value
         # In the order of their declarations, since a change may reset some later ones.
-        order = (*self.model.parameters, *SETTINGS, *OPTIONS)
-        for name in sorted(changes, key=lambda name: order.index(self.declaration(name))):
-            document = document.with_value(self.declaration(name), changes[name])
+        for parameter in sorted(values, key=(*self.model.parameters, *SHARED).index):
+            document = document.with_value(parameter, values[parameter])
         return document
 
     def state(self) -> Document:
@@ -167,9 +149,8 @@ class Document:
         return replace(self, slides=())
 
     def pinned(self, name: str) -> Document:
-        return replace(
-            self, pins=(*self.pins, Pin(name, Document(self.model_name, self.parameters, self.settings)))
-        )
+        pin = Pin(name, Document(self.model, self.parameters, self.settings))
+        return replace(self, pins=(*self.pins, pin))
 
     def data(self) -> Iterator[Data]:
         """Every imported file that the document refers to."""
@@ -178,10 +159,8 @@ class Document:
         for part in parts:
             yield from part.state.data()
 
-    def summary(self) -> str:
-        """The model and its parameters, in a few plain words."""
-        is_file = self.model_name == "imported"
-        told = [] if is_file else [self.model.title]
+    def parameters_in_words(self) -> str:
+        told = []
         for parameter in self.model.parameters:
             value = self.parameters[parameter.name]
             if isinstance(value, Data):
@@ -190,11 +169,20 @@ class Document:
                 continue
             elif isinstance(parameter, Number):
                 told.append(f"{parameter.symbol} = {value:.10g}")
-            elif value != parameter.default and parameter.name not in HOW_TO_READ:
+            elif value != parameter.default and parameter.in_summary:
                 told.append(parameter.symbol if value is True else f"{parameter.symbol} = {value}")
         return ", ".join(told)
+
+    def summary(self) -> str:
+        """The model and its parameters, in a few plain words."""
+        title = "" if self.model.is_from_file else self.model.title
+        return ", ".join(filter(None, (title, self.parameters_in_words())))
 
 
 def first_document() -> Document:
     """The paper's Figure 1."""
-    return replace(Document.of("forbidden_cube"), tab="curvature")
+    return Document.of("forbidden_cube").with_tab("curvature")
+
+
+def from_file(data: Data) -> Document:
+    return Document.of(imported.MODEL, file=data)

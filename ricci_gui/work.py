@@ -8,16 +8,19 @@ model, file, figure, slide or preset discards nothing, so the work that it displ
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ricci_gui.document import Document
+from ricci_gui.document import FIRST_TAB, SHARED, Document
+from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import Data
 
-# They choose what to look at, as the tab does. The other options set up a sweep.
-_VIEWPOINT = {"curvature_view": "auto", "geometry_view": "auto", "plots": None, "selected": None}
+_VIEWPOINTS = [parameter for parameter in SHARED if parameter.is_viewpoint]
 
 
 def contents(document: Document) -> Document:
     """Without the choices whose change leaves a document unmodified."""
-    return document.with_tab("overview").with_options(_VIEWPOINT).with_settings({"patient": False})
+    for parameter in _VIEWPOINTS:
+        if document.value(parameter) != parameter.default:
+            document = document.with_value(parameter, parameter.default)
+    return document.with_tab(FIRST_TAB)
 
 
 def typed(document: Document) -> Document:
@@ -26,18 +29,18 @@ def typed(document: Document) -> Document:
 
 
 def holds_work(document: Document) -> bool:
-    return contents(document) != Document.of(document.model_name)
+    return contents(document) != Document.of(document.model)
 
 
 def is_other_chain(old: Document, new: Document) -> bool:
     """Whether the model, or one of its files, has given way to another."""
-    if old.model_name != new.model_name:
+    if old.model != new.model:
         return True
     files = {name: value for name, value in old.parameters.items() if isinstance(value, Data)}
     return any(new.parameters[name] != value for name, value in files.items())
 
 
-def _within_reach(document: Document, model: str) -> Iterator[Document]:
+def _within_reach(document: Document, model: Model) -> Iterator[Document]:
     """The document, and what choosing that model afresh, or one of its slides, would make of it."""
     yield document
     yield document.with_model(model)
@@ -47,6 +50,6 @@ def _within_reach(document: Document, model: str) -> Iterator[Document]:
 
 def is_lost(old: Document, new: Document) -> bool:
     """Whether `old` holds work that `new` does not."""
-    if typed(old) == Document.of(old.model_name):
+    if typed(old) == Document.of(old.model):
         return False
-    return typed(old) not in map(typed, _within_reach(new, old.model_name))
+    return typed(old) not in map(typed, _within_reach(new, old.model))

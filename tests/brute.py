@@ -10,6 +10,8 @@ import numpy as np
 import ot
 from scipy.sparse.csgraph import shortest_path
 
+from ricci_gui.engine.chains.asking import listing_of
+
 
 def reference(name):
     return json.loads((Path(__file__).parent / "reference" / f"{name}.json").read_text())
@@ -40,7 +42,7 @@ def exact_contraction(counts, d, k):
 
 
 def dense(chain):
-    listing = chain.listing()
+    listing = listing_of(chain)
     return listing.matrix.toarray(), listing.metric.table()
 
 

@@ -1,13 +1,15 @@
 """Works the real window as a user does. The tests, the benchmark and the screenshots share it."""
 
+import functools
 import time
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QStyle, QStyleOptionSlider
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QStyle, QStyleOptionSlider
 
-from ricci_gui.document import TABS
+from ricci_gui import app
+from ricci_gui.plots.tabs import TABS
 from ricci_gui.storage import shelf
 from ricci_gui.views.shell.window import Window
 
@@ -29,10 +31,34 @@ def pause(seconds):
     wait_until(lambda: time.monotonic() > end)
 
 
+@functools.cache
+def _start_the_program():
+    app.take_over_the_process(QApplication.instance())
+
+
+def _actions(menu):
+    submenus = menu.findChildren(QMenu)
+    return [action for submenu in submenus for action in submenu.actions()]
+
+
+def _title(action):
+    return action.text().replace("&", "").rstrip("…")
+
+
 class Driver:
     def __init__(self, home):
-        QApplication.setStyle("Fusion")
+        _start_the_program()
         self.window = Window(home)
+        self.figure = self.window.centre.pages.figure
+        self.table = self.window.centre.pages.table
+        self.side = self.window.docks.side
+        self.slides = self.window.docks.slides
+        self.editor = self.window.docks.editor
+        self.inspector = self.window.docks.inspector
+        self.message = self.window.messages.banner
+        self.error = self.window.messages.error
+        self.views = self.window.centre.views
+        self.tabs = self.window.centre.tabs
         self.window.show()
         self.window.activateWindow()
 
@@ -40,30 +66,34 @@ class Driver:
     def document(self):
         return self.window.session.document
 
+    @property
+    def stage(self):
+        return self.window.presenting.stage
+
     def settle(self):
         window = self.window
-        wait_until(lambda: window.is_idle and not (window.stage and window.stage.live.is_busy))
+        wait_until(lambda: window.is_idle and not (self.stage and self.stage.live.is_busy))
         QApplication.processEvents()
         return self
 
     def command(self, title):
-        self.window.commands[title].trigger()
+        next(action for action in _actions(self.window.menuBar()) if _title(action) == title).trigger()
         return self
 
     def choose_model(self, search):
-        QTest.mouseClick(self.window.side.model_button, LEFT)
-        QTest.keyClicks(self.window.side.gallery.search, search)
-        QTest.keyClick(self.window.side.gallery.search, Qt.Key.Key_Return)
+        QTest.mouseClick(self.side.model_button, LEFT)
+        QTest.keyClicks(self.side.gallery.search, search)
+        QTest.keyClick(self.side.gallery.search, Qt.Key.Key_Return)
         return self
 
     def tab(self, name):
-        tabs = self.window.tabs
-        QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(TABS.index(name)).center())
+        tabs = self.tabs
+        QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(list(TABS).index(name)).center())
         return self
 
     def control(self, name):
-        side = self.window.side
-        return (self.window.views.controls | side.settings.controls | side.parameters.controls)[name]
+        side = self.side
+        return (self.views.controls | side.settings.controls | side.parameters.controls)[name]
 
     def type(self, name, text):
         box = self.control(name).box
@@ -106,15 +136,28 @@ class Driver:
 
     def place(self, x, y, panel=0):
         """Where a point of a plot with linear axes is on the canvas."""
-        figure = self.window.figure
+        figure = self.figure
         return figure.canvas.mapFromScene(figure.views[panel].view.mapViewToScene(QPointF(x, y)))
 
     def click_plot(self, x, y, panel=0):
-        QTest.mouseClick(self.window.figure.canvas.viewport(), LEFT, pos=self.place(x, y, panel))
+        QTest.mouseClick(self.figure.canvas.viewport(), LEFT, pos=self.place(x, y, panel))
+        return self
+
+    def toggle(self, key):
+        """Click an entry of the legend."""
+        QTest.mouseClick(next(entry for entry in self.figure.legend.entries if entry.item.key == key), LEFT)
+        return self
+
+    def legend(self):
+        return [entry.accessibleName() for entry in self.figure.legend.entries]
+
+    def push(self, text):
+        """A button under the plots."""
+        next(tool for tool in self.window.centre.findChildren(QPushButton) if tool.text() == text).click()
         return self
 
     def drawn(self, key, panel=0):
-        return next(item for item in self.window.figure.views[panel].panel.items if item.key == key)
+        return next(item for item in self.figure.views[panel].panel.items if item.key == key)
 
 
 def recoverable(home):

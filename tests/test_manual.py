@@ -10,10 +10,12 @@ import pytest
 import ricci_gui as ricci
 from ricci_gui.cli import main
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.bounds import GENERAL
-from ricci_gui.engine.importing.choices import CHOICES
+from ricci_gui.engine.bounds import GENERAL, results_for
+from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.models import MODELS
-from ricci_gui.engine.studies.table import ONCE, rows_of
+from ricci_gui.engine.models.curie_weiss import CurieWeiss
+from ricci_gui.engine.models.ising_1d import Ising
+from ricci_gui.engine.studies.table import ONCE, rows_for
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -46,16 +48,21 @@ def test_the_new_model_and_the_new_bound():
     for block in blocks("python"):
         exec(block, names)
     chain = names["MODEL"].make(**names["MODEL"].values({}))
-    (row,) = rows_of(Analysis(chain), names["popoviciu"], ONCE)
+    (row,) = rows_for(Analysis(chain), names["popoviciu"], ONCE)
     assert chain.size == 6 and row.truth.known <= row.bound
 
 
 def test_every_model_result_and_choice_is_listed():
-    results = {*GENERAL, *(result for name in MODELS for result in ricci.model(name).results)}
+    results = {
+        *GENERAL,
+        *CurieWeiss.results,
+        *Ising.results,
+        *(result for name in MODELS for result in results_for(ricci.model(name))),
+    }
     for page, names in (
         ("models", set(MODELS) - {"imported"}),
         ("bounds", {result.number for result in results}),
-        ("files", {choice.name for choice in CHOICES}),
+        ("files", {choice.name for choice in ImportChoices.parameters()}),
     ):
         assert not [name for name in names if f"`{name}`" not in PAGES[ROOT / "docs" / f"{page}.md"]]
 

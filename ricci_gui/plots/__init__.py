@@ -1,1 +1,1 @@
-"""Results to plain plot descriptions, and descriptions to files. No Qt."""
+"""Plots as plain data, and the tabs that make them from the engine's results."""

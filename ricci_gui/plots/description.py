@@ -1,7 +1,7 @@
 """What a plot is, as plain data. The screen, the figure, the script and the CSV all read this."""
 
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,9 +9,12 @@ import numpy as np
 from ricci_gui.engine.studies.table import Row
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Remedy
+from ricci_gui.plots.layout import Layout
 
 Dash = Literal["solid", "dashed", "dotted", "dashdot", "none"]
-Changes = Mapping[str, Any]
+Side = Literal["x", "y"]
+SIDES: tuple[Side, Side] = ("x", "y")
+Changes = Mapping[str, Any]  # new values, by the parameters' names
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Scale:
 class Item:
     key: str  # items with one key share a legend entry, and are hidden together
     label: str = ""  # no legend entry if empty
+    short_label: str = ""  # in its place while the item is hidden
     colour: str = "text"  # a name from the palette
     shown: bool = True
     sets_range: bool = True
@@ -66,6 +70,7 @@ class Line(Item):
     width: float = 2.0
     marked: bool = False
     is_truth: bool = False  # what a pin leaves behind
+    is_plain_truth: bool = False  # exact, and of what its panel is about, so its ghost needs no words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +82,7 @@ class Band(Item):
 
 @dataclass(frozen=True, kw_only=True)
 class Rule(Item):
-    axis: Literal["x", "y"]
+    axis: Side
     at: float
     dash: Dash = "solid"
 
@@ -118,7 +123,7 @@ class Note:
 
 @dataclass(frozen=True)
 class Panel:
-    name: str
+    name: str  # under which the document keeps its axes; `compose` makes these distinct
     title: str
     x: Axis = Axis()
     y: Axis = Axis()
@@ -126,6 +131,18 @@ class Panel:
     message: str = ""  # shown in place of an empty plot
     is_picture: bool = False  # no axes, and equal scales
     notes: tuple[Note, ...] = ()
+    kind: str = ""  # a pin's ghost goes to the panels of its kind; by default that is the name
+
+    def __post_init__(self) -> None:
+        if not self.kind:
+            object.__setattr__(self, "kind", self.name)
+
+    def axis(self, side: Side) -> Axis:
+        return self.x if side == "x" else self.y
+
+    def key(self, side: Side) -> str:
+        """Of an axis, in a document's ranges and logs."""
+        return f"{self.name}:{side}"
 
     @property
     def is_map(self) -> bool:
@@ -150,12 +167,15 @@ class Figure:
     remarks: tuple[Note, ...] = ()
     titles: tuple[str, ...] = ()  # of all the tab's plots, also those left out
     last_k: int | None = None  # if it is not the usual one
+    arrangement: Layout | None = None  # if it is not the usual grid
 
-    def cells(self) -> list[tuple[int, int, int]]:
-        """Each panel's row, column and height in rows. Of three, the first takes a whole column."""
-        if len(self.panels) == 3:
-            return [(0, 0, 2), (0, 1, 1), (1, 1, 1)]
-        return [(index // 2, index % 2, 1) for index in range(len(self.panels))]
+    @property
+    def layout(self) -> Layout:
+        return self.arrangement or Layout.for_count(len(self.panels))
+
+    def only(self, panels: Sequence[Panel]) -> "Figure":
+        """With some of its panels, which are arranged afresh."""
+        return replace(self, panels=tuple(panels), arrangement=None)
 
     def legend(self) -> list[Item]:
         entries: dict[str, Item] = {}

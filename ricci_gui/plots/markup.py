@@ -1,32 +1,24 @@
 """Labels are plain Unicode with _ and ^ for scripts, as in κ_Σ^c. This sets them in each medium.
 
-Text inside `literal` or “quotes” is the user's, and is never read as markup.
+Mathematics is a symbol that stands alone, with its scripts. A script is one character, or is in braces.
+So x_1 and t_{mix} are mathematics, and rate_in and k_max are words. Text inside `literal` or “quotes”
+is the user's, and is never read as markup.
 """
 
+import functools
 import html
 import re
 from collections.abc import Callable, Iterator
 
 _OPEN, _CLOSE = "\u2068", "\u2069"
-_GREEK = {
-    "α": "alpha",
-    "β": "beta",
-    "γ": "gamma",
-    "δ": "delta",
-    "ε": "epsilon",
-    "κ": "kappa",
-    "λ": "lambda",
-    "π": "pi",
-    "ρ": "rho",
-    "σ": "sigma",
-    "Σ": "Sigma",
-    "∞": "infty",
-}
-_SCRIPT = r"[_^](?:\{[^{}]*\}|[^\W_]|∞)"
-_LETTER = r"(?<!^\()(?<![A-Za-z'’.])[B-HJ-Zb-z](?![A-Za-z0-9])(?<!\de)"
-_TOKEN = re.compile(
-    rf"({_OPEN}[^{_CLOSE}]*{_CLOSE}|“[^”]*”)|(σ̂|[α-ωΣ]|{_LETTER}|[A-Za-z0-9)|](?={_SCRIPT}))((?:{_SCRIPT}){{0,2}})"
-)
+_USERS_TEXT = f"{_OPEN}[^{_CLOSE}]*{_CLOSE}|“[^”]*”"
+_SCRIPT = r"[_^](?:\{[^{}]*\}|[A-Za-z0-9](?![A-Za-z])|[α-ωΑ-Ω∞])"
+_GREEK = "σ̂|[α-ωΓΔΘΛΞΠΣΦΨΩ]"
+_NOT_IN_A_WORD = r"(?<![A-Za-z_])"
+_SCRIPTED = rf"(?:{_NOT_IN_A_WORD}[A-Za-z]|[0-9)|])(?={_SCRIPT})"
+# Not "a", "A" or "I", which are words; nor a panel's "(b)", the "s" of "’s", or the "e" of "1e9".
+_LETTER = rf"(?<!^\()(?<!['’.]){_NOT_IN_A_WORD}[B-HJ-Zb-z](?![A-Za-z0-9_])(?<!\de)"
+_TOKEN = re.compile(rf"({_USERS_TEXT})|({_GREEK}|{_SCRIPTED}|{_LETTER})((?:{_SCRIPT}){{0,2}})")
 _SMALL = {"_": ("0123456789aijkmpsx", "₀₁₂₃₄₅₆₇₈₉ₐᵢⱼₖₘₚₛₓ"), "^": ("0123456789−ckp/", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᶜᵏᵖᐟ")}
 _CONTROL = re.compile(f"[\x00-\x1f\x7f{_OPEN}{_CLOSE}\ud800-\udfff\ufffe\uffff]")
 
@@ -61,13 +53,9 @@ def unicode_scripts(text: str) -> str:
 
     def script(mark: str, text: str) -> str:
         letters, small = _SMALL[mark]
-        return (
-            text.translate(str.maketrans(letters, small))
-            if set(text) <= set(letters)
-            else text
-            if mark == "_"
-            else f"^({text})"
-        )
+        if set(text) <= set(letters):
+            return text.translate(str.maketrans(letters, small))
+        return text if mark == "_" else f"^({text})"
 
     return "".join(
         piece + "".join(script(*found) for found in scripts or ()) for piece, scripts in _pieces(text)
@@ -97,20 +85,32 @@ def to_unbroken_html(text: str) -> str:
     return to_html(text).replace(" ", "&nbsp;")
 
 
-def _with_math(text: str, escape: Callable[[str], str]) -> str:
-    def symbols(part: str) -> str:
-        if (len(part) > 2 and part.isalpha()) or part == "ps":
-            return rf"\mathrm{{{part}}}"
-        return "".join(f"\\{_GREEK[c]} " if c in _GREEK else c for c in part.replace("−", "-")).replace(
-            "\\sigma ̂", r"\hat{\sigma}"
-        )
+@functools.cache
+def _command(character: str) -> str:
+    """One character as TeX writes it in a formula."""
+    from pylatexenc.latexencode import unicode_to_latex
 
+    if character.isascii():
+        return character
+    coded = str(unicode_to_latex(character, replacement_latex_protection="none"))
+    command = re.fullmatch(r"\\ensuremath\{(.*)\}", coded)
+    return f"{command[1]} " if command else rf"\text{{{coded}}}"
+
+
+def _symbols(part: str) -> str:
+    if (len(part) > 2 and part.isascii() and part.isalpha()) or part == "ps":
+        return rf"\mathrm{{{part}}}"
+    return "".join(map(_command, part.replace("−", "-").replace("σ̂", r"\hat{\sigma}")))
+
+
+def _with_math(text: str, escape: Callable[[str], str]) -> str:
     parts = []
     for piece, scripts in _pieces(text):
         if scripts is None:
-            parts += [escape(piece)] * bool(piece)
+            if piece:
+                parts.append(escape(piece))
             continue
-        formula = symbols(piece) + "".join(f"{mark}{{{symbols(script)}}}" for mark, script in scripts)
+        formula = _symbols(piece) + "".join(f"{mark}{{{_symbols(script)}}}" for mark, script in scripts)
         if parts and parts[-1].startswith("$"):  # $$ would open a display
             formula = parts.pop()[1:-1] + formula
         parts.append(f"${formula}$")

@@ -1,6 +1,5 @@
 """Lines for truths and for results, with the reasons for those that cannot be drawn."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -8,20 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import QUANTITIES, value_of
 from ricci_gui.engine.bounds import results_for
-from ricci_gui.engine.bounds.declaration import PROBABILITIES, Bound, Result
+from ricci_gui.engine.bounds.declaration import PROBABILITIES, STATUS_MARK, Bound, Result
+from ricci_gui.engine.chains.chain import Time
 from ricci_gui.engine.studies.table import best_bound
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.errors import Pending, Unavailable, attempt
 from ricci_gui.engine.support.values import Value
 from ricci_gui.plots.description import Axis, Dash, Item, Line, Note, Panel, Rule
 from ricci_gui.plots.palette import result_colour
 
 _DASHES: tuple[Dash, ...] = ("dashed", "dashdot", "dotted")
-_STATUS = {"corrected": ", corrected", "derived": ", derived here"}
 ZERO = Rule(key="zero", axis="y", at=0.0, colour="faint")
+
+
+FLOOR = replace(ZERO, key="floor")
 
 
 def sentence(text: str) -> str:
@@ -29,8 +31,11 @@ def sentence(text: str) -> str:
     return (text[0].upper() if text[:2].isascii() and text[:2].isalpha() else text[0]) + text[1:]
 
 
-def truth(x: Array, y: Array, label: str = "exact", **more: Any) -> Line:
-    return replace(Line(key=label, label=label, x=x, y=y, width=2.6, is_truth=True), **more)
+def truth(x: Array, y: Array, label: str | None = None, **more: Any) -> Line:
+    """With no label it is exact."""
+    text = label or "exact"
+    line = Line(key=text, label=text, x=x, y=y, width=2.6, is_truth=True, is_plain_truth=label is None)
+    return replace(line, **more)
 
 
 def cursor(k: int) -> Rule:
@@ -38,24 +43,24 @@ def cursor(k: int) -> Rule:
 
 
 def steps_axis(a: Analysis, last: float, symbol: str = "k") -> Axis:
-    return Axis(f"{a.chain.step_name}s {symbol}", limits=(0, last), whole=True)
+    return Axis(f"{a.chain.time.value}s {symbol}", limits=(0, last), whole=True)
 
 
 def bound_line(a: Analysis, result: Result, x: Array, y: Array) -> Line:
     forms = [other for other in results_for(a.chain, result.quantity) if other.number == result.number]
-    kind = f"bound{_STATUS.get(result.status, '')}"
+    kind = f"bound, {STATUS_MARK[result.status]}" if result.status in STATUS_MARK else "bound"
+    shares_brackets = result.aside and not result.form
     is_scattered = bool(np.isnan(y).any())
     return Line(
         key=f"{result.number}|{result.form}",
-        label=re.sub(
-            r"(\([A-Z][^()]*)\) \(", r"\1; ", f"{result.label} ({kind})"
-        ),  # one pair of brackets is enough
+        label=f"{result.name} ({result.aside}; {kind})" if shares_brackets else f"{result.label} ({kind})",
+        short_label=result.label,
         x=x,
         y=y,
         colour=result_colour(result.number),
         dash="none" if is_scattered else _DASHES[forms.index(result) % 3],
         marked=is_scattered,
-        shown=result.telling,
+        shown=result.is_main,
         sets_range=False,
         result=result.key,
     )
@@ -95,7 +100,7 @@ def evaluated(a: Analysis, results: Iterable[Result], x: Array, reasons: Reasons
     for result in results:
         bound = reasons.attempt(result.title, result.evaluate, a, x)
         if bound and result.quantity in PROBABILITIES and bound.value.min() >= 1:
-            is_sweep = a.chain.step_name == "sweep" and "sigma_inf" in result.constants
+            is_sweep = a.chain.time is Time.SWEEP and "sigma_inf" in result.constants
             why = "σ_∞ = N/2 for a sweep" if is_sweep else "its constants are too large for this range of t"
             reasons.add(result.label, Unavailable(f"trivial here, since {why}"))
         if bound and not np.isnan(bound.value).all():
@@ -120,14 +125,13 @@ def headline(a: Analysis, name: str, or_bound: bool = False) -> tuple[str, str]:
     if or_bound and not (isinstance(value, Value) and value.kind in ("exact", "below", "bracket")):
         bound = attempt(lambda: best_bound(a, name))
         if isinstance(bound, Value):
-            both = isinstance(value, Value) and value.kind == "lower bound" and bound.kind == "upper bound"
-            value = (
-                replace(bound, low=value.low, kind="bracket") if both and isinstance(value, Value) else bound
-            )
+            if isinstance(value, Value) and (value.kind, bound.kind) == ("lower bound", "upper bound"):
+                bound = replace(bound, low=value.low, kind="bracket")
+            value = bound
     title = QUANTITIES[name].title_for(a.chain)
     if isinstance(value, Value):
         return title, str(value)
-    if value.cause.endswith("being computed"):
+    if isinstance(value, Pending):
         return title, "…"
     return title, "none" if a.chain.obstacle() else "not known"
 

@@ -6,7 +6,6 @@ import html
 import io
 import re
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -43,8 +42,7 @@ def matplotlib_style(font_size: float = 10) -> Iterator[None]:
     import matplotlib
     import matplotlib.style
 
-    with _lock, matplotlib.style.context(["default", house_style(font_size)]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|constrained_layout")
+    with _lock, matplotlib.style.context(["default", house_style(font_size)]):
         yield
 
 

@@ -11,8 +11,9 @@ from typing import Any
 import msgspec
 
 from ricci_gui.document import Document, Pin, Slide
+from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.support.errors import InputError, quoted
-from ricci_gui.engine.support.parameters import Data, File, Values
+from ricci_gui.engine.support.parameters import Data, File, Values, name_for
 from ricci_gui.storage import schema
 from ricci_gui.storage.disk import write_atomically
 from ricci_gui.storage.migrations import migrate
@@ -34,15 +35,19 @@ def _chosen(values: Values) -> dict[str, Any]:
 
 
 def _state(document: Document) -> schema.State:
+    if MODELS.get(document.model.name) != document.model:
+        raise InputError(
+            f"The model {quoted(document.model.title)} is not in the gallery, so it cannot be saved"
+        )
     return schema.State(
-        model=document.model_name,
+        model=document.model.name,
         parameters={
             name: schema.Reference(value.name, value.digest) if isinstance(value, Data) else value
             for name, value in document.parameters.items()
         },
-        settings=_chosen(document.settings),
+        settings=_chosen(document.settings.by_name()),
         options=_chosen(document.options),
-        tab=document.tab,
+        tab=document.tab.name,
         shown=dict(document.shown),
         logs=dict(document.logs),
         ranges={key: (float(low), float(high)) for key, (low, high) in document.ranges.items()},
@@ -52,7 +57,12 @@ def _state(document: Document) -> schema.State:
 
 def encode(document: Document, with_data: bool = True) -> bytes:
     slides = [
-        schema.Slide(slide.title, slide.caption, list(slide.sliders), _state(slide.state))
+        schema.Slide(
+            slide.title,
+            slide.caption,
+            [name_for(p, slide.state.model.parameters) for p in slide.sliders],
+            _state(slide.state),
+        )
         for slide in document.slides
     ]
     files = dict.fromkeys(document.data()) if with_data else {}
@@ -98,7 +108,7 @@ class _Reader:
 
     def slide(self, saved: schema.Slide) -> Slide:
         state = self.state(saved.state)
-        sliders = tuple(state.declaration(name).name for name in saved.sliders)
+        sliders = tuple(map(state.declaration, saved.sliders))
         return Slide(saved.title, saved.caption, sliders, state)
 
 

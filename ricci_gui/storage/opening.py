@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ricci_gui.document import Document
+from ricci_gui.document import Document, from_file
 from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import InputError
@@ -76,7 +76,7 @@ def open_data(data: Data, folder: Path | None = None, offered: Iterable[Data] = 
             return document_in(data.content, find)
     except InputError as error:
         raise error.about(data.name) from error
-    return Document.of("imported", file=data)
+    return from_file(data)
 
 
 def open_file(path: str | Path) -> Document:

@@ -73,7 +73,7 @@ def test_the_radius_of_a_non_normal_dobrushin_matrix():
 
 def test_a_defective_matrix_gets_a_bound_on_its_gap_and_not_noise():
     chain = ricci.from_matrix(winning_streak(50))
-    assert chain.absolute_gap().kind == "lower bound" and not brute.violations(ricci.report(chain))
+    assert chain.kernel.absolute_gap().kind == "lower bound" and not brute.violations(ricci.report(chain))
 
 
 def test_a_large_stationary_law_keeps_its_small_entries(monkeypatch):

@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import floyd_warshall
 import ricci_gui as ricci
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import value_of
+from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.values import Value
 
@@ -21,7 +22,7 @@ DOUBLES_ALONE = 0.0  # an effort that affords no exact arithmetic
 
 
 def quantity(chain, name, **settings):
-    return value_of(Analysis(chain, settings), name)
+    return value_of(Analysis(chain, Settings().changed(settings)), name)
 
 
 def close(expected, rel=1e-9):
@@ -293,7 +294,7 @@ def birth_death(size, up, down):
 @pytest.mark.parametrize("size", [1000, 1700, 6500, 40_000])
 def test_the_gaps_of_a_long_lazy_path(size):
     chain, gap = ricci.from_graph(nx.path_graph(size)), math.sin(math.pi / (2 * size - 2)) ** 2
-    assert [chain.spectral_gap().known, chain.absolute_gap().known] == close([gap, gap])
+    assert [chain.kernel.spectral_gap().known, chain.kernel.absolute_gap().known] == close([gap, gap])
 
 
 def test_the_slowest_eigenfunction_of_a_long_path():
@@ -303,11 +304,11 @@ def test_the_slowest_eigenfunction_of_a_long_path():
 
 def test_gaps_among_crowded_eigenvalues():
     drift = 0.5 - 2 * math.sqrt(0.1 * 0.4) * math.cos(math.pi / 3000)
-    assert birth_death(3000, 0.1, 0.4).spectral_gap().known == close(drift)
+    assert birth_death(3000, 0.1, 0.4).kernel.spectral_gap().known == close(drift)
     odd_cycle = ricci.from_graph(nx.cycle_graph(2001), idleness=0)
-    assert odd_cycle.spectral_gap().known == close(2 * math.sin(math.pi / 2001) ** 2)
-    assert odd_cycle.absolute_gap().known == close(2 * math.sin(math.pi / 4002) ** 2)
-    assert two_states(1e-30).spectral_gap().known == close(2e-30)
+    assert odd_cycle.kernel.spectral_gap().known == close(2 * math.sin(math.pi / 2001) ** 2)
+    assert odd_cycle.kernel.absolute_gap().known == close(2 * math.sin(math.pi / 4002) ** 2)
+    assert two_states(1e-30).kernel.spectral_gap().known == close(2e-30)
 
 
 @pytest.mark.parametrize(
@@ -328,8 +329,8 @@ def test_a_tiny_gap_where_symmetry_makes_a_pivot_vanish(graph):
     slow, frozen = (
         ricci.from_matrix(speed * P + (1 - speed) * sparse.eye_array(len(graph))) for speed in (1e-8, 1e-40)
     )
-    assert slow.spectral_gap().known == close(1e-8 * gap)
-    found = frozen.spectral_gap()
+    assert slow.kernel.spectral_gap().known == close(1e-8 * gap)
+    found = frozen.kernel.spectral_gap()
     assert found.low < 1e-40 * gap < found.high < 1.00001 * found.low
 
 
@@ -357,7 +358,7 @@ def test_gaps_on_the_support_say_so():
 def test_the_rate_of_decay_equals_the_second_eigenvalue(seed):
     P, d, _ = brute.random_chain(5 * seed + 2 * (seed % 4 > 0))
     second = np.sort(np.abs(np.linalg.eigvals(P)))[-2]
-    found = ricci.from_matrix(P, d).decay_rate()
+    found = ricci.from_matrix(P, d).kernel.decay_rate()
     assert found.low - 1e-9 <= 1 - second <= found.high + 1e-9 and found.kind == "exact"
 
 
@@ -365,9 +366,9 @@ def test_the_rate_of_decay_of_a_drifting_ruin_and_of_a_rare_escape():
     P = birth_death(1000, 0.1, 0.4).matrix.toarray()
     P[0] = np.eye(1000)[0]
     P[-1, -1], P[-1, 0] = 0.5, 0.1
-    assert ricci.from_matrix(P).decay_rate().known == close(0.5 - 0.4 * math.cos(math.pi / 1000))
+    assert ricci.from_matrix(P).kernel.decay_rate().known == close(0.5 - 0.4 * math.cos(math.pi / 1000))
     rare = ricci.from_matrix([[0.5, 0.5, 0], [0.5, 0.5, 1e-25], [0, 0, 1]])
-    assert rare.decay_rate().known == close(5e-26)
+    assert rare.kernel.decay_rate().known == close(5e-26)
 
 
 def test_the_gap_of_a_sweep_that_rounding_moves_is_only_bounded():
@@ -429,7 +430,7 @@ def test_the_variance_of_an_average_beside_huge_values_or_after_cancelling():
 def test_a_tiny_gap_beside_a_nearly_equal_rate():
     rate, other = 1e-12, 1.000001e-12
     weights = [[1, rate, rate], [rate, 1, other], [rate, other, 1]]
-    gap = ricci.from_matrix(weights, normalise=True).spectral_gap()
+    gap = ricci.from_matrix(weights, normalise=True).kernel.spectral_gap()
     assert holds(gap.low, gap.high, 3e-12) and gap.high < 1.00001 * gap.low
 
 

@@ -21,12 +21,13 @@ from PIL import Image
 import ricci_gui as ricci
 from ricci_gui import storage
 from ricci_gui.cli import main
-from ricci_gui.document import TABS, Document
+from ricci_gui.document import Document
 from ricci_gui.engine.analysis.formula import Formula
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.models import MODELS
+from ricci_gui.export.style import Style
 from ricci_gui.plots import markup, typeset
-from ricci_gui.plots.export.style import Style
+from ricci_gui.plots.tabs import TABS
 
 AWKWARD = ["<b>x&", "$x$", "=A1", "\\input{a}%_^#"]
 
@@ -126,13 +127,12 @@ def test_the_data_is_what_is_drawn(run, tmp_path):
 
 
 def test_an_export_has_the_ranges_and_the_hidden_entries_of_the_screen(user, tmp_path):
-    legend = user.tab("overview").settle().command("Zoom in").window.figure.legend
-    legend.linkActivated.emit(str([entry.key for entry in legend.entries].index("3.15|")))
-    user.settle().window.files.export(tmp_path / "out.py", Style())
+    user.tab("overview").settle().command("Zoom in").toggle("3.15|")
+    user.settle().window.exporting.export(tmp_path / "out.py", Style())
     user.settle()
     script = (tmp_path / "out.py").read_text()
     assert "Theorem 3.16" in script and "Theorem 3.15" not in script
-    (left, right), (bottom, top) = user.window.figure.views[0].view.viewRange()
+    (left, right), (bottom, top) = user.figure.views[0].view.viewRange()
     drawn = [ast.literal_eval(limits) for limits in re.findall(r"set_[xy]lim\((.*)\)", script)[:2]]
     assert np.ravel(drawn) == pytest.approx([left, right, bottom, top])
 

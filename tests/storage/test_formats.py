@@ -10,7 +10,7 @@ import pytest
 
 import ricci_gui as ricci
 from ricci_gui import storage
-from ricci_gui.plots.compose import compose
+from ricci_gui.scenes.compose import compose
 
 FORMAT_1 = Path(__file__).parent / "documents" / "format-1"
 EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))

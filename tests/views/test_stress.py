@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from ricci_gui import storage
-from ricci_gui.document import TABS, Document
+from ricci_gui.document import Document
 from ricci_gui.engine.models import MODELS
-from ricci_gui.plots.export import files
-from ricci_gui.plots.export.style import Style
+from ricci_gui.export import files
+from ricci_gui.export.style import Style
+from ricci_gui.plots.tabs import TABS
 from ricci_gui.storage import disk
 from ricci_gui.views.widgets.controls import ChoiceControl, FlagControl, NumberControl
 
@@ -40,7 +41,7 @@ def act(user, rng, folder):
     window = user.window
     controls = [
         control
-        for form in (window.side.parameters, window.side.settings, window.views)
+        for form in (user.side.parameters, user.side.settings, user.views)
         for control in form.controls.values()
         if control.widgets[0].isVisible()
     ]
@@ -62,17 +63,17 @@ def act(user, rng, folder):
     elif roll < 0.44 and hasattr(control.box, "selectAll"):
         user.type(control.parameter.name, rng.choice(["", "0", "3", "-1", "1e9", "x^2", "2,5", "2:9:3", "?"]))
     elif roll < 0.53:
-        window.side.gallery.chosen.emit(rng.choice(list(MODELS)))
+        user.side.gallery.chosen.emit(rng.choice(list(MODELS.values())))
     elif roll < 0.70:
-        user.tab(rng.choice(TABS))
+        user.tab(rng.choice(list(TABS)))
     elif roll < 0.87:
         user.command(rng.choice(COMMANDS))
         if len(user.document.pins) > 2:
-            window.side.unpin.click()
-    elif roll < 0.91 and window.figure.legend.entries:
-        window.figure.legend.linkActivated.emit(str(rng.randrange(len(window.figure.legend.entries))))
-    elif roll < 0.95 and window.figure.figure.panels:
-        x, y = (rng.uniform(*limits) for limits in window.figure.views[0].view.viewRange())
+            user.side.unpin.click()
+    elif roll < 0.91 and user.figure.legend.entries:
+        rng.choice(user.figure.legend.entries).click()
+    elif roll < 0.95 and user.figure.figure.panels:
+        x, y = (rng.uniform(*limits) for limits in user.figure.views[0].view.viewRange())
         user.click_plot(x, y)
     elif roll < 0.98:
         user.drop(
@@ -81,7 +82,9 @@ def act(user, rng, folder):
             )
         )
     elif roll < 0.99:
-        window.files.export(folder / f"out.{rng.choice(['png', 'pdf', 'csv', 'tex'])}", Style(with_data=True))
+        window.exporting.export(
+            folder / f"out.{rng.choice(['png', 'pdf', 'csv', 'tex'])}", Style(with_data=True)
+        )
     else:
         window.keeping.save_to(folder / "out.ricci")
 
@@ -92,18 +95,18 @@ def test_a_random_user_meets_no_error_and_no_stale_plot(open_window, tmp_path):
 
     def watched(user):
         window = user.window
-        for source in (window.live, *window.lanes):
+        for source in (window.live, window.lanes):
             source.failed.connect(
                 lambda error: hasattr(error, "details") and faults.append((user.document, error.details))
             )
-        show = window.side.show_scene
+        show = user.side.show_scene
 
         def checked(scene):
             if scene.document.state() != window.session.document.state():
                 faults.append("a late result landed")
             show(scene)
 
-        window.side.show_scene = checked
+        user.side.show_scene = checked
         return user
 
     user = watched(open_window())
@@ -141,17 +144,17 @@ class Typist:
         self.count += 1
         mark, window = f"7{self.count:04d}7", user.window
         place = self.rng.choice(["cell", "pin", "slide", "sweep", "seed", "constant"])
-        if place == "cell" and not user.command("Edit as a table").settle().window.editor.table.rowCount():
-            window.editor.start_afresh()
+        if place == "cell" and not user.command("Edit as a table").settle().editor.table.rowCount():
+            user.editor.start_afresh()
         elif place == "constant":
             user.choose_model("constants")
         before = self.marks_in(user.settle().window.session.work)
         if place == "cell":
-            window.editor.table.item(0, 1).setText(mark + self.rng.choice(["", "", " oops"]))
+            user.editor.table.item(0, 1).setText(mark + self.rng.choice(["", "", " oops"]))
         elif place == "pin":
-            user.command("Pin this result").window.side.pins.item(0).setText(mark)
+            user.command("Pin this result").side.pins.item(0).setText(mark)
         elif place == "slide":
-            user.command("Add a slide").window.slides.title.setText(mark)
+            user.command("Add a slide").slides.title.setText(mark)
         else:
             user.type({"sweep": "values_too", "seed": "seed", "constant": "M"}[place], mark)
         self.owed -= before - self.marks_in(window.session.work)  # typed over
@@ -175,11 +178,11 @@ class Typist:
         elif roll < 0.84:
             window.keeping.save_to(window.session.origin.path or disk.free_name(saved, "new"))
         elif roll < 0.90:
-            window.slides.go.click()
+            user.slides.go.click()
         elif roll < 0.95:
             user.command(self.rng.choice(["New", "Recover unsaved work"]))
-        elif window.message.isVisible():
-            window.message.buttons[0].click()  # Restore, or Save mine
+        elif user.message.isVisible():
+            user.message.buttons[0].click()  # Restore, or Save mine
         user.settle()
 
     def check(self, home):

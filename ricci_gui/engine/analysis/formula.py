@@ -1,7 +1,7 @@
 """A typed formula in one of a model's observables. It is parsed by simpleeval, and never run."""
 
 import ast
-import warnings
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,6 +12,7 @@ from ricci_gui.engine.support.errors import InputError, quoted
 
 _LONGEST = 300
 _LARGEST_VALUE = 1e100
+_PARSER_WOULD_WARN = re.compile(r"\\|\d[.j]?(?:and|else|for|i[fns]|not|or)")
 _CONSTANTS = {"pi": np.pi, "e": np.e}
 
 
@@ -59,9 +60,10 @@ class Formula:
         if len(text) > _LONGEST:
             raise InputError(f"The formula is longer than {_LONGEST} characters")
         self.text = text
+        if _PARSER_WOULD_WARN.search(text):
+            raise self._error("use only numbers, + − * / ^, comparisons and functions")
         try:
-            with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(text.strip().replace("^", "**").replace("−", "-"), mode="eval")
+            tree = ast.parse(text.strip().replace("^", "**").replace("−", "-"), mode="eval")
         except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
             raise self._error("it is not a formula such as abs(x) or 2*x^2") from error
         for node in ast.walk(tree):

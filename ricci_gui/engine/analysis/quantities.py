@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
-from ricci_gui.engine.chains.chain import Chain, Unlisted
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.chains import asking
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import CanLump, HasDobrushin, HasMeanDistances, HasMixingTime
+from ricci_gui.engine.chains.chain import Chain, Structure
 from ricci_gui.engine.markov.averages import Lumping
 from ricci_gui.engine.markov.local import Field
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import ROUNDING, Value
 
 ON_SUPPORT = "on the support of π"
@@ -41,23 +44,29 @@ def _root_of_largest(field: Field) -> Value:
     return _given(math.sqrt(field.largest), field.is_exact)
 
 
+def _structure(a: Analysis) -> Structure:
+    structure = a.chain.structure()
+    if structure is None:
+        raise Unavailable(a.chain.why_unlisted)
+    return structure
+
+
 def _final_contraction(a: Analysis) -> Value:
-    a.chain.classes()
-    if obstacle := a.chain.obstacle():
+    if obstacle := _structure(a).obstacle():
         raise obstacle
     return Value.exact(0)
 
 
 def _reversed_kappa(a: Analysis) -> Value:
-    return a.kappa(1) if a.reversed_curve is a.curve else a.reversed_curve.kappa_value(1)
-
-
-def _least_distance(a: Analysis) -> Value:
-    return (Value.at_least if isinstance(a.chain, Unlisted) else Value.exact)(a.chain.least_distance())
+    return (
+        a.curvature.kappa(1)
+        if a.curvature.reversed_curve is a.curve
+        else a.curvature.reversed_curve.kappa_value(1)
+    )
 
 
 def _pair_sum(a: Analysis) -> Value:
-    return Value.at_most(a.chain.pair_sums(a.curve)[1].max())
+    return Value.at_most(a.curvature.pair_sums()[1].max())
 
 
 def _spread_lipschitz(a: Analysis) -> Value:
@@ -65,7 +74,7 @@ def _spread_lipschitz(a: Analysis) -> Value:
     if spread.values is None:
         return _given(spread.lipschitz, is_exact=False)
     return Value.around(
-        spread.lipschitz, 4 * ROUNDING * spread.largest / a.chain.least_distance()
+        spread.lipschitz, 4 * ROUNDING * spread.largest / a.chain.least_distance().low
     ).magnitude()
 
 
@@ -76,38 +85,42 @@ def _start_distance(a: Analysis) -> Value:
 
 
 def lumping(a: Analysis) -> Lumping:
-    return a.chain.lumping(a.f, a.start)
+    return ask(a.chain, CanLump).lumping(a.f, a.start)
 
 
 QUANTITIES = {
-    "kappa_1": Quantity("κ_1", lambda a: a.kappa(1)),
-    "kappa_k": Quantity("κ_k at the cursor", lambda a: a.kappa(a.settings["k"] or a.cursor)),
-    "first_positive": Quantity("first k with κ_k > 0", lambda a: a.first_positive),
-    "kappa_sum": Quantity("sum κ_Σ^c", lambda a: a.kappa_sum),
+    "kappa_1": Quantity("κ_1", lambda a: a.curvature.kappa(1)),
+    "kappa_k": Quantity("κ_k at the cursor", lambda a: a.curvature.kappa(a.settings.k or a.cursor)),
+    "first_positive": Quantity("first k with κ_k > 0", lambda a: a.curvature.first_positive),
+    "kappa_sum": Quantity("sum κ_Σ^c", lambda a: a.curvature.kappa_sum),
     "square_sum": Quantity("Σ(1 − κ_k)²", lambda a: a.envelope.total(2)),
     "peak": Quantity("M = max(1 − κ_k)", lambda a: a.envelope.peak),
     "pair_sum": Quantity("largest κ_Σ^c(x, y) of a move", _pair_sum),
     "reversed_kappa_1": Quantity("κ_1 of the time reversal", _reversed_kappa),
     "final_contraction": Quantity("limit of 1 − κ_k", _final_contraction),
-    "stationary_laws": Quantity("closed classes", lambda a: Value.exact(a.chain.classes()[0])),
-    "transient_states": Quantity("transient states", lambda a: Value.exact(a.chain.classes()[1])),
-    "period": Quantity("period", lambda a: Value.exact(a.chain.classes()[2])),
-    "spectral_gap": Quantity("spectral gap γ", lambda a: a.chain.spectral_gap(), is_on_support=True),
+    "stationary_laws": Quantity("closed classes", lambda a: Value.exact(_structure(a).closed_classes)),
+    "transient_states": Quantity("transient states", lambda a: Value.exact(_structure(a).transient_states)),
+    "period": Quantity("period", lambda a: Value.exact(_structure(a).period)),
+    "spectral_gap": Quantity("spectral gap γ", lambda a: asking.spectral_gap(a.chain), is_on_support=True),
     "absolute_spectral_gap": Quantity(
-        "absolute gap γ*", lambda a: a.chain.absolute_gap(), is_on_support=True
+        "absolute gap γ*", lambda a: asking.absolute_gap(a.chain), is_on_support=True
     ),
-    "pseudo_spectral_gap": Quantity("pseudo gap γ_{ps}", lambda a: a.chain.pseudo_gap(), is_on_support=True),
-    "decay_rate": Quantity("rate of decay 1 − |λ_2|", lambda a: a.chain.decay_rate()),
-    "mixing_time": Quantity("mixing time", lambda a: a.chain.mixing_time(a.settings["epsilon"])),
+    "pseudo_spectral_gap": Quantity(
+        "pseudo gap γ_{ps}", lambda a: asking.pseudo_gap(a.chain), is_on_support=True
+    ),
+    "decay_rate": Quantity("rate of decay 1 − |λ_2|", lambda a: asking.decay_rate(a.chain)),
+    "mixing_time": Quantity(
+        "mixing time", lambda a: ask(a.chain, HasMixingTime).mixing_time(a.settings.epsilon)
+    ),
     "diameter": Quantity(
         "diameter", lambda a: _given(a.chain.diameter().high, a.chain.diameter().kind == "exact")
     ),
-    "least_distance": Quantity("least distance d_0", _least_distance),
-    "mean_distance": Quantity("mean distance", lambda a: a.chain.mean_distance()),
-    "eccentricity": Quantity("largest eccentricity", lambda a: a.chain.eccentricity()),
+    "least_distance": Quantity("least distance d_0", lambda a: a.chain.least_distance()),
+    "mean_distance": Quantity("mean distance", lambda a: ask(a.chain, HasMeanDistances).mean_distance()),
+    "eccentricity": Quantity("largest eccentricity", lambda a: ask(a.chain, HasMeanDistances).eccentricity()),
     "jump": Quantity("largest J_1", lambda a: _given(a.local.jump.largest, a.local.jump.is_exact)),
     "jump_k": Quantity(
-        "largest J_k at the cursor", lambda a: _given(a.chain.jumps((a.cursor,))[0][0], False)
+        "largest J_k at the cursor", lambda a: _given(asking.jumps(a.chain, (a.cursor,))[0][0], False)
     ),
     "sigma": Quantity("largest σ", lambda a: _root_of_largest(a.local.sigma2)),
     "sigma_hat": Quantity("largest σ̂", lambda a: _root_of_largest(a.local.sigma_hat2)),
@@ -122,13 +135,13 @@ QUANTITIES = {
     "start_distance": Quantity("W_1(q, π)", _start_distance),
     "average_bias": Quantity("bias of the average", lambda a: lumping(a).moments(a.t0, a.n).bias.magnitude()),
     "average_variance": Quantity("variance of the average", lambda a: lumping(a).moments(a.t0, a.n).variance),
-    "dobrushin_norm": Quantity("‖A‖", lambda a: Value.exact(a.chain.dobrushin().norm)),
-    "dobrushin_radius": Quantity("sp(A)", lambda a: a.chain.dobrushin().radius()),
+    "dobrushin_norm": Quantity("‖A‖", lambda a: Value.exact(ask(a.chain, HasDobrushin).dobrushin().norm)),
+    "dobrushin_radius": Quantity("sp(A)", lambda a: ask(a.chain, HasDobrushin).dobrushin().radius()),
 }
 
 
 def _exact_contraction(a: Analysis, k: Array) -> Array:
-    curve = a.contraction(k)
+    curve = a.curvature.contraction(k)
     return np.where(curve.exact, curve.high, np.nan)
 
 

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import CanWalk
 from ricci_gui.engine.chains.chain import Chain, Start
 from ricci_gui.engine.markov.observables import AT_LEAST, Observable
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
 
-_UPDATE_COST = 8e-9
+_DEFAULT_SECONDS = 1.5
+_MOST_DEFAULT_RUNS = 1000
+_THREADED_UPDATES = 20_000  # in a run; fewer are not worth a thread
 _CHUNK = 2**17  # site updates in one call
 _POINTS = 300
 TRACED = 6
@@ -37,24 +41,25 @@ class Simulation:
 
 def simulation(a: Analysis) -> Simulation:
     """By default, as many runs as take about a second."""
-    cost = 5e-5 + a.length * a.chain.sites_per_step * _UPDATE_COST
-    replicas = a.settings["replicas"] or int(np.clip(1.5 / cost, TRACED, 1000))
-    return simulate(a.chain, a.f, a.start, a.settings["burn_in"], a.length, replicas, a.settings["seed"])
+    cost = costs.one_run(a.length * ask(a.chain, CanWalk).updates_per_step)
+    replicas = a.settings.replicas or int(np.clip(_DEFAULT_SECONDS / cost, TRACED, _MOST_DEFAULT_RUNS))
+    return simulate(a.chain, a.f, a.start, a.settings.burn_in, a.length, replicas, a.settings.seed)
 
 
 @remembered
 def simulate(
     chain: Chain, f: Observable, start: Start, burn_in: int, length: int, replicas: int, seed: int
 ) -> Simulation:
-    chain.walker(f, start, np.random.default_rng(0))  # so that a chain that cannot run says so first
-    updates = length * chain.sites_per_step
-    jobs.afford(0.01 + replicas * updates * _UPDATE_COST / 2, "the simulation")
+    runner = ask(chain, CanWalk)
+    runner.walker(f, start, np.random.default_rng(0))  # so that a chain that cannot start says so first
+    updates = length * runner.updates_per_step
+    jobs.afford(costs.many_runs(replicas, updates), "the simulation")
     steps = np.unique(np.linspace(1, length, _POINTS).round().astype(np.int64))
     traces, sums = np.zeros((2, min(TRACED, replicas), len(steps)))
-    chunk, job = max(1, _CHUNK // chain.sites_per_step), jobs.current()
+    chunk, job = max(1, _CHUNK // runner.updates_per_step), jobs.current()
 
     def run(replica: int) -> float:
-        walk, total = chain.walker(f, start, np.random.default_rng([seed, replica])), 0.0
+        walk, total = runner.walker(f, start, np.random.default_rng([seed, replica])), 0.0
         for done in range(0, length, chunk):
             if job.cancelled.is_set():
                 break
@@ -75,7 +80,7 @@ def simulate(
         )
 
     averages: list[float] = []
-    width = jobs.WORKERS if updates > 20_000 else 1
+    width = jobs.WORKERS if updates > _THREADED_UPDATES else 1
     for first in range(0, replicas, width):
         averages += jobs.side_by_side(run, range(first, min(first + width, replicas)))
         jobs.checkpoint("Simulation", len(averages) / replicas)

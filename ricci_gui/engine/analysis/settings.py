@@ -1,67 +1,82 @@
 """What the user chooses about a chain, as opposed to the chain itself."""
 
+from dataclasses import dataclass
+from functools import partial
+
 from ricci_gui.engine.curves.curve import MOST_K
-from ricci_gui.engine.support.parameters import Flag, Number, Parameter
+from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.parameters import Group, Named, Number, Parameter, Scope, declared
 
-AUTOMATIC = "auto"
+_named = partial(Named, default=None, scope=Scope.SETTINGS)
+_text = partial(Parameter, default=None, scope=Scope.SETTINGS)
+_number = partial(Number, scope=Scope.SETTINGS)
+_steps = partial(_number, default=None, low=1, high=MOST_K, whole=True, log=True, blank="auto")
 
-
-def _steps(name: str, symbol: str, help: str, low: int = 1, blank: str = AUTOMATIC) -> Number:
-    return Number(name, symbol, help, None, low, MOST_K, whole=True, log=True, blank=blank)
-
-
-SETTINGS = (
-    Parameter("f", "f", "The observable whose concentration is shown.", None, blank=AUTOMATIC),
-    Parameter("state", "state", "The state that an indicator or a distance refers to.", None, blank="first"),
-    Parameter(
-        "formula",
-        "formula",
-        "A function of the observable, which is written x: abs(x), x^2, x > 0.",
-        None,
-        blank="x",
-    ),
-    _steps("k", "k", "The cursor: the number of steps for profiles, edge colours and the table."),
-    _steps("k_max", "last k", "Where the plots against k end.", 2),
-    _steps("K", "K", "The theorems' K, which must have κ_K > 0.", blank="best"),
-    Number("epsilon", "ε", "The distance from π that defines the mixing time.", 0.25, 1e-6, 0.49, log=True),
-    Number("t", "t", "The deviation at which the table gives tails.", None, 0, 1e100, blank=AUTOMATIC),
-    Parameter("start", "start", "The state X_0.", None, blank="stationary"),
-    Number("burn_in", "burn-in", "Steps left out of the average.", 0, 0, MOST_K, whole=True, log=True),
-    _steps("length", "length", "The last step of the run; the average is over those after the burn-in."),
-    Number(
-        "replicas",
-        "replicas",
-        "How many runs to simulate.",
-        None,
-        2,
-        10**5,
-        whole=True,
-        log=True,
-        blank=AUTOMATIC,
-    ),
-    Number("seed", "seed", "The seed of the simulation.", 0, 0, 10**9, whole=True, slider=(0, 100)),
-    Number(
-        "accuracy",
-        "ε",
-        "The planner's tolerance for the average.",
-        None,
-        1e-100,
-        1e100,
-        log=True,
-        blank=AUTOMATIC,
-    ),
-    Number(
-        "risk",
-        "δ",
-        "The planner's chance of missing that tolerance.",
-        0.05,
-        1e-12,
-        0.5,
-        log=True,
-        slider=(1e-6, 0.5),
-    ),
-    Parameter(
-        "pair", "pair", "The pair to follow, by the numbers of its states from 0: 3,7.", None, blank="worst"
-    ),
-    Flag("patient", "slow truths", "Also compute exact values that take minutes.", False),
+OBSERVABLE = _named("f", "f", "The observable whose concentration is shown.", blank="auto")
+STATE = _named("state", "state", "The state that an indicator or a distance refers to.", blank="first")
+FORMULA = _text(
+    "formula", "formula", "A function of the observable, which is written x: abs(x), x^2, x > 0.", blank="x"
 )
+CURSOR = _steps("k", "k", "The cursor: the number of steps for profiles, edge colours and the table.")
+LAST_K = _steps("k_max", "last k", "Where the plots against k end.", low=2)
+THEOREM_K = _steps("K", "K", "The theorems' K, which must have κ_K > 0.", blank="best")
+EPSILON = _number(
+    "epsilon",
+    "ε",
+    "The distance from π that defines the mixing time.",
+    0.25,
+    1e-6,
+    0.49,
+    log=True,
+    is_lasting=True,
+)
+DEVIATION = _number("t", "t", "The deviation at which the table gives tails.", None, 0, 1e100, blank="auto")
+START = _named("start", "start", "The state X_0.", blank="stationary")
+BURN_IN = _steps("burn_in", "burn-in", "Steps left out of the average.", default=0, low=0, blank="")
+LENGTH = _steps("length", "length", "The last step of the run; the average is over those after the burn-in.")
+REPLICAS = _steps("replicas", "replicas", "How many runs to simulate.", low=2, high=10**5, is_lasting=True)
+SEED = _number(
+    "seed", "seed", "The seed of the simulation.", 0, 0, 10**9, whole=True, slider=(0, 100), is_lasting=True
+)
+ACCURACY = _number(
+    "accuracy", "ε", "The planner's tolerance for the average.", None, 1e-100, 1e100, log=True, blank="auto"
+)
+RISK = _number(
+    "risk",
+    "δ",
+    "The planner's chance of missing that tolerance.",
+    0.05,
+    1e-12,
+    0.5,
+    log=True,
+    slider=(1e-6, 0.5),
+    is_lasting=True,
+)
+PAIR = _text("pair", "pair", "The pair to follow, by the numbers of its states from 0: 3,7.", blank="worst")
+
+
+@dataclass(frozen=True)
+class Settings(Group):
+    """None leaves the choice to the program."""
+
+    f: str | None = declared(OBSERVABLE)
+    state: str | None = declared(STATE)
+    formula: str | None = declared(FORMULA)
+    k: int | None = declared(CURSOR)
+    k_max: int | None = declared(LAST_K)
+    K: int | None = declared(THEOREM_K)
+    epsilon: float = declared(EPSILON)
+    t: float | None = declared(DEVIATION)
+    start: str | None = declared(START)
+    burn_in: int = declared(BURN_IN)
+    length: int | None = declared(LENGTH)
+    replicas: int | None = declared(REPLICAS)
+    seed: int = declared(SEED)
+    accuracy: float | None = declared(ACCURACY)
+    risk: float = declared(RISK)
+    pair: str | None = declared(PAIR)
+    patient: bool = declared(jobs.SLOW_TRUTHS)
+
+    @property
+    def effort(self) -> float:
+        return jobs.PATIENT if self.patient else jobs.USUAL

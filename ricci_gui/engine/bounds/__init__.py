@@ -1,7 +1,7 @@
 """The general results, a file for each family. A model's own are declared in its file."""
 
 from ricci_gui.engine.bounds import averages, concentration, curvature, geometry, glauber, mixing
-from ricci_gui.engine.bounds.declaration import Result
+from ricci_gui.engine.bounds.declaration import HasResults, Result
 from ricci_gui.engine.chains.chain import Chain
 
 GENERAL = tuple(
@@ -14,5 +14,7 @@ GENERAL = tuple(
 
 def results_for(chain: Chain, quantity: str | None = None) -> list[Result]:
     """The results that concern a chain, whether or not their hypotheses hold."""
-    results = (*GENERAL, *chain.results)
-    return [found for found in results if quantity in (None, found.quantity) and found.offered(chain)]
+    results = (*GENERAL, *chain.results) if isinstance(chain, HasResults) else GENERAL
+    return [
+        found for found in results if quantity in (None, found.quantity) and found.concerns.include(chain)
+    ]

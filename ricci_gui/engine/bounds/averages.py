@@ -20,6 +20,8 @@ from ricci_gui.engine.bounds.declaration import (
     requires,
     result,
 )
+from ricci_gui.engine.chains import asking
+from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.support.arrays import Array
 
 _TAIL = r"\mathbb{P}(|Z-\mathbb{E}_\pi f| \geq t) \leq \mathbb{E}_q\,"
@@ -147,21 +149,22 @@ def stationary_variance(a: Analysis, _: Array) -> Bound:
     uses_curve=False,
 )
 def variance_from_pseudo_gap(a: Analysis, _: Array) -> float:
-    return 4 * a.f.law().variance / (a.n * np.float64(max(a.chain.pseudo_gap().low, 0)))
+    return 4 * a.f.law().variance / (a.n * np.float64(max(asking.pseudo_gap(a.chain).low, 0)))
 
 
 @result(
     "E1",
-    "E1 (martingale variance)",
+    "E1",
     "average_variance",
     r"\mathrm{Var}_q Z \leq \dfrac{L^2}{n^2}\left(\sum_{j=1}^{N} w_{N-j}^2\,\mathbb{E}_q "
     r"S(X_{j-1})+w_N^2\,s(q)\right)",
     POSITIVE_K,
     status="derived",
     constants="lipschitz kappa_sum spread_mean spread_max",
-    telling=True,
+    is_main=True,
     note="N = t_0 + n, and w_m sums 1 − κ_k over the n steps up to m. From π it is at most (L κ_Σ^c)² E S "
     "/ n.",
+    aside="martingale variance",
 )
 def e1(a: Analysis, _: Array) -> float:
     spread, start, steps = a.local.spread, a.start, a.t0 + a.n
@@ -170,7 +173,7 @@ def e1(a: Analysis, _: Array) -> float:
         return (a.L / a.n) ** 2 * squares * spread.mean
     early = np.empty(0)
     if start.law is not None and spread.values is not None:
-        early = a.chain.listing().early_means(start, spread)[:steps]
+        early = listing_of(a.chain).early_means(start, spread)[:steps]
     # Later, E_q S(X_j) is within ‖S‖ W1(q, π) (1 − κ_j) of its stationary mean.
     reach = min(a.M, float(a.envelope.at(np.array(len(early)))) * a.M)
     later = min(
@@ -200,7 +203,7 @@ def uniform_spread_constants(a: Analysis) -> tuple[Array, Array]:
     BOUNDED_JUMPS,
     status="corrected",
     constants="lipschitz peak spread_max sigma_inf",
-    telling=True,
+    is_main=True,
     note=G_NOTE
     + _CENTRE
     + " In print the centre is E f, and t_{max} lacks the factor S_{max}: for ten tosses of a "
@@ -253,17 +256,18 @@ _WINDOWS = " C_2 and C_∞ are the sum of squares and the largest of the window 
 
 @result(
     "E2",
-    "E2 (Hoeffding, Bennett)",
+    "E2",
     "average_tail",
     _TAIL + r"2\min\left(e^{-n^2u^2/(2\sigma_\infty^2L^2C_2)},\ e^{-(v/c^2)\,h(cu/v)}\right)",
     POSITIVE_K,
     BOUNDED_JUMPS,
     status="derived",
     constants="lipschitz kappa_sum spread_max sigma_inf",
-    telling=True,
-    note="u = t − b, v = S_{max} C_2 (L/n)², c = 2σ_∞LC_∞/n, and h(u) = (1 + u) log(1 + u) − u."
+    is_main=True,
+    note="u = t − b, v = S_{max} C_2 (L/n)², c = 2σ_∞L C_∞/n, and h(u) = (1 + u) log(1 + u) − u."
     + _WINDOWS
     + _CENTRE,
+    aside="Hoeffding, Bennett",
 )
 def e2(a: Analysis, t: Array) -> Array:
     sums = window_sums(a)
@@ -272,7 +276,7 @@ def e2(a: Analysis, t: Array) -> Array:
 
 @result(
     "E3",
-    "E3 (mean spread)",
+    "E3",
     "average_tail",
     _TAIL + r"G\left(t-b;\ \dfrac{32L^2}{3n^2}(C_2\mathbb{E}S+C_\infty^2\|S\|E(x)\kappa_\Sigma^c),\ "
     r"\dfrac{n}{LC_\infty}\min\left(\dfrac{1}{6\sigma_\infty},\dfrac{3}{8\|S\|\kappa_\Sigma^c}\right)\right)",
@@ -281,6 +285,7 @@ def e2(a: Analysis, t: Array) -> Array:
     status="derived",
     note=G_NOTE + _WINDOWS + _CENTRE,
     constants="lipschitz kappa_sum spread_mean spread_lipschitz sigma_inf",
+    aside="mean spread",
 )
 def e3(a: Analysis, t: Array) -> Array:
     sums = window_sums(a)

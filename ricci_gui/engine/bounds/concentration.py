@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds import martingale
 from ricci_gui.engine.bounds.declaration import (
     BOUNDED_JUMPS,
@@ -12,13 +12,18 @@ from ricci_gui.engine.bounds.declaration import (
     REVERSIBLE,
     SUMMABLE,
     Bound,
+    Concerns,
     best,
     gaussian_then_exponential,
     result,
 )
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.chains import asking
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import HasDobrushin, HasRandomScan
+from ricci_gui.engine.chains.chain import Time
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.errors import Unavailable, attempt
 
 _TAIL = r"\mathbb{P}(|f-\mathbb{E}f| \geq t) \leq "
 G_NOTE = "G(t; D, λ) is 2 exp(−t²/D) up to t = Dλ/2, and 2 exp(−λt + λ²D/4) beyond."
@@ -31,7 +36,7 @@ G_NOTE = "G(t; D, λ) is 2 exp(−t²/D) up to t = Dλ/2, and 2 exp(−λt + λ�
     r"\mathrm{Var}_\pi f \leq L^2\,\mathbb{E}_\pi S\,\sum_k (1-\kappa_k)^2",
     POSITIVE_K,
     constants="lipschitz spread_mean square_sum",
-    telling=True,
+    is_main=True,
 )
 def variance(a: Analysis, _: Array) -> float:
     return a.L**2 * a.A2 * a.local.spread.mean
@@ -48,7 +53,7 @@ def variance(a: Analysis, _: Array) -> float:
     uses_curve=False,
 )
 def poincare(a: Analysis, _: Array) -> float:
-    return a.L**2 * a.local.sigma_hat2.mean / (2 * np.float64(max(a.chain.spectral_gap().low, 0)))
+    return a.L**2 * a.local.sigma_hat2.mean / (2 * np.float64(max(asking.spectral_gap(a.chain).low, 0)))
 
 
 @result(
@@ -60,7 +65,7 @@ def poincare(a: Analysis, _: Array) -> float:
     SUMMABLE,
     status="corrected",
     constants="lipschitz kappa_sum sigma_hat",
-    telling=True,
+    is_main=True,
     note="c = 2p − 1 as printed, except that c = 2 for 1 < p < 3/2. For independent tosses of a coin with "
     "bias 0.0001 and p = 1.25, the printed bound is 7.68e−5 and the truth is 1.00e−4.",
 )
@@ -78,7 +83,7 @@ def moment(a: Analysis, p: Array) -> Array:
     SUMMABLE,
     BOUNDED_SIGMA_HAT,
     constants="lipschitz kappa_sum sigma_hat",
-    telling=True,
+    is_main=True,
 )
 def gaussian(a: Analysis, t: Array) -> Array:
     return 2 * np.exp(-(t**2) / (a.L**2 * a.A1 * a.local.sigma_hat2.largest))
@@ -147,7 +152,7 @@ def rescaled_constants(a: Analysis, r: Array) -> tuple[Array, Array]:
     POSITIVE_K,
     BOUNDED_JUMPS,
     constants="lipschitz spread_max sigma_inf square_sum",
-    telling=True,
+    is_main=True,
     note=G_NOTE + " This form depends on the unit of f; the rescaled one does not.",
 )
 def without_reversibility(a: Analysis, t: Array) -> Bound:
@@ -215,7 +220,7 @@ def variable_spread(a: Analysis, t: Array) -> Bound:
 
 @result(
     "E2",
-    "E2 (Hoeffding, Bennett)",
+    "E2",
     "tail",
     _TAIL + r"2\min\left(e^{-t^2/(2\sigma_\infty^2L^2A)},\ e^{-(v/b^2)\,h(bt/v)}\right)",
     POSITIVE_K,
@@ -223,6 +228,7 @@ def variable_spread(a: Analysis, t: Array) -> Bound:
     status="derived",
     constants="lipschitz square_sum peak spread_max sigma_inf",
     note="A = Σ(1 − κ_k)², v = S_{max} A L², b = 2σ_∞LM, and h(u) = (1 + u) log(1 + u) − u.",
+    aside="Hoeffding, Bennett",
 )
 def e2(a: Analysis, t: Array) -> Array:
     return martingale.e2_tail(a, t, 1, a.A2, a.M)
@@ -230,7 +236,7 @@ def e2(a: Analysis, t: Array) -> Array:
 
 @result(
     "E3",
-    "E3 (mean spread)",
+    "E3",
     "tail",
     _TAIL + r"G\left(t;\ \dfrac{32}{3}L^2A\,\mathbb{E}S,\ \dfrac{1}{LM}\min\left(\dfrac{1}{6\sigma_\infty},"
     r"\dfrac{3}{8\|S\|\kappa_\Sigma^c}\right)\right)",
@@ -239,6 +245,7 @@ def e2(a: Analysis, t: Array) -> Array:
     status="derived",
     note="A = Σ(1 − κ_k)². " + G_NOTE,
     constants="lipschitz square_sum kappa_sum peak spread_mean spread_lipschitz sigma_inf",
+    aside="mean spread",
 )
 def e3(a: Analysis, t: Array) -> Bound:
     scale, rate = martingale.e3_constants(a, 1, a.A2, a.M, 0.0)
@@ -247,16 +254,17 @@ def e3(a: Analysis, t: Array) -> Bound:
 
 @result(
     "one-step",
-    "One step (Ollivier)",
+    "One step",
     "tail",
     r"\mathrm{Theorems\ 3.15\ and\ 3.16\ with\ } 1-\kappa_k \leq (1-\kappa_1)^k",
     ONE_STEP,
     BOUNDED_JUMPS,
     status="classical",
     constants="kappa_1 lipschitz",
-    telling=True,
+    is_main=True,
     uses_curve=False,
     note="The better of the two theorems, given the one-step curvature alone.",
+    aside="Ollivier",
 )
 def from_one_step(a: Analysis, t: Array) -> Array:
     found = (attempt(theorem.evaluate, a.one_step, t) for theorem in (gaussian, without_reversibility))
@@ -268,14 +276,16 @@ def from_one_step(a: Analysis, t: Array) -> Array:
     "Theorem 3.15 by random scan",
     "tail",
     _TAIL + r"2\exp\left(-t^2/(L^2\,\kappa_\Sigma^c\,\hat\sigma_{\max}^2)\right)",
-    offered=lambda chain: chain.step_name == "sweep" and not chain.is_reversible(),
-    telling=True,
+    concerns=Concerns(HasRandomScan, Time.SWEEP, lambda chain: not chain.is_reversible()),
+    is_main=True,
     note="Random scan has the same π as the sweep, is reversible, and moves one site at a time. "
     "The constants are the random scan's.",
 )
 def from_random_scan(a: Analysis, t: Array) -> Bound:
-    jobs.afford(2e-8 * a.chain.sites_per_step**2, "the random scan's curve")
-    return gaussian.evaluate(a.on(a.chain.companion()), t)
+    jobs.afford(
+        costs.random_scan_curve(ask(a.chain, HasDobrushin).dobrushin().size), "the random scan's curve"
+    )
+    return gaussian.evaluate(a.on(ask(a.chain, HasRandomScan).random_scan()), t)
 
 
 @result(

@@ -3,7 +3,9 @@
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.bounds.declaration import DISCRETE, ERGODIC, POSITIVE_K, Bound, best, result
+from ricci_gui.engine.bounds.declaration import DISCRETE, ERGODIC, POSITIVE_K, Bound, Concerns, best, result
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import HasMixingTime, HasRecursion
 from ricci_gui.engine.curves.curve import geometric
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable
@@ -24,17 +26,18 @@ def unique_law(a: Analysis, _: Array) -> Bound:
 
 @result(
     "one-step",
-    "One step (Ollivier)",
+    "One step",
     "contraction",
     r"1-\kappa_k \leq (1-\kappa_1)^k",
     ERGODIC,
     constants="kappa_1",
-    telling=True,
+    is_main=True,
     uses_curve=False,
     status="classical",
+    aside="Ollivier",
 )
 def one_step(a: Analysis, k: Array) -> Array:
-    return a.one_step_powers(k)
+    return a.curvature.one_step_powers(k)
 
 
 @result(
@@ -59,14 +62,14 @@ def submultiplicative(a: Analysis, k: Array) -> Bound:
     "contraction",
     r"W_1(P_x^{k+1},P_y^{k+1}) \leq \mathbb{E}\,W_1(P_X^k,P_Y^k)",
     ERGODIC,
-    offered=lambda chain: chain.has("recursion"),
-    telling=True,
+    concerns=Concerns(HasRecursion),
+    is_main=True,
     uses_curve=False,
     note="(X, Y) is an optimal one-step coupling of neighbours x and y. The distance between X and Y "
     "is split along a shortest path of neighbouring pairs.",
 )
 def recursion(a: Analysis, k: Array) -> Array:
-    return a.chain.recursion(tuple(k.tolist()))
+    return ask(a.chain, HasRecursion).recursion(tuple(k.tolist()))
 
 
 @result(
@@ -82,12 +85,12 @@ def recursion(a: Analysis, k: Array) -> Array:
     note="Taken with the least ε that each k allows, which is 2 d(k).",
 )
 def from_mixing(a: Analysis, k: Array) -> Array:
-    mixing = a.chain.distance_curve(a.settings["epsilon"])
+    mixing = ask(a.chain, HasMixingTime).distance_curve(a.settings.epsilon)
     if not mixing.is_exact:
         raise Unavailable("needs the exact mixing time")
     distance = mixing.distance[np.searchsorted(mixing.t, k, side="right") - 1]
-    distance = np.where(k >= mixing.t[-1], np.maximum(distance, a.settings["epsilon"]), distance)
-    return np.where(k > 0, 2 * distance * a.chain.diameter().high / a.chain.least_distance(), np.nan)
+    distance = np.where(k >= mixing.t[-1], np.maximum(distance, a.settings.epsilon), distance)
+    return np.where(k > 0, 2 * distance * a.chain.diameter().high / a.chain.least_distance().low, np.nan)
 
 
 @result(

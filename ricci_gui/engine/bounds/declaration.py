@@ -1,5 +1,6 @@
 """A result is declared once; the table, the legend, the inspector and the tests all follow."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -7,7 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.chains.chain import Chain
+from ricci_gui.engine.chains.capabilities import Capability
+from ricci_gui.engine.chains.chain import Chain, Time
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable
 
@@ -18,6 +20,7 @@ STATUS_TEXT = {
     "derived": "not the paper's: derived here, checked numerically, not refereed",
     "classical": "a classical bound, for comparison",
 }
+STATUS_MARK = {"corrected": "corrected", "derived": "derived here"}  # for the statuses that need one
 PROBABILITIES = ("tail", "average_tail")
 
 
@@ -34,10 +37,27 @@ class Hypothesis:
     check: Callable[[Analysis], object]  # raises Unavailable, with the reason
 
 
+@dataclass(frozen=True)
+class Concerns:
+    """The chains that a result is about. For the others it is not listed at all."""
+
+    capability: type[Capability] | None = None
+    time: Time | None = None
+    condition: Callable[[Chain], bool] = lambda chain: True
+
+    def include(self, chain: Chain) -> bool:
+        is_capable = self.capability is None or isinstance(chain, self.capability)
+        return is_capable and self.time in (None, chain.time) and self.condition(chain)
+
+
+EVERY_CHAIN = Concerns()
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     number: str  # the paper's, or a name
-    title: str
+    name: str
+    aside: str  # a few words that follow the name, in brackets
     quantity: str
     formula: str  # mathtext
     compute: Callable[[Analysis, Array], Any]
@@ -47,13 +67,17 @@ class Result:
     note: str
     form: str
     constants: tuple[str, ...]
-    offered: Callable[[Chain], bool]  # false where the result is about another kind of chain
-    telling: bool  # drawn before the user asks
+    concerns: Concerns
+    is_main: bool  # drawn before the user asks
     uses_curve: bool  # so that it has a one-step counterpart
 
     @property
     def key(self) -> str:
         return "|".join(filter(None, (self.quantity, self.number, self.form)))
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.aside})" if self.aside else self.name
 
     @property
     def label(self) -> str:
@@ -76,9 +100,17 @@ class Result:
         return Bound(value, best_k, bound.switch)
 
 
+class HasResults(Capability):
+    """A chain with results of its own, beside the general ones."""
+
+    @property
+    @abstractmethod
+    def results(self) -> tuple[Result, ...]: ...
+
+
 def result(
     number: str,
-    title: str,
+    name: str,
     quantity: str,
     formula: str,
     *needs: Hypothesis,
@@ -87,14 +119,16 @@ def result(
     note: str = "",
     form: str = "",
     constants: str = "",
-    offered: Callable[[Chain], bool] = lambda chain: True,
-    telling: bool = False,
+    aside: str = "",
+    concerns: Concerns = EVERY_CHAIN,
+    is_main: bool = False,
     uses_curve: bool = True,
 ) -> Callable[[Callable[[Analysis, Array], Any]], Result]:
     """Declare the decorated function of (analysis, points) as a result."""
     return lambda compute: Result(
         number,
-        title,
+        name,
+        aside,
         quantity,
         formula,
         compute,
@@ -104,8 +138,8 @@ def result(
         note,
         form,
         tuple(constants.split()),
-        offered,
-        telling,
+        concerns,
+        is_main,
         uses_curve,
     )
 
@@ -158,5 +192,5 @@ BOUNDED_SIGMA_HAT = requires(
 )
 DISCRETE = requires(
     "a finite diameter, and a least distance d_0 > 0",
-    lambda a: a.chain.diameter().high < np.inf and a.chain.least_distance() > 0,
+    lambda a: a.chain.diameter().high < np.inf and a.chain.least_distance().low > 0,
 )

@@ -4,6 +4,7 @@ import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import POSITIVE_K, Bound, best, result
+from ricci_gui.engine.chains import asking
 from ricci_gui.engine.curves.curve import thinned
 from ricci_gui.engine.support.arrays import Array
 
@@ -11,7 +12,7 @@ from ricci_gui.engine.support.arrays import Array
 def _jump_ratio(a: Analysis, largest: bool) -> Bound:
     """The best J_K / κ_K. Each J_K costs a matrix power, so fewer K are tried."""
     steps, rho = (values[thinned(len(values), 24)] for values in a.candidates)
-    ratios = a.chain.jumps(tuple(steps.tolist()))[0 if largest else 1] / (1 - rho)
+    ratios = asking.jumps(a.chain, tuple(steps.tolist()))[0 if largest else 1] / (1 - rho)
     return Bound(ratios.min(), steps[ratios.argmin()])
 
 

@@ -4,19 +4,25 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import (
     DISCRETE,
     ERGODIC,
     ONE_STEP,
     POSITIVE_K,
     Bound,
+    Concerns,
     best,
     requires,
     result,
 )
+from ricci_gui.engine.chains import asking
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import HasMixingTime, HasRarestState
+from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.curves.curve import Curve, submultiplied
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import attempt
 from ricci_gui.engine.support.values import Value
 
 _HAS_GAP = requires(
@@ -28,7 +34,7 @@ _HAS_GAP = requires(
 
 def stretch(a: Analysis) -> float:
     """diam / d_0."""
-    return a.chain.diameter().high / a.chain.least_distance()
+    return a.chain.diameter().high / a.chain.least_distance().low
 
 
 def _time_to_mix(a: Analysis, epsilon: float) -> float:
@@ -55,15 +61,15 @@ def pseudo_bound(curve: Curve, reversed_curve: Curve) -> Array:
     POSITIVE_K,
     DISCRETE,
     constants="diameter least_distance",
-    telling=True,
+    is_main=True,
 )
 def mixing_time(a: Analysis, _: Array) -> float:
-    return _time_to_mix(a, a.settings["epsilon"])
+    return _time_to_mix(a, a.settings.epsilon)
 
 
 @result(
     "3.4",
-    "Remark 3.4 (path coupling)",
+    "Remark 3.4",
     "mixing_time",
     r"t_{\mathrm{mix}}(\epsilon) \leq \lceil \log(\epsilon\,d_0/\mathrm{diam})\,/\log(1-\kappa_1) \rceil",
     ONE_STEP,
@@ -71,9 +77,10 @@ def mixing_time(a: Analysis, _: Array) -> float:
     constants="kappa_1 diameter least_distance",
     uses_curve=False,
     note="For κ_1 = 1 the bound is 1, where the formula's limit is 0.",
+    aside="path coupling",
 )
 def path_coupling(a: Analysis, _: Array) -> float:
-    return _time_to_mix(a.one_step, a.settings["epsilon"])
+    return _time_to_mix(a.one_step, a.settings.epsilon)
 
 
 @result(
@@ -83,14 +90,18 @@ def path_coupling(a: Analysis, _: Array) -> float:
     r"t_{\mathrm{mix}}(1/4) \leq (1+2\log 2+\log(1/\pi_{\min}))\,/\,\gamma_{\mathrm{ps}}",
     ERGODIC,
     requires(
-        "no transient state", lambda a: a.chain.classes()[1] == 0, "speaks only of starts in the support of π"
+        "no transient state",
+        lambda a: not a.chain.has_transient_states(),
+        "speaks only of starts in the support of π",
     ),
-    requires("ε ≥ 1/4", lambda a: a.settings["epsilon"] >= 0.25),
+    requires("ε ≥ 1/4", lambda a: a.settings.epsilon >= 0.25),
     constants="pseudo_spectral_gap",
     uses_curve=False,
 )
 def mixing_from_pseudo_gap(a: Analysis, _: Array) -> float:
-    return (1 + 2 * math.log(2) + a.chain.log_rarest()) / np.float64(max(a.chain.pseudo_gap().low, 0))
+    return (1 + 2 * math.log(2) + ask(a.chain, HasRarestState).log_rarest()) / np.float64(
+        max(asking.pseudo_gap(a.chain).low, 0)
+    )
 
 
 @result(
@@ -101,7 +112,7 @@ def mixing_from_pseudo_gap(a: Analysis, _: Array) -> float:
     POSITIVE_K,
     _HAS_GAP,
     side="lower",
-    telling=True,
+    is_main=True,
     note="Reversibility is not needed. As K grows the bound tends to the gap itself.",
 )
 def absolute_gap(a: Analysis, _: Array) -> Bound:
@@ -115,8 +126,8 @@ decay_rate = result(
     r"1-|\lambda_2| \geq 1-(1-\kappa_K)^{1/K}",
     POSITIVE_K,
     side="lower",
-    offered=lambda chain: chain.has_transient_states(),
-    telling=True,
+    concerns=Concerns(condition=Chain.has_transient_states),
+    is_main=True,
     status="derived",
     note="P^K shrinks the Lipschitz constant of an eigenfunction by |λ|^K, so the bound also holds for the "
     "eigenvalues of the transient states.",
@@ -135,7 +146,9 @@ decay_rate = result(
 )
 def pseudo_gap(a: Analysis, _: Array) -> Bound:
     steps, rho = a.candidates
-    return best(a, np.maximum(pseudo_bound(Curve.of(steps, rho, ""), a.reversed_curve), 0), least=False)
+    return best(
+        a, np.maximum(pseudo_bound(Curve.of(steps, rho, ""), a.curvature.reversed_curve), 0), least=False
+    )
 
 
 @result(
@@ -153,7 +166,7 @@ def pseudo_gap(a: Analysis, _: Array) -> Bound:
     "stands in.",
 )
 def pseudo_gap_from_mixing(a: Analysis, _: Array) -> float:
-    time = attempt(lambda: a.chain.mixing_time(0.25))
+    time = attempt(lambda: ask(a.chain, HasMixingTime).mixing_time(0.25))
     if isinstance(time, Value) and time.known is not None:
         return 0.5 / max(time.known, 1)
     DISCRETE.check(a)

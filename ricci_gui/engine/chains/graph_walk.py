@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ricci_gui.engine.chains.chain import Cures
+from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support.arrays import Array
@@ -52,15 +54,14 @@ def graph_walk(size: int, edges: Array, idleness: float, **more: Any) -> ListedC
     """The lazy walk on a connected graph, with the hop metric."""
     joined = adjacency(size, edges)
     matrix = made_lazy(normalised(joined), idleness)
-    return ListedChain(
-        matrix, weights=Weights(joined.astype(float), idleness), remedies={"period": [ADD_LAZINESS]}, **more
-    )
+    kernel = Kernel(matrix, Weights(joined.astype(float), idleness), Cures(for_period=(ADD_LAZINESS,)))
+    return ListedChain(kernel, **more)
 
 
 def grid_edges(rows: int, columns: int, wrap: bool) -> Array:
     """Sites are numbered row by row. A side of fewer than three sites is not wrapped."""
     site, edges = np.arange(rows * columns).reshape(rows, columns), []
     for lines in (site, site.T):
-        count = lines.shape[1] - (not wrap or lines.shape[1] < 3)
+        count = lines.shape[1] if wrap and lines.shape[1] >= 3 else lines.shape[1] - 1
         edges.append(np.c_[lines[:, :count].ravel(), np.roll(lines, -1, axis=1)[:, :count].ravel()])
     return np.concatenate(edges)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ricci_gui.engine.chains.chain import Walker
+from ricci_gui.engine.chains.capabilities import Walker
 from ricci_gui.engine.curves.curve import thinned
 from ricci_gui.engine.markov.powers import Powers
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.transport.plan import optimal_plan
@@ -33,7 +33,7 @@ def draw(weights: Array, rng: np.random.Generator) -> int:
     return int(np.searchsorted(cumulative, rng.random() * cumulative[-1], side="right"))
 
 
-def telling_copy(distances: Array) -> int:
+def copy_to_show(distances: Array) -> int:
     """The coupled pair to show: one that parts widely, and meets in good time."""
     return int(np.argmax((distances[:, 2 * distances.shape[1] // 3] == 0) * distances.sum(axis=1)))
 
@@ -54,7 +54,7 @@ def matrix_coupling(
     powers: Powers, table: Array, pair: tuple[int, int], steps: int, seed: int
 ) -> tuple[Array, Array]:
     """Copies that move by the optimal one-step coupling. Gives some times, and the states then."""
-    jobs.afford(0.3 + 4e-4 * steps + 3e-4 * min(powers.size**2, 30 * steps), "the coupling")
+    jobs.afford(costs.listed_coupling(powers.size, steps), "the coupling")
     start, column, value = powers.rows
     moves: dict[tuple[int, int], tuple[Array, Array]] = {}
 

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from ricci_gui.engine.curves.rates import Rates
 from ricci_gui.engine.curves.stepping import Sample
+from ricci_gui.engine.support import costs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.jit import vectorised
@@ -80,7 +81,7 @@ class Contour:
     def __init__(self, below: Array, above: Array, leak: Array, leak_error: float = 0.0) -> None:
         """`leak_error` is absolute. The other numbers must have only relative errors."""
         self._below, self._above, self._leak, self._leak_error = below, above, leak, leak_error
-        self.cost = 3e-5 + 8e-8 * len(leak)  # estimated seconds for one power
+        self.cost = costs.contour_power(len(leak))
 
     @lazy
     def slowest_rate(self) -> Value:

@@ -1,6 +1,7 @@
 """The contraction 1 − κ_k at chosen k, as a bracket that may be closed."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -91,7 +92,12 @@ class Curve:
         return self.safe_low >= 1
 
     @property
-    def kind(self) -> str:
+    def hopeful(self) -> Array:
+        """The lower end where there is one, since the safe end of a wide bracket may be far off."""
+        return np.where(self.low > 0, self.low, self.high)
+
+    @property
+    def kind(self) -> Literal["exact", "bracket", "bound"]:
         if self.is_sharp.all():
             return "exact"
         return "bracket" if self.low[self.k > 0].any() else "bound"

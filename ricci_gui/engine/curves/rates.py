@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.jit import compiled
@@ -70,7 +70,7 @@ class Rates:
         """Estimated seconds for one eigenvalue."""
         if self._size * self._width > _MOST_BAND_ENTRIES:
             return math.inf
-        return _BISECTIONS * (3e-6 + self._size * (1e-8 + 4e-9 * self._width + 3e-10 * self._width**2))
+        return _BISECTIONS * costs.band_elimination(self._size, self._width)
 
     @lazy
     def _band(self) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from ricci_gui.engine.curves.contour import Contour
 from ricci_gui.engine.curves.curve import HUGE
 from ricci_gui.engine.curves.stepping import Sample, Stepper
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.jit import compiled, vectorised
 from ricci_gui.engine.support.values import EXACT_TO, UNDERFLOW
@@ -80,11 +81,11 @@ class Tridiagonal(Recursion):
         self._bands, self._first, self._contour = np.ascontiguousarray(bands, float), first, contour
         self.method, self._size = method, len(bands[0])
         self.vector = np.r_[0.0, np.ones(self._size), 0.0]
-        self.step_cost = 3e-8 + 3e-10 * self._size
+        self.step_cost = costs.tridiagonal_step(self._size)
         self._stepped = 0
         self._jumped: Array | None = None
         if contour:
-            self.consecutive = max(_JUMPS_FROM * self._size, int(0.004 / self.step_cost))
+            self.consecutive = max(_JUMPS_FROM * self._size, int(jobs.QUICK / self.step_cost))
 
     def profile(self) -> Array:
         return (self.vector[1:-1] if self._jumped is None else self._jumped)[self._first :]
@@ -106,11 +107,11 @@ class Tridiagonal(Recursion):
     def jump(self, steps: int) -> Sample:
         k = self.k + steps
         contour, stepping = self._contour_for(k), (k - self._stepped) * self.step_cost
-        if contour and (stepping > contour.cost or not self.insist):
+        if contour and (stepping > contour.cost or not self.must_be_exact):
             self._jumped, found = contour.power(k)
             is_exact = 2 * found.error <= EXACT_TO * found.value
             can_do_better = stepping < _MOST_STEPPING and k * self.drift * found.value < found.error
-            if is_exact or not (self.insist and can_do_better):
+            if is_exact or not (self.must_be_exact and can_do_better):
                 self.k = k
                 return found
         self.k = self._stepped
@@ -140,7 +141,7 @@ class SparseRecursion(Recursion):
     def __init__(self, rows: Rows, initial: Array) -> None:
         self._rows, self.vector = rows, initial / initial.max()
         self._scale = 1 / self.vector
-        self.step_cost = 1e-7 + 1e-9 * len(rows.value) + 3e-9 * len(initial)
+        self.step_cost = costs.sparse_step(len(initial), len(rows.value))
 
     def run(self, count: int) -> Array:
         out = np.empty(count)

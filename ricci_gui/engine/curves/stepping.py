@@ -8,16 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ricci_gui.engine.curves.curve import HUGE, MOST_K, Curve, submultiplied
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW
 
-_BATCH_SECONDS = 0.02
+_MOST_BATCH = 65_536  # steps
+_CLOSE_STEPS = 64  # k that are this near each other are stepped through
+_MOST_STEPPED = 2**22
+_STALLED = 0.01  # a relative change over a doubling of k
+_MOST_STALLED_SECONDS = 0.5
 _MOST_SECONDS = 3600.0
 _MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
 # Go on until the contraction is below the floor, if that takes at most so many seconds in all.
-# The sums over k are exact at the first floor; the last still shows the whole story.
+# The sums over k are exact at the first floor; the last still shows the dip, the crossing and the rise.
 _FLOORS = ((1e-13, 0.012), (1e-3, 3.0), (2e-2, 30.0))
 
 
@@ -37,7 +41,7 @@ class Stepper:
     consecutive: int = 2**20  # past this k, samples stand in for every step
     per_doubling: int = 16
     horizon: int = MOST_K  # nothing more is to be seen past this k
-    insist: bool = False  # spend seconds, if need be, to keep a sample exact
+    must_be_exact: bool = False  # spend seconds, if need be, to keep a sample exact
     drift: float = 2 * ROUNDING  # the relative error that each step adds
     k: int = 0
 
@@ -73,7 +77,7 @@ class Stepper:
         return HUGE
 
     def batch(self) -> int:
-        return max(1, min(int(_BATCH_SECONDS / self.step_cost), 65536))
+        return max(1, min(int(jobs.BATCH_SECONDS / self.step_cost), _MOST_BATCH))
 
     def outlook(self, known: Curve) -> Curve:
         """The known curve, continued by a bracket if the route has a cheap one."""
@@ -90,16 +94,16 @@ class _Record:
         self.latest, self.latest_error = 1.0, 0.0
         self.spent = 0.0
         self._first_cap = HUGE
-        self._halfway, self._milestone = 0.0, (0, 1.0)  # the values when k last doubled
+        self._doubled_at = 0  # the k at which it last doubled
+        self._at_doubling = self._at_doubling_before = 0.0  # the contraction then, and the time before
 
     def has_stalled(self) -> bool:
         """Whether the last doubling of k left the contraction where it was."""
-        if self.stepper.k >= 2 * self._milestone[0]:
-            self._halfway, self._milestone = (
-                self._milestone[1] * bool(self._milestone[0]),
-                (self.stepper.k, self.latest),
-            )
-        return abs(self._halfway - self._milestone[1]) < 0.01 * self._milestone[1]
+        if self.stepper.k >= 2 * self._doubled_at:
+            self._at_doubling_before = self._at_doubling if self._doubled_at else 0.0
+            self._at_doubling = self.latest
+            self._doubled_at = self.stepper.k
+        return abs(self._at_doubling_before - self._at_doubling) < _STALLED * self._at_doubling
 
     def run(self, count: int) -> None:
         values, errors = self.stepper.measure(count)
@@ -129,7 +133,7 @@ class _Record:
 
 
 def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda curve: curve) -> Curve:
-    """The curve from k = 0 through its whole story, and at least to `until`, as `read` takes it."""
+    """The curve from k = 0 until it has nearly reached 0, and at least to `until`, as `read` takes it."""
     record = _Record(stepper)
     _refuse_if_endless(stepper, until)
 
@@ -140,7 +144,7 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
             return False
         if record.latest_error > _MOST_ERROR * record.latest:
             return False  # the route has run out of accuracy
-        if record.has_stalled() and stepper.jump_cost(stepper.k) > 0.5:
+        if record.has_stalled() and stepper.jump_cost(stepper.k) > _MOST_STALLED_SECONDS:
             return False
         return any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS)
 
@@ -161,11 +165,11 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
 def sample(stepper: Stepper, k: Array) -> Curve:
     """The curve at the given increasing k."""
     record = _Record(stepper)
-    last, stepper.insist = int(k[-1]), True
+    last, stepper.must_be_exact = int(k[-1]), True
     _refuse_if_endless(stepper, last)
     # Step through a run of close k; jump over the gaps after it.
-    is_close = np.diff(k, prepend=0) <= 64
-    close = min(int(np.max(k[np.logical_and.accumulate(is_close)], initial=min(last, 1))), 2**22)
+    is_close = np.diff(k, prepend=0) <= _CLOSE_STEPS
+    close = min(int(np.max(k[np.logical_and.accumulate(is_close)], initial=min(last, 1))), _MOST_STEPPED)
     while stepper.k < close:
         jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / last)
         record.run(min(stepper.batch(), close - stepper.k))
@@ -195,7 +199,7 @@ def _tightened(curve: Curve) -> Curve:
 class ClosedForm(Stepper):
     """A contraction given by a formula in k."""
 
-    consecutive, per_doubling, step_cost = 2**16, 128, 2e-8
+    consecutive, per_doubling, step_cost = 2**16, 128, costs.FORMULA_STEP
     drift = ROUNDING / 2  # that of a rounded number, raised to the power k
 
     def __init__(self, formula: Callable[[Array], Array], method: str, decreasing: bool) -> None:
@@ -207,7 +211,7 @@ class ClosedForm(Stepper):
         return self.formula(np.arange(self.k - count + 1, self.k + 1))
 
     def jump_cost(self, steps: int) -> float:
-        return 5e-6
+        return costs.FORMULA_JUMP
 
     def jump(self, steps: int) -> Sample:
         self.k += steps

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.importing.readers.contents import Network, Table
 from ricci_gui.engine.support.arrays import Array, entry_rows, pattern
 from ricci_gui.engine.support.errors import InputError, Remedy, counted, quoted
-from ricci_gui.engine.support.parameters import Values
 
 _ROUNDING = 0.03  # how far a sum of rounded entries may be from its total
 _SUM_ERROR = 2e-15  # of a sum of doubles
@@ -60,7 +60,7 @@ def _orientation(table: Table, row_error: float, column_error: float, is_normali
     return "rows"
 
 
-def table_moves(table: Table, choices: Values) -> Moves:
+def table_moves(table: Table, choices: ImportChoices) -> Moves:
     numbers, notices = table.numbers, [Notice(text) for text in table.notices]
     for entry in np.flatnonzero(numbers.data < 0)[:1]:
         is_generator = (numbers.diagonal() <= 0).all() and np.allclose(
@@ -73,9 +73,9 @@ def table_moves(table: Table, choices: Values) -> Moves:
     with np.errstate(over="ignore"):
         sums = {"rows": numbers.sum(axis=1), "columns": numbers.sum(axis=0)}
     error = {name: min(_misfit(found, total).max() for total in (1, 100)) for name, found in sums.items()}
-    orientation = choices["orientation"]
+    orientation: str = choices.orientation
     if orientation == "auto":
-        orientation = _orientation(table, error["rows"], error["columns"], choices["normalise"])
+        orientation = _orientation(table, error["rows"], error["columns"], choices.normalise)
         if orientation == "columns":
             notices.append(
                 Notice(
@@ -95,7 +95,7 @@ def table_moves(table: Table, choices: Values) -> Moves:
     else:
         for total in (1, 100):
             fits = _misfit(totals, total) <= 1e-3
-            if 2 * fits.sum() >= len(fits) and not choices["normalise"] and not (is_counts and total == 1):
+            if 2 * fits.sum() >= len(fits) and not choices.normalise and not (is_counts and total == 1):
                 row = np.flatnonzero(totals > 0)[_misfit(totals, total).argmax()]
                 name = row + 1 if table.labels is None else quoted(table.labels[row])
                 raise InputError(
@@ -114,9 +114,9 @@ def table_moves(table: Table, choices: Values) -> Moves:
     return Moves(numbers if orientation == "rows" else sparse.csr_array(numbers.T), None, notices)
 
 
-def _meaning(network: Network, choices: Values, notices: list[Notice]) -> str:
-    weights, meaning = network.weights, choices["weights"]
-    meaning = "length" if meaning == "ask" and choices["metric"] == "lengths" else meaning
+def _meaning(network: Network, choices: ImportChoices, notices: list[Notice]) -> str:
+    weights, meaning = network.weights, choices.weights
+    meaning = "length" if meaning == "ask" and choices.metric == "lengths" else meaning
     missing = np.isnan(weights)
     if meaning == "ignore" or missing.all():
         if meaning == "length":
@@ -162,10 +162,10 @@ def _meaning(network: Network, choices: Values, notices: list[Notice]) -> str:
     return "ignore"
 
 
-def network_moves(network: Network, choices: Values) -> Moves:
+def network_moves(network: Network, choices: ImportChoices) -> Moves:
     notices, size = [Notice(text) for text in network.notices], len(network.labels)
     meaning = _meaning(network, choices, notices)
-    directed = network.directed if choices["direction"] == "auto" else choices["direction"] == "keep"
+    directed = network.directed if choices.direction == "auto" else choices.direction == "keep"
     given, (source, target) = np.nan_to_num(network.weights, nan=1.0), network.ends.T
     arcs = sparse.csr_array(
         (given if meaning == "affinity" else np.ones(len(given)), (source, target)), (size, size)
@@ -180,7 +180,7 @@ def network_moves(network: Network, choices: Values) -> Moves:
         # The same weight in both directions is one edge that is written twice.
         both = arcs.multiply(pattern(arcs).T)
         twice = both - both.multiply(both != both.T)
-        if choices["direction"] == "auto" and both.nnz - np.count_nonzero(both.diagonal()) > 0:
+        if choices.direction == "auto" and both.nnz - np.count_nonzero(both.diagonal()) > 0:
             notices.append(
                 Notice(
                     "Some pairs are listed both ways; the file does not say that it is directed, so "

@@ -14,7 +14,7 @@ from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.markov.readings import Enclosure, Weights, readings_of, whole_numbers
 from ricci_gui.engine.markov.structure import exact_stationary_law
 from ricci_gui.engine.markov.whole_powers import FULL_BITS, WholeCosts, WholeLaws
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
@@ -89,17 +89,18 @@ class Lumping:
     def _after(self, burn_in: int) -> Array:
         if self.initial is self.stationary:
             return self.initial
-        stepping = 2e-9 * self.powers.matrix.nnz * burn_in
-        jobs.afford(min(stepping, self.powers.product_cost(2**40) * 20), "the exact average")
+        stepping = costs.vector_product(self.powers.matrix.nnz) * burn_in
+        squaring = self.powers.product_cost(2**40) * 20  # about 40 products, which reach any burn-in
+        jobs.afford(min(stepping, squaring), "the exact average")
         return self.powers.law_after(self.initial, burn_in)
 
     @remembered
     def moments(self, burn_in: int, n: int) -> Moments:
         law, f = self._after(burn_in), self._centred()
         mean, variance, rise = np.zeros((3, len(f)))
-        step_cost, done, error = 2e-7 + 3e-9 * self.powers.matrix.nnz, 0, 0.0
+        step_cost, done, error = costs.moments_step(self.powers.matrix.nnz), 0, 0.0
         while done < n:
-            count = min(n - done, max(64, min(done, int(0.02 / step_cost))))
+            count = min(n - done, max(64, min(done, int(jobs.BATCH_SECONDS / step_cost))))
             jobs.afford((done + count) * step_cost, "the exact variance of the average")
             jobs.checkpoint("Exact variance of the average")
             change = _extend(self.powers.rows, f, mean, variance, count, rise)
@@ -122,13 +123,15 @@ class Lumping:
         weights, support = self.weights, np.flatnonzero(self.stationary)
         if weights is None or self.stationary[support].min() < UNDERFLOW**0.5:  # or π may have lost a state
             raise Unavailable("the chain is not known in whole numbers")
-        costs, size = WholeCosts.of(weights, 1, FULL_BITS), len(self.values)
-        solving = 1e-6 * size**2 + 1e-5 * size * weights.matrix.nnz
-        jobs.afford(solving + costs.advancing(burn_in) + n * (costs.step + 1e-4), "the exact bias")
+        whole, size = WholeCosts.of(weights, 1, FULL_BITS), len(self.values)
+        solving = costs.whole_stationary_law(size, weights.matrix.nnz)
+        jobs.afford(
+            solving + whole.advancing(burn_in) + n * (whole.step + costs.WHOLE_MEAN), "the exact bias"
+        )
         found, error = [], Fraction(0)
         for read in readings_of(weights.numbers(), self.values, self.initial):
             chain, f = weights.exactly(read), np.array([read(value) for value in self.values.tolist()])
-            laws = WholeLaws(chain, whole_numbers(self.initial, read)[None], FULL_BITS, costs)
+            laws = WholeLaws(chain, whole_numbers(self.initial, read)[None], FULL_BITS, whole)
             laws.advance(burn_in)
             whole_f, total = whole_numbers(np.r_[1.0, self.values], read), Fraction(0)
             for _ in range(n):
@@ -173,8 +176,9 @@ class Lumping:
             or divisions > 2000
         ):
             raise Unavailable("the exact tail of the average needs f on a lattice")
-        cost = 1e-9 * self.powers.matrix.nnz * divisions * float(n) ** 2 + 2e-5 * n
-        jobs.afford(4 * cost, "the exact tail of the average")
+        jobs.afford(
+            costs.law_of_average(self.powers.matrix.nnz, divisions, n), "the exact tail of the average"
+        )
         levels = np.rint(scaled * divisions).astype(int)
         backward = self.powers.matrix.T.tocsr()
         joint = self._after(burn_in)[:, None]

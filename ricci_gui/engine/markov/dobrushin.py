@@ -15,7 +15,7 @@ from ricci_gui.engine.curves.recursion import Recursion, SparseRecursion, Tridia
 from ricci_gui.engine.curves.stepping import ClosedForm, Stepper, sample
 from ricci_gui.engine.markov import spectrum
 from ricci_gui.engine.markov.local import Field, Local
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, rows_of
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.jit import compiled
@@ -50,7 +50,7 @@ class Sweeps(Recursion):
     def __init__(self, matrix: "Dobrushin") -> None:
         self._rows, self._everywhere = rows_of(matrix.entries), matrix.everywhere
         self.vector, self.moved = np.ones(matrix.size), np.zeros(matrix.size)
-        self.step_cost = 1e-7 + 5e-9 * matrix.size + 1e-9 * matrix.entries.nnz
+        self.step_cost = costs.sweep_step(matrix.size, matrix.entries.nnz)
 
     def run(self, count: int) -> Array:
         out = np.empty(count)
@@ -136,7 +136,7 @@ class Dobrushin:
     def bound(self, k: tuple[int, ...]) -> Array:
         """‖((N − 1) I / N + A / N)^k‖ for random scan, and ‖B^k‖ for sweeps."""
         stepper = self.recursion()
-        jobs.afford(stepper.jump_cost(k[-1]) / 4, "Dobrushin's bound")
+        jobs.afford(stepper.jump_cost(k[-1]) * costs.PLOTTED_BOUND_DISCOUNT, "Dobrushin's bound")
         return sample(stepper, np.array(k)).safe_high
 
     @remembered

@@ -7,13 +7,15 @@ import numpy as np
 from scipy import sparse
 
 from ricci_gui.engine.markov.metric import Metric
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, entry_rows, rows_of
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import Value
 
-# Estimated seconds to find s exactly, by the size of the support.
-_ENUMERATION_COST = np.array([0, 0, 0, 3e-6, 1e-5, 6e-5, 3e-4, 2e-3, 1e-2, 6e-2, np.inf])
+# What may be spent on finding s exactly.
+_SMALL_CHAIN, _SMALL_CHAIN_SECONDS = 12, 1.0
+_SECONDS_A_STATE = 2e-5
+_MOST_SUPPORT_PAIRS = 1.5e9  # over all rows; past it σ² and s are only bounded
 _WIDEST_ENUMERATED = 1e9  # in a wider support, rounding would merge the vertices of the polytope
 
 
@@ -141,9 +143,11 @@ def _row_spreads(rows: Rows, table: Array, first: int, last: int, enumerated: in
 def row_spreads(matrix: sparse.csr_array, table: Array) -> Array:
     """The columns of `_row_spreads`, with s exact on supports as large as is affordable."""
     size, support = matrix.shape[0], np.diff(matrix.indptr)
-    costs = np.bincount(np.minimum(support, 10), minlength=11)[:10] * _ENUMERATION_COST[:10]
-    budget = 1.0 if size <= 12 else 0.004 + 2e-5 * size
-    enumerated = int(np.searchsorted(np.cumsum(costs), budget)) - 1
+    largest = len(costs.LARGEST_VARIANCE) - 1
+    counts = np.bincount(np.minimum(support, largest), minlength=largest + 1)
+    by_size = counts[:largest] * costs.LARGEST_VARIANCE[:largest]
+    budget = _SMALL_CHAIN_SECONDS if size <= _SMALL_CHAIN else jobs.QUICK + _SECONDS_A_STATE * size
+    enumerated = int(np.searchsorted(np.cumsum(by_size), budget)) - 1
     rows, out = rows_of(matrix), np.empty((4, size))
     chunk = max(1, int(2e7 // max(support.max() ** 2, 1)))
     for first in range(0, size, chunk):
@@ -160,7 +164,7 @@ def matrix_local(matrix: sparse.csr_array, metric: Metric, law: Array) -> Local:
         return Field.of(values, law, float(metric.lipschitz(values)), is_exact)
 
     jump, hat = (np.bincount(rows, matrix.data * moves**power) for power in (1, 2))
-    if not metric.has_table or np.sum(np.diff(matrix.indptr) ** 2.0) > 1.5e9:
+    if not metric.has_table or np.sum(np.diff(matrix.indptr) ** 2.0) > _MOST_SUPPORT_PAIRS:
         # Two outcomes are no further apart than their distances from x add up to.
         sigma_inf = min(moves.max(), metric.diameter().high / 2)
         spread = field(np.minimum(hat, sigma_inf**2), False)

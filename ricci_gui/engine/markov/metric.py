@@ -8,7 +8,7 @@ from scipy import sparse
 
 from ricci_gui.engine.markov import paths
 from ricci_gui.engine.markov.paths import Frame, Graph, Tables, graph_of
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import InputError, Remedy, Unavailable, quoted
@@ -95,7 +95,7 @@ class Metric:
         return (rises.T / graph.length).max(axis=-1, initial=0.0)
 
     def lipschitz_cost(self) -> float:
-        return 1e-8 * self.pair_count()
+        return costs.comparisons(self.pair_count())
 
     def least(self) -> float:
         """d_0, the least positive distance."""
@@ -189,7 +189,7 @@ class DiscreteMetric(TableMetric):
         return np.ptp(functions, axis=0) / self._unit
 
     def lipschitz_cost(self) -> float:
-        return 1e-8 * self.size
+        return costs.comparisons(self.size)
 
     def frame(self, root: int) -> Frame:
         """A star about an extra point, half a unit from every state."""

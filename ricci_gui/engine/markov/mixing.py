@@ -13,6 +13,8 @@ from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.jit import vectorised
 from ricci_gui.engine.support.values import Value
 
+_USUAL_SAMPLES = 30
+_SINGLE_STEP = 5  # with its distance, in units of a sparse product
 TIE = 1 + 1e-12  # distances in this ratio may be equal
 
 
@@ -56,12 +58,12 @@ def _worst_distance(rows: Array, law: Array) -> float:
 
 def matrix_distance_curve(powers: Powers, law: Array, floor: float, last: float) -> DistanceCurve:
     """d(t) at every t at first, then at doubling strides, until the floor or t = last."""
-    jobs.afford(30 * (5 * powers.product_cost(1)), "the mixing time")
+    jobs.afford(_USUAL_SAMPLES * _SINGLE_STEP * powers.product_cost(1), "the mixing time")
     rows, times = powers.identity(), [0]
     distances, spent = [_worst_distance(rows, law)], 0.0
     while distances[-1] > floor / TIE and times[-1] < last:
         stride = 1 << max(0, (times[-1] // 16).bit_length() - 1)
-        spent += 5 * powers.product_cost(stride) if stride == 1 else powers.product_cost(stride)
+        spent += _SINGLE_STEP * powers.product_cost(1) if stride == 1 else powers.product_cost(stride)
         jobs.afford(spent, "the mixing time")
         jobs.checkpoint("Mixing time", math.log(min(distances[-1], 1)) / math.log(floor))
         rows = powers.advance(rows, stride)

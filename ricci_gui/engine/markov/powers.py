@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, rows_of
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.jit import compiled
@@ -38,8 +38,8 @@ class Powers:
     def __init__(self, matrix: sparse.csr_array) -> None:
         self.matrix, self.rows = matrix, rows_of(matrix)
         self.size = matrix.shape[0]
-        self._sparse_cost = 1e-6 + 1.3e-10 * self.size * matrix.nnz
-        self._dense_cost = 8e-6 + 3e-11 * self.size**3 + 2e-9 * self.size**2
+        self._sparse_cost = costs.sparse_product(self.size, matrix.nnz)
+        self._dense_cost = costs.dense_product(self.size)
         self.is_dense = self._dense_cost < self._sparse_cost
         self._squares: dict[int, Array] = {}
         self._spreads: dict[int, float] = {}
@@ -121,14 +121,14 @@ class Powers:
 
     def law_after(self, law: Array, steps: int) -> Array:
         """law · P^steps."""
-        step_cost = 2e-9 * self.matrix.nnz
+        step_cost = costs.vector_product(self.matrix.nnz)
         while steps:
             jobs.checkpoint()
             if steps * step_cost > self._dense_cost * steps.bit_length():
                 stride = 1 << (steps.bit_length() - 1)
                 law = law @ self.dense(stride)
             else:
-                stride = min(steps, int(0.02 / step_cost) + 1)
+                stride = min(steps, int(jobs.BATCH_SECONDS / step_cost) + 1)
                 law = push_law(self.rows, law, stride)
             steps -= stride
         return law

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 
 from ricci_gui.engine.curves.rates import Rates
 from ricci_gui.engine.markov.structure import groups
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.values import (
@@ -50,7 +50,7 @@ def dense_eigenvalues(matrix: Array) -> Array:
 def all_eigenvalues(matrix: sparse.csr_array, reversible: bool) -> Array:
     """Every eigenvalue, with 1 first and the others by falling real part."""
     size = matrix.shape[0]
-    jobs.afford(size**3 * (1e-10 if reversible else 1.5e-9) + 1e-7 * size**2, "the spectrum")
+    jobs.afford(costs.all_eigenvalues(size, reversible), "the spectrum")
     if reversible:
         return np.linalg.eigvalsh(symmetrised(matrix).toarray())[::-1]
     values = dense_eigenvalues(matrix.toarray())
@@ -97,7 +97,7 @@ def operator_gap(apply: Callable[[Array], Array], size: int) -> Value | None:
 
 def _lanczos_gap(matrix: sparse.csr_array, law: Array, absolute: bool) -> Value:
     size = matrix.shape[0]
-    jobs.afford(0.2 + 1500 * (2e-9 * matrix.nnz + 2e-8 * size), "the spectral gap")
+    jobs.afford(costs.leading_eigenvalue(size, matrix.nnz), "the spectral gap")
     root, symmetric = np.sqrt(law), symmetrised(matrix)
     moved = 1.0 if absolute else 2.0  # sends the eigenvalue 1 out of the way
     value, _ = leading(
@@ -202,7 +202,7 @@ def _class_escape_rate(block: sparse.csr_array, leak: Array) -> Value:
     rates = Rates(block, leak)
     rough = None
     if rates.cost > _QUICK_BISECTION:
-        jobs.afford(0.2 + 1500 * (2e-9 * block.nnz + 2e-8 * len(leak)), "the rate of decay")
+        jobs.afford(costs.leading_eigenvalue(len(leak), block.nnz), "the rate of decay")
         low, high = _perron_bracket(block)
         rough = Value.between(max(1 - high - 4 * ROUNDING, 0.0), 1 - low + 4 * ROUNDING)
         if rough.kind == "exact":
@@ -335,8 +335,7 @@ def matrix_pseudo_gap(matrix: sparse.csr_array, law: Array, radius: float) -> Va
             yield float(np.linalg.eigvalsh(power @ power.T)[-1])
             power = power @ step
 
-    size = len(law)
-    return pseudo_gap(squared_norms(), radius, 2e-5 + 1e-7 * size**2 + 2e-10 * size**3)
+    return pseudo_gap(squared_norms(), radius, costs.pseudo_gap_term(len(law), is_symmetric=True))
 
 
 def tridiagonal_eigenvalues(diagonal: Array, products: Array, count: int) -> Array:

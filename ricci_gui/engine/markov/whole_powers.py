@@ -11,7 +11,7 @@ from fractions import Fraction
 import numpy as np
 
 from ricci_gui.engine.markov.readings import Weights, WholeRows
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 
 FULL_BITS = 1_700  # enough for the least double, the widest metric and the largest k together
@@ -61,12 +61,12 @@ class WholeCosts:
     @staticmethod
     def of(weights: Weights, laws: int, bits: int) -> "WholeCosts":
         size = weights.matrix.shape[0]
-        entries, product = weights.matrix.nnz + size, 1e-7 + 8e-13 * bits**2
+        entries = weights.matrix.nnz + size
         return WholeCosts(
-            setting_up=3e-4 + 1e-5 * min(entries, 100) + 2e-6 * entries,
-            step=2e-5 + laws * entries * (1e-7 + 3e-11 * bits),
-            stride=2e-5 + 2 * laws * size**2 * product,
-            squaring=2e-5 + 2 * size**3 * product,
+            setting_up=costs.whole_set_up(entries),
+            step=costs.whole_step(laws, entries, bits),
+            stride=costs.whole_product(laws, size, bits),
+            squaring=costs.whole_product(size, size, bits),
         )
 
     def by_strides(self, steps: int, squares: int) -> float:
@@ -80,9 +80,9 @@ class WholeCosts:
 class WholeLaws:
     """Some laws, as they move with the chain. Row i is counts[i] / total."""
 
-    def __init__(self, chain: WholeRows, counts: Array, bits: int, costs: WholeCosts) -> None:
+    def __init__(self, chain: WholeRows, counts: Array, bits: int, estimates: WholeCosts) -> None:
         """Every row of `counts` must have the same sum."""
-        self._bits, self._costs, self._size = bits, costs, len(chain.totals)
+        self._bits, self._costs, self._size = bits, estimates, len(chain.totals)
         self._total = _common_total(chain.totals, bits)
         self._loss = 2 * self._size if (self._total % chain.totals).any() else 0
         by_target = np.argsort(chain.targets, kind="stable")

@@ -5,15 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.chains.chain import Chain, Start, Walker
-from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.chains.capabilities import CanWalk, HasGaps, HasSpectrum, Spectrum, Walker
+from ricci_gui.engine.chains.chain import (
+    IRREDUCIBLE_AND_APERIODIC,
+    Start,
+    SteppedChain,
+    Structure,
+    Time,
+)
 from ricci_gui.engine.curves.stepping import ClosedForm, Stepper
 from ricci_gui.engine.markov.local import UNKNOWN, Field, Local
 from ricci_gui.engine.markov.observables import GaussianLaw, Observable
 from ricci_gui.engine.models.declaration import SAMPLERS, Model
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
-from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.parameters import Number, pick
 from ricci_gui.engine.support.values import Value
@@ -31,8 +36,11 @@ def _walk(matrix: Array, point: Array, noise: Array) -> None:
         point[0], point[1] = row[0], row[1]
 
 
-class Autoregression(Chain):
+class Autoregression(SteppedChain, HasGaps, HasSpectrum, CanWalk):
     """P^k_x and P^k_y are translates by A^k (x − y), so 1 − κ_k = ‖A^k‖."""
+
+    time = Time.STEP
+    why_unlisted = "the space is continuous"
 
     def __init__(self, a: float, shear: float, noise: float) -> None:
         self._a, self._shear, self._noise = a, shear, noise
@@ -40,8 +48,11 @@ class Autoregression(Chain):
         solved = np.linalg.solve(np.eye(4) - np.kron(self._matrix, self._matrix), np.eye(2).ravel())
         self._covariance = noise**2 * solved.reshape(2, 2)
 
-    def listing(self) -> ListedChain:
-        raise Unavailable("the space is continuous")
+    def count(self) -> None:
+        return None
+
+    def structure(self) -> Structure:
+        return IRREDUCIBLE_AND_APERIODIC
 
     def is_reversible(self) -> bool:
         return self._shear == 0
@@ -56,8 +67,8 @@ class Autoregression(Chain):
     def diameter(self) -> Value:
         return Value.exact(math.inf)
 
-    def least_distance(self) -> float:
-        return 0.0
+    def least_distance(self) -> Value:
+        return Value.exact(0)
 
     def local(self) -> Local:
         """s is the noise's variance, by the Gaussian Poincaré inequality. σ̂ grows with x."""
@@ -73,14 +84,14 @@ class Autoregression(Chain):
             Value.exact(math.inf),
         )
 
-    def _gap(self) -> Value:
+    def spectral_gap(self) -> Value:
         return self.absolute_gap()
 
     def absolute_gap(self) -> Value:
         return Value.gap(1 - self._a)
 
-    def eigenvalues(self) -> tuple[Array, str]:
-        return self._a ** np.arange(40), "the largest, without multiplicity"
+    def spectrum(self) -> Spectrum:
+        return Spectrum(self._a ** np.arange(40), "the largest, without multiplicity")
 
     def observable_names(self) -> tuple[str, ...]:
         return _COORDINATES

@@ -6,6 +6,7 @@ import numpy as np
 
 from ricci_gui.engine.chains.enumeration import explore
 from ricci_gui.engine.chains.graph_walk import adjacency, grid_edges
+from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.models.declaration import SPINS, Model, size
@@ -28,7 +29,7 @@ def _make(N: int, colours: int, shape: str) -> ListedChain:
     in_order = np.array(["ABCDEF".startswith("".join(dict.fromkeys(state))) for state in states])
     edges = undirected_pairs(matrix)
     return ListedChain(
-        matrix,
+        Kernel(matrix),
         labels=states,
         observables={"sites of colour A": np.array([state.count("A") for state in states])},
         representatives=edges[in_order[edges].any(axis=1)],

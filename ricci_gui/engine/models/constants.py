@@ -1,19 +1,19 @@
 """A chain that is known only through what has been proved of it."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.chains.chain import Start, Unlisted
+from ricci_gui.engine.chains.capabilities import HasClosedSum
+from ricci_gui.engine.chains.chain import Time
+from ricci_gui.engine.chains.given import GivenChain
 from ricci_gui.engine.curves.curve import MOST_K, Curve, geometric, sample_points
 from ricci_gui.engine.markov.local import Field, Local
-from ricci_gui.engine.markov.observables import Observable
 from ricci_gui.engine.models.declaration import OWN, Model
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import InputError
-from ricci_gui.engine.support.parameters import Flag, Number, pick
+from ricci_gui.engine.support.parameters import Flag, Number
 from ricci_gui.engine.support.values import Value
 
 LIPSCHITZ = Number(
@@ -21,26 +21,9 @@ LIPSCHITZ = Number(
 )
 
 
-class AnyObservable(Unlisted):
-    """Its bounds hold for every f with a given Lipschitz constant, from every start."""
+class Constants(GivenChain, HasClosedSum):
+    time = Time.STEP
 
-    lipschitz: float
-
-    def observable_names(self) -> tuple[str, ...]:
-        return ("any L-Lipschitz function",)
-
-    @remembered
-    def observable(self, name: str, state: Any) -> Observable:
-        return Observable(name, Value.at_most(self.lipschitz))
-
-    def start_names(self) -> tuple[str, ...]:
-        return ("any state",)
-
-    def start(self, name: Any) -> Start:
-        return Start.at_point(pick(str(name), self.start_names(), "start"), self.diameter().high)
-
-
-class Constants(AnyObservable):
     def __init__(
         self,
         K: int,
@@ -54,17 +37,15 @@ class Constants(AnyObservable):
         reversible: bool,
         L: float,
     ) -> None:
+        super().__init__(L)
         if d0 and diameter and d0 > diameter:
             raise InputError("The least distance d0 cannot be greater than the diameter")
         self._K, self._rho, self._peak = K, 1 - kappa_K, M if K > 1 else 1.0
         if 1 - self._rho > kappa_K:  # rounded down, and its powers would fall short
             self._rho = math.nextafter(self._rho, 1.0)
-        self._diameter, self._least, self._reversible, self.lipschitz = (
-            diameter or math.inf,
-            d0 or 0.0,
-            reversible,
-            L,
-        )
+        self._diameter = diameter or math.inf
+        self._least = d0 or 0.0
+        self._reversible = reversible
         # Each constant is also bounded by the larger ones.
         reach = min(sigma_inf or math.inf, self._diameter / 2)
         jump = min(sigma_hat or math.inf, self._diameter)
@@ -94,8 +75,8 @@ class Constants(AnyObservable):
     def diameter(self) -> Value:
         return Value.at_most(self._diameter)
 
-    def least_distance(self) -> float:
-        return self._least
+    def least_distance(self) -> Value:
+        return Value.at_least(self._least)
 
     def local(self) -> Local:
         return self._local

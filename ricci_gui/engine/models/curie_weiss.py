@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.bounds.declaration import requires, result
-from ricci_gui.engine.bounds.glauber import random_scan, sweep
-from ricci_gui.engine.chains.chain import Chain, Profiles
+from ricci_gui.engine.bounds.declaration import HasResults, requires, result
+from ricci_gui.engine.bounds.glauber import RANDOM_SCANS, SWEEPS
+from ricci_gui.engine.chains.capabilities import HasClosedSum, HasExactKappa, Profiles
+from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.curves.contour import Contour
 from ricci_gui.engine.curves.curve import geometric_above
 from ricci_gui.engine.curves.recursion import Tridiagonal
@@ -15,7 +16,7 @@ from ricci_gui.engine.models.declaration import PAPER, Model, size
 from ricci_gui.engine.models.spins.binary import ONES
 from ricci_gui.engine.models.spins.exchangeable import Exchangeable, Symmetric
 from ricci_gui.engine.models.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
@@ -48,7 +49,7 @@ _C_NOTE = (
     "Proposition 4.9",
     "contraction",
     r"\kappa_1 \geq \left(1-\beta\,\dfrac{N-1}{N}\right)\dfrac{1}{N}",
-    offered=random_scan,
+    concerns=RANDOM_SCANS,
     uses_curve=False,
     note="Extended to every k by 1 − κ_k ≤ (1 − κ_1)^k.",
 )
@@ -62,7 +63,7 @@ def random_scan_contraction(a: Analysis, k: Array) -> Array:
     "Proposition 4.9",
     "contraction",
     r"\kappa_1 \geq 2-e^\beta",
-    offered=sweep,
+    concerns=SWEEPS,
     form="one sweep",
     uses_curve=False,
     note="Extended to every k by 1 − κ_k ≤ (1 − κ_1)^k.",
@@ -77,9 +78,9 @@ def one_sweep(a: Analysis, k: Array) -> Array:
     "contraction",
     r"\kappa_k \geq 1-\beta e^\beta\left(\beta\,\dfrac{N-1}{N}\right)^{k-1}",
     _HIGH_TEMPERATURE,
-    offered=sweep,
+    concerns=SWEEPS,
     status="corrected",
-    telling=True,
+    is_main=True,
     uses_curve=False,
     note="Printed for every β, it holds only for β(N − 1)/N ≤ 1. At N = 2000, β = 1.5 and k = 3 it gives "
     "15.1, and simulation of an optimal coupling gives 17.6 ± 0.14.",
@@ -96,7 +97,7 @@ def many_sweeps(a: Analysis, k: Array) -> Array:
     r"\gamma_{\mathrm{ps}} \geq (1-\beta(N-1)/N)/4",
     _HIGH_TEMPERATURE,
     side="lower",
-    offered=sweep,
+    concerns=SWEEPS,
     uses_curve=False,
 )
 def pseudo_gap(a: Analysis, _: Array) -> float:
@@ -109,7 +110,7 @@ def pseudo_gap(a: Analysis, _: Array) -> float:
     "contraction",
     r"\kappa_k \geq 1/2 \mathrm{\ \ for\ \ } k \geq C N^{3/2}\log N",
     _CRITICAL,
-    offered=random_scan,
+    concerns=RANDOM_SCANS,
     form="critical",
     note=_C_NOTE,
     uses_curve=False,
@@ -124,7 +125,7 @@ def critical_contraction(a: Analysis, k: Array) -> Array:
     "kappa_sum",
     r"\kappa_\Sigma^c \leq 2C N^{3/2}\log N",
     _CRITICAL,
-    offered=random_scan,
+    concerns=RANDOM_SCANS,
     note=_C_NOTE,
     uses_curve=False,
 )
@@ -146,7 +147,7 @@ def critical_tail(a: Analysis, t: Array) -> Array:
     return 2 * np.exp(-((t / a.L) ** 2) / (2 * _critical_time(a)))
 
 
-class CurieWeiss(Symmetric, Ferromagnet):
+class CurieWeiss(Symmetric, Ferromagnet, HasResults):
     """As it stands, the systematic scan; it does not lump, so it has no polynomial route."""
 
     is_mirrored = True
@@ -166,11 +167,11 @@ class CurieWeiss(Symmetric, Ferromagnet):
         self.beta = beta
 
     @remembered
-    def companion(self) -> Chain:
-        return RandomScan(self.size, self.beta, self.h, "random") if self.is_sweep else super().companion()
+    def random_scan(self) -> Chain:
+        return RandomScan(self.size, self.beta, self.h, "random")
 
 
-class RandomScan(Exchangeable, CurieWeiss):
+class RandomScan(Exchangeable, CurieWeiss, HasExactKappa, HasClosedSum):
     """By monotonicity, W1 for a pair with m and m + 1 up spins obeys a tridiagonal recursion:
 
         N D′(m) = m q_{m−1} D(m−1) + (m p_m + (N−1−m) q_m) D(m) + (N−1−m) p_{m+1} D(m+1),
@@ -200,34 +201,44 @@ class RandomScan(Exchangeable, CurieWeiss):
     def exact_kappa(self, k: int) -> Value:
         """N κ_1(m) = 1 − m (p_m − p_{m−1}) − (N − 1 − m)(p_{m+1} − p_m), with each rise in closed form."""
         if k != 1:
-            return super().exact_kappa(k)
+            raise Unavailable("no route in exact arithmetic")
         N, m, coupling = self.size, np.arange(self.size + 1), self.coupling_strength
         upper, lower = (np.cosh(self.h + coupling * (2 * m - N + side)) for side in (1, -1))
         rise = math.sinh(2 * coupling) / (2 * upper * lower)
         pull = float(np.max(m[:-1] * rise[:-1] + (N - 1 - m[:-1]) * rise[1:]))
         return Value.around((1 - pull) / N, 8 * ROUNDING * (1 + abs(self.h)) * pull / N)
 
-    def _gap(self) -> Value:
+    def spectral_gap(self) -> Value:
         return self._contour().slowest_rate
 
     @remembered
     def profiles(self, k: tuple[int, ...]) -> Profiles:
         recursion = self.stepper()
-        jobs.afford(min(k[-1], recursion.consecutive) * recursion.step_cost / 4, "the profile")
+        jobs.afford(
+            min(k[-1], recursion.consecutive) * recursion.step_cost * costs.PLOTTED_BOUND_DISCOUNT,
+            "the profile",
+        )
         return Profiles("up spins j", self.levels()[:-1], recursion.profiles(k))
 
     @remembered
     def kappa_sum(self) -> Value:
         """At h = 0, by the Poisson equation, if the central pair is the worst at every k.
 
-        That is so if the recursion preserves "symmetric and falling away from the centre".
+        Then κ_Σ^c is the rise, across the centre c, of g with (I − P) g = m − N/2. Summing that equation
+        against π over the levels above c leaves one term, as for any birth-death chain:
+
+            κ_Σ^c = Σ_{m > c} π(m) (m − N/2) / (π(c) P(c, c + 1)).
+
+        The central pair is the worst if the recursion preserves "symmetric and falling away from the centre".
         """
         N, centre, x = self.size, self.size // 2, self.beta / self.size
         (below, stay, _), _ = self._bands()
         m = np.arange(N + 1)
         rise = 1 / (np.cosh(x * (2 * m - N - 1)) * np.cosh(x * (2 * m - N + 1)))  # ∝ p_m − p_{m−1}
         row_sums = ((N - 1 - m[:-1]) * rise[1:] + m[:-1] * rise[:-1])[centre:]
-        margin = (stay + below - np.roll(below, -1) - (m[:-1] == centre) * (N % 2) * below)[centre:-1]
+        margin = (stay + below - np.roll(below, -1))[centre:-1]
+        if N % 2:  # the central level's lower neighbour mirrors its upper one
+            margin[:1] -= below[centre]
         if self.h != 0 or (np.diff(row_sums) > 1e-14 * row_sums[0]).any() or (margin < 0).any():
             raise Unavailable("no closed form")
         log_law = self.log_levels()

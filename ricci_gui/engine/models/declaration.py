@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ricci_gui.engine.chains.chain import Chain
-from ricci_gui.engine.support.parameters import Number, Parameter, Values, read_values
+from ricci_gui.engine.support.cache import RecentCache
+from ricci_gui.engine.support.parameters import File, Number, Parameter, Values, read_values
 
 PAPER, WALKS, SPINS, SAMPLERS, OWN = GROUPS = (
     "The paper's models",
@@ -16,8 +17,13 @@ PAPER, WALKS, SPINS, SAMPLERS, OWN = GROUPS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+recent_chains = RecentCache(most=64, most_bytes=150 * 2**20)
+
+
+@dataclass(frozen=True)
 class Model:
+    """A definition, compared by its content: to change any part is to have another model."""
+
     name: str
     title: str
     group: str
@@ -26,6 +32,16 @@ class Model:
     parameters: tuple[Parameter, ...]
     make: Callable[..., Chain]  # takes the parameters by name
     rank: int = 5  # within its group
+    table: File | None = None  # the parameter that the table editor shows
+    is_from_file: bool = False  # whether that parameter is the chain itself, and so names it
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.make))  # equal models agree in these, and hashing the rest is slow
+
+    def chain(self, given: Values) -> Chain:
+        """A recent one comes back with all that it has computed."""
+        values = self.values(given)
+        return recent_chains.get((self, *values.values()), lambda: self.make(**values))
 
     def values(self, given: Values) -> dict[str, Any]:
         """All parameters, checked one by one and against each other."""

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ricci_gui.engine.chains.graph_walk import with_rest
+from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.models.declaration import SAMPLERS, Model, size
 from ricci_gui.engine.support.parameters import Flag, Number
@@ -16,7 +17,7 @@ def _make(N: int, barrier: float, lifted: bool, turning: float) -> ListedChain:
     points, observables = np.c_[x, (x**2 - 1) ** 2], {"place": x, "right well": x > 0}
     if not lifted:
         matrix = with_rest(sparse.diags_array([left / 2, right / 2], offsets=[-1, 1]))
-        return ListedChain(matrix, observables=observables, coordinates=points)
+        return ListedChain(Kernel(matrix), observables=observables, coordinates=points)
     # Keep going one way; turn round on a rejection, and now and then at random.
     go = sparse.block_array(
         [
@@ -26,7 +27,7 @@ def _make(N: int, barrier: float, lifted: bool, turning: float) -> ListedChain:
     )
     turn = sparse.kron(np.full((2, 2), 0.5), sparse.eye_array(N))
     return ListedChain(
-        (1 - turning) * go + turning * turn,
+        Kernel((1 - turning) * go + turning * turn),
         labels=[f"{place}{way}" for way in "→←" for place in range(N)],
         observables={name: np.tile(values, 2) for name, values in observables.items()},
         coordinates=np.r_[points + np.array([0, 0.35]), points],

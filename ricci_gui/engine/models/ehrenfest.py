@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ricci_gui.engine.chains.graph_walk import with_rest
+from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.curves.curve import geometric
 from ricci_gui.engine.curves.stepping import ClosedForm, Stepper
@@ -15,7 +16,7 @@ class Ehrenfest(ListedChain):
     def __init__(self, N: int, p: float) -> None:
         heads = np.arange(N + 1)
         moves = sparse.diags_array([heads[1:] * (1 - p) / N, (N - heads[:-1]) * p / N], offsets=[-1, 1])
-        super().__init__(with_rest(moves), observables={"number of heads": heads})
+        super().__init__(Kernel(with_rest(moves)), observables={"number of heads": heads})
 
     def stepper(self) -> Stepper:
         """The chain is monotone and its mean is linear, so every pair contracts alike."""

@@ -1,27 +1,37 @@
 """The binary cube with a forbidden region (Section 4.3, and Figure 1)."""
 
 import math
+from enum import Enum
 
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds import curvature
-from ricci_gui.engine.bounds.declaration import Result, requires, result
-from ricci_gui.engine.chains.chain import Profiles
+from ricci_gui.engine.bounds.declaration import HasResults, requires, result
+from ricci_gui.engine.chains.capabilities import HasExactKappa, HasLandmarks, HasRecursion, Profiles
 from ricci_gui.engine.curves.curve import geometric
 from ricci_gui.engine.curves.recursion import Tridiagonal
 from ricci_gui.engine.curves.stepping import Stepper, sample
 from ricci_gui.engine.models.declaration import PAPER, Model, size
 from ricci_gui.engine.models.spins.binary import ONES
 from ricci_gui.engine.models.spins.exchangeable import Exchangeable
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.parameters import Number
 from ricci_gui.engine.support.values import Value
 
 
-class Cube(Exchangeable):
+class Wall(Enum):
+    """What stands for the cost X of a pair that the wall has pushed to distance 2."""
+
+    EXACT = "2 v(R)"
+    AS_PRINTED = "1 + u(R)"
+    BY_PROPOSITION_3_2 = "2 u(R)"
+
+
+class Cube(Exchangeable, HasExactKappa, HasRecursion):
     """u_k(j) is W1 for neighbours with j and j + 1 ones. Away from the boundary,
 
         2N u′(j) = j u(j−1) + (N−1) u(j) + (N−1−j) u(j+1).
@@ -56,37 +66,49 @@ class Cube(Exchangeable):
         u[0, 0], v[0, 0], v[1, 0] = 0.0, 0.0, (N + self.lowest) / (2 * N)
         return u, v
 
-    def level_recursion(self, boundary: str) -> Tridiagonal:
-        """X is 2 v(R) if "exact", 1 + u(R) as "printed", and 2 u(R) by Proposition "3.2"."""
-        (u, v), push = self._bands(), self.lowest / (2 * self.size)
-        before = {"exact": v[::-1, ::-1], "printed": np.array([[0.0], [1.0], [0.0]]), "3.2": u[:, :0]}[
-            boundary
-        ]
-        u[:2, 0] += push * np.array({"exact": (2, 0), "printed": (1, 1), "3.2": (0, 2)}[boundary])
+    def level_recursion(self, wall: Wall) -> Tridiagonal:
+        """What X needs stands before u in one vector: v from the top down, or the constant 1."""
+        u, v = self._bands()
+        push = self.lowest / (2 * self.size)
+        if wall is Wall.EXACT:
+            before = v[::-1, ::-1]
+            u[0, 0] += 2 * push
+        elif wall is Wall.AS_PRINTED:
+            before = np.array([[0.0], [1.0], [0.0]])
+            u[:2, 0] += push
+        else:
+            before = u[:, :0]
+            u[1, 0] += 2 * push
         return Tridiagonal(np.c_[before, u], "exact, by the recursion over levels", before.shape[1])
 
     def stepper(self) -> Stepper:
-        return self.level_recursion("exact")
+        return self.level_recursion(Wall.EXACT)
 
     def exact_kappa(self, k: int) -> Value:
         """κ_1 is 1/N away from the wall, and (2 − R) / 2N at it."""
-        return Value.exact((2 - self.lowest) / (2 * self.size)) if k == 1 else super().exact_kappa(k)
+        if k != 1:
+            raise Unavailable("no route in exact arithmetic")
+        return Value.exact((2 - self.lowest) / (2 * self.size))
 
     @remembered
-    def level_bound(self, boundary: str, k: tuple[int, ...]) -> Array:
-        recursion = self.level_recursion(boundary)
-        jobs.afford(recursion.jump_cost(k[-1]) / 4, "the recursion")
+    def level_bound(self, wall: Wall, k: tuple[int, ...]) -> Array:
+        recursion = self.level_recursion(wall)
+        jobs.afford(recursion.jump_cost(k[-1]) * costs.PLOTTED_BOUND_DISCOUNT, "the recursion")
         return sample(recursion, np.array(k)).high
 
     def recursion(self, k: tuple[int, ...]) -> Array:
-        return self.level_bound("3.2", k)
+        return self.level_bound(Wall.BY_PROPOSITION_3_2, k)
 
     @remembered
     def profiles(self, k: tuple[int, ...]) -> Profiles:
-        sources = {printed_recursion.key: "printed", curvature.recursion.key: "3.2"} if self.lowest else {}
-        bounds = {key: self.level_recursion(boundary).profiles(k) for key, boundary in sources.items()}
-        exact = self.level_recursion("exact").profiles(k)
-        return Profiles("level j", self.levels()[:-1], exact, True, bounds, telling=30)
+        sources = (
+            {printed_recursion.key: Wall.AS_PRINTED, curvature.recursion.key: Wall.BY_PROPOSITION_3_2}
+            if self.lowest
+            else {}
+        )
+        bounds = {key: self.level_recursion(wall).profiles(k) for key, wall in sources.items()}
+        exact = self.level_recursion(Wall.EXACT).profiles(k)
+        return Profiles("level j", self.levels()[:-1], exact, True, bounds, distinct_levels=30)
 
     def slow_modes(self) -> tuple[Array, Array, str]:
         below, centre, above = self._bands()[1]
@@ -109,14 +131,14 @@ _RHO = "ρ = 1/2 − 1/e − R/(N − 2R)."
     "Printed recursion",
     "contraction",
     r"2N\,u'(R) = R + (N-1+R)\,u(R) + (N-1-R)\,u(R+1)",
-    telling=True,
+    is_main=True,
     uses_curve=False,
     note="u(j) bounds 1 − κ_k(j). It does not follow from Proposition 3.2, which gives the coefficient N − "
     "1 + 2R and no constant, but it is a true bound all the same.",
 )
 def printed_recursion(a: Analysis, k: Array) -> Array:
     assert isinstance(a.chain, Cube)
-    return a.chain.level_bound("printed", tuple(k.tolist()))
+    return a.chain.level_bound(Wall.AS_PRINTED, tuple(k.tolist()))
 
 
 @result(
@@ -182,7 +204,7 @@ def gap(a: Analysis, _: Array) -> float:
     "mixing_time",
     r"t_{\mathrm{mix}}(1/4) \leq 2N\log N/\rho",
     _SMALL_REGION,
-    requires("ε ≥ 1/4", lambda a: a.settings["epsilon"] >= 0.25),
+    requires("ε ≥ 1/4", lambda a: a.settings.epsilon >= 0.25),
     note=_RHO,
     uses_curve=False,
 )
@@ -205,8 +227,8 @@ def tail(a: Analysis, t: Array) -> Array:
     return 2 * np.exp(-((t / a.L) ** 2) / kappa_sum.compute(a, t))
 
 
-class ForbiddenCube(Cube):
-    results: tuple[Result, ...] = (
+class ForbiddenCube(Cube, HasResults, HasLandmarks):
+    results = (
         printed_recursion,
         at_n_steps,
         for_every_region,
@@ -216,9 +238,9 @@ class ForbiddenCube(Cube):
         tail,
     )
 
-    def __init__(self, N: int, R: int) -> None:
-        super().__init__(N, R)
-        self.figure_steps = max(1, N // 5), N
+    def landmarks(self) -> tuple[int, int]:
+        """Those of Figure 1."""
+        return max(1, self.size // 5), self.size
 
 
 MODEL = Model(

@@ -6,6 +6,7 @@ import numpy as np
 
 from ricci_gui.engine.chains.enumeration import explore
 from ricci_gui.engine.chains.graph_walk import grid_edges
+from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.markov.layout import by_level
 from ricci_gui.engine.models.declaration import SPINS, Model, size
@@ -30,7 +31,7 @@ def _make(rows: int, columns: int, fugacity: float) -> ListedChain:
     even = sum(1 << site for site in range(sites) if sum(divmod(site, columns)) % 2 == 0)
     imbalance = 2 * np.array([(state & even).bit_count() for state in states]) - particles
     return ListedChain(
-        matrix,
+        Kernel(matrix),
         labels=labels,
         observables={"number of particles": particles, "even less odd": imbalance},
         coordinates=by_level(particles, imbalance),

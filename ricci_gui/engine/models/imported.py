@@ -5,18 +5,19 @@ from typing import Any
 from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.importing import readers
 from ricci_gui.engine.importing.assembly import assemble
-from ricci_gui.engine.importing.choices import CHOICES
+from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.models.declaration import OWN, Model
 from ricci_gui.engine.support.parameters import Data, File
 
 _FIRST_TABLE = Data.of("typed.csv", b",a,b,c\na,1/2,1/2,0\nb,1/4,1/2,1/4\nc,0,1/2,1/2\n")
 
 
-def _make(file: Data, **choices: Any) -> Chain:
-    found = readers.read(
-        file, *(choices[name] for name in ("read_as", "header", "part", "decimal", "spelling", "matching"))
-    )
-    return assemble(found, choices)
+FILE = File("file", "file", "The matrix or the graph.", _FIRST_TABLE)
+
+
+def _make(file: Data, **given: Any) -> Chain:
+    choices = ImportChoices(**given)
+    return assemble(readers.read(file, choices), choices)
 
 
 MODEL = Model(
@@ -25,7 +26,9 @@ MODEL = Model(
     OWN,
     "Open, drop or paste a matrix or a graph, or type one in the table.",
     "Each repair is listed, and each import choice can be changed while the plots follow.",
-    (File("file", "file", "The matrix or the graph.", _FIRST_TABLE, editable=True), *CHOICES),
+    (FILE, *ImportChoices.parameters()),
     _make,
     rank=0,
+    table=FILE,
+    is_from_file=True,
 )

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.bounds.declaration import requires, result
-from ricci_gui.engine.bounds.glauber import random_scan, sweep
+from ricci_gui.engine.bounds.declaration import HasResults, requires, result
+from ricci_gui.engine.bounds.glauber import RANDOM_SCANS, SWEEPS
+from ricci_gui.engine.chains.capabilities import HasPseudoGap, HasSpectrum, Spectrum
 from ricci_gui.engine.curves.curve import geometric_above
 from ricci_gui.engine.markov import spectrum
 from ricci_gui.engine.models.declaration import PAPER, Model, size
 from ricci_gui.engine.models.spins.binary import ONES
 from ricci_gui.engine.models.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.jit import compiled
@@ -81,9 +82,9 @@ _NAMES = "a = tanh(2β)/2 and t = tanh β. "
     "contraction",
     r"1-\kappa_k \leq c\,\left(1-\dfrac{1-2a}{N}\right)^k",
     _NO_FIELD,
-    offered=random_scan,
+    concerns=RANDOM_SCANS,
     status="corrected",
-    telling=True,
+    is_main=True,
     uses_curve=False,
     note=_NAMES
     + "c = 1 on the ring, where this is an equality, and c = 1 + t² with free ends. The printed c = 1 "
@@ -104,7 +105,7 @@ def random_scan_contraction(a: Analysis, k: Array) -> Array:
     r"1-\kappa_1 \leq t\left(\dfrac{1-a^{N-1}}{1-a}+t\,a^{N-2}\right) \mathrm{\ (free)},\ \ "
     r"a\,\dfrac{1-a^N}{1-a}+a+2a^2 \mathrm{\ (ring)}",
     _NO_FIELD,
-    offered=sweep,
+    concerns=SWEEPS,
     form="sweeps",
     status="corrected",
     uses_curve=False,
@@ -124,7 +125,7 @@ def sweep_contraction(a: Analysis, k: Array) -> Array:
     _NO_FIELD,
     requires("κ_1 > 0", lambda a: _one_sweep(a) < 1, "one sweep does not contract: see Proposition 3.5"),
     side="lower",
-    offered=sweep,
+    concerns=SWEEPS,
     status="corrected",
     uses_curve=False,
     note="With the corrected κ_1. The printed (1 − 2a)/(1 − a)² is false on the ring: at N = 3 and β = 0.5 "
@@ -134,7 +135,7 @@ def pseudo_gap(a: Analysis, _: Array) -> float:
     return 1 - _one_sweep(a) ** 2
 
 
-class Ising(Ferromagnet):
+class Ising(Ferromagnet, HasResults, HasPseudoGap, HasSpectrum):
     is_mirrored = True
     results = (random_scan_contraction, sweep_contraction, pseudo_gap)
 
@@ -203,8 +204,8 @@ class Ising(Ferromagnet):
     @remembered
     def pseudo_gap(self) -> Value:
         """At h = 0 a sweep has ‖Q^k‖² = sp(B^k B′^k), with B′ the matrix of the reversed sweep."""
-        if not self.is_linear or self.is_reversible():
-            return super().pseudo_gap()
+        if not self.is_linear:
+            return self.listing().kernel.pseudo_gap()
 
         def squared_norms() -> Iterator[float]:
             step = power = self.dobrushin().sweep_matrix()
@@ -213,23 +214,22 @@ class Ising(Ferromagnet):
                 yield float(np.abs(spectrum.dense_eigenvalues(power @ power[::-1, ::-1])).max())
                 power = power @ step
 
-        cost = 1e-4 + 3e-7 * self.size**2 + 4e-10 * self.size**3
+        cost = costs.pseudo_gap_term(self.size, is_symmetric=False)
         return spectrum.pseudo_gap(squared_norms(), 1 - self.absolute_gap().high, cost)
 
-    def eigenvalues(self) -> tuple[Array, str]:
+    def spectrum(self) -> Spectrum:
         if self.size <= 8 or not self.is_linear or self.is_sweep:
-            return super().eigenvalues()
-        jobs.afford(3e-5 * self.size, "the spectrum")
+            return self.listing().kernel.spectrum()
+        jobs.afford(costs.tridiagonal_eigenvalues(self.size), "the spectrum")
         entries = self.dobrushin().entries
         if self.is_ring:
-            values = np.sort(self.dobrushin().norm * np.cos(2 * np.pi * np.arange(self.size) / self.size))[
-                ::-1
-            ][:60]
+            cosines = np.cos(2 * np.pi * np.arange(self.size) / self.size)
+            values = self.dobrushin().norm * np.sort(cosines)[::-1][:60]
         else:
             values = -spectrum.tridiagonal_eigenvalues(
                 np.zeros(self.size), entries.diagonal(1) * entries.diagonal(-1), 60
             )
-        return np.r_[1.0, 1 - (1 - values) / self.size], "the largest on linear functions"
+        return Spectrum(np.r_[1.0, 1 - (1 - values) / self.size], "the largest on linear functions")
 
 
 MODEL = Model(

@@ -2,6 +2,7 @@
 
 from ricci_gui.engine.chains.graph_walk import adjacency, grid_edges
 from ricci_gui.engine.importing import readers
+from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.importing.readers.contents import Network
 from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.models.declaration import SPINS, Model, size
@@ -15,13 +16,12 @@ _MOST_SPINS = 5_000
 def _make(rows: int, columns: int, graph: Data | None, beta: float, h: float, scan: str) -> Ferromagnet:
     count, bonds = rows * columns, grid_edges(rows, columns, wrap=False)
     if graph is not None:
-        found = readers.read(graph, matching="position")
+        found = readers.read(graph, ImportChoices(spelling="distinct", matching="position"))
         joined = adjacency(len(found.labels), found.ends) if isinstance(found, Network) else found.numbers
         count, bonds = joined.shape[0], undirected_pairs(joined)
         if not len(bonds) or count > _MOST_SPINS:
-            raise InputError(
-                f"{graph.name}: The graph must have an edge, and at most {_MOST_SPINS:,} vertices"
-            )
+            cause = f"The graph must have an edge, and at most {_MOST_SPINS:,} vertices"
+            raise InputError(cause).about(graph.name)
     chain = Ferromagnet(count, bonds, beta, h, scan)
     chain.is_mirrored = graph is None
     return chain

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ricci_gui.engine.chains.graph_walk import with_rest
+from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.models.declaration import WALKS, Model, size
 from ricci_gui.engine.support.parameters import Number
@@ -13,7 +14,7 @@ def _make(N: int, load: float, servers: int) -> ListedChain:
     length = np.arange(N + 1)
     served = np.minimum(length[1:], servers) / servers
     moves = sparse.diags_array([served, np.full(N, load)], offsets=[-1, 1]) / (2 * (1 + load))
-    return ListedChain(with_rest(moves), observables={"queue length": length})
+    return ListedChain(Kernel(with_rest(moves)), observables={"queue length": length})
 
 
 MODEL = Model(

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.engine.chains.chain import Notice, Provenance
 from ricci_gui.engine.chains.graph_walk import IDLENESS, graph_walk
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.models.declaration import WALKS, Model, size
@@ -28,7 +28,8 @@ def _make(kind: str, N: int, degree: int, seed: int, idleness: float) -> ListedC
     coordinates = np.array([graph.nodes[node]["pos"] for node in nodes]) if kind == "geometric" else None
     chain = graph_walk(len(nodes), edges, idleness, labels=nodes, coordinates=coordinates)
     if len(nodes) < len(graph):
-        chain.notices = (Notice(f"The largest component was kept: {len(nodes)} of {len(graph)} vertices."),)
+        notice = Notice(f"The largest component was kept: {len(nodes)} of {len(graph)} vertices.")
+        chain.provenance = Provenance((notice,))
     return chain
 
 

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from ricci_gui.engine.chains.enumeration import explore
+from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.markov.layout import by_level
 from ricci_gui.engine.models.declaration import SAMPLERS, Model, size
@@ -30,7 +31,7 @@ def _make(N: int, shuffle: str) -> ListedChain:
     # Renaming the cards is a symmetry, so the moves out of one deck stand for all.
     first_moves = matrix[[0]].indices
     chain = ListedChain(
-        matrix,
+        Kernel(matrix),
         labels=["".join(str(card + 1) for card in deck) for deck in decks],
         observables={
             "fixed points": (cards == order).sum(axis=1),

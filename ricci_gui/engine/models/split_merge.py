@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.bounds.declaration import result
-from ricci_gui.engine.chains.chain import Chain, Start, Walker
+from ricci_gui.engine.bounds.declaration import HasResults, result
+from ricci_gui.engine.chains.capabilities import CanWalk, HasGaps, HasRarestState, Walker
+from ricci_gui.engine.chains.chain import IRREDUCIBLE_AND_APERIODIC, Chain, Start, Structure, Time
 from ricci_gui.engine.chains.enumeration import explore
+from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.curves.curve import Curve, geometric, sample_points
 from ricci_gui.engine.markov.layout import by_level
@@ -34,7 +36,7 @@ _PARTS = "number of parts"
     "Proposition 4.1",
     "contraction",
     r"\kappa_1 \geq 2/N^2",
-    telling=True,
+    is_main=True,
     uses_curve=False,
     note="Extended to every k by powers. The paper's constants α and β for k of order N are not given, so "
     "the exact curve is shown in their place. The exact κ_1 is 4/N² wherever it has been computed.",
@@ -53,20 +55,25 @@ def _moves(parts: Partition) -> Iterator[tuple[Partition, float]]:
         rest = list(parts)
         rest.remove(a)
         for cut in range(1, a // 2 + 1):
-            yield tuple(sorted([*rest, cut, a - cut], reverse=True)), many * a * (1 + (2 * cut < a)) / square
+            places = 1 if 2 * cut == a else 2
+            yield tuple(sorted([*rest, cut, a - cut], reverse=True)), many * a * places / square
         for b in counts:
-            pairs = many * (many - 1) // 2 if b == a else many * counts[b] * (b < a)
-            if pairs:
+            pairs = many * (many - 1) // 2 if b == a else many * counts[b]
+            if pairs and b <= a:
                 merged = [*rest, a + b]
                 merged.remove(b)
                 yield tuple(sorted(merged, reverse=True)), 2 * pairs * a * b / square
 
 
+class ListedSplitMerge(ListedChain, HasResults):
+    results = (one_step,)
+
+
 def listed(N: int) -> ListedChain:
     states, matrix = explore((1,) * N, _moves)
     parts, largest = np.array([len(state) for state in states]), np.array([state[0] for state in states])
-    chain = ListedChain(
-        matrix,
+    return ListedSplitMerge(
+        Kernel(matrix),
         labels=["+".join(map(str, state)) for state in states],
         observables={
             _PARTS: parts,
@@ -76,12 +83,16 @@ def listed(N: int) -> ListedChain:
         coordinates=by_level(-parts, np.array([sum(a * a for a in state) for state in states])),
         picture=lambda index: "\n".join("■" * part for part in states[index]),
     )
-    chain.results = (one_step,)
-    return chain
 
 
 def _character_terms(N: int) -> Counter[int]:
-    """The integer weight of each eigenvalue N²λ in the expansion of the mean number of parts."""
+    """The integer weight of each eigenvalue N²λ in the expansion of the mean number of parts.
+
+    Random transpositions act on the character of a shape μ by λ = 1/N + (2/N²) Σ (column − row), summed
+    over its cells (Diaconis and Shahshahani, Z. Wahrsch. Verw. Gebiete 57, 1981). The number of cycles is
+    a sum of the characters of the shapes (a, b, 1^c) alone (Alon and Kozma, Duke Math. J. 162, 2013).
+    `dimension` is the hook length formula for such a shape.
+    """
     factorial, terms = math.factorial, Counter[int]()
     for b in range(1, N // 2 + 1):
         for a in range(b, N - b + 1):
@@ -130,9 +141,10 @@ def _walk(parts: Array, count: int, uniforms: Array, out: Array) -> int:
     return count
 
 
-class LargeSplitMerge(Chain):
+class LargeSplitMerge(Chain, HasResults, HasGaps, HasRarestState, CanWalk):
     """Too many partitions to list. Only Proposition 4.1, the bracket's safe end, feeds the theorems."""
 
+    time = Time.STEP
     results = (one_step,)
 
     def __init__(self, N: int) -> None:
@@ -144,6 +156,9 @@ class LargeSplitMerge(Chain):
             for total in range(part, self.size + 1):
                 ways[total] += ways[total - part]
         return ways[-1]
+
+    def structure(self) -> Structure:
+        return IRREDUCIBLE_AND_APERIODIC
 
     def is_reversible(self) -> bool:
         return True
@@ -160,6 +175,9 @@ class LargeSplitMerge(Chain):
     def diameter(self) -> Value:
         return Value.exact(self.size - 1)
 
+    def least_distance(self) -> Value:
+        return Value.exact(1)
+
     def local(self) -> Local:
         moving = 1 - 1 / self.size
         exact, bound = Field.constant(moving, True), Field.constant(moving)
@@ -168,12 +186,12 @@ class LargeSplitMerge(Chain):
     def log_rarest(self) -> float:
         return math.lgamma(self.size + 1)
 
-    def _gap(self) -> Value:
+    def spectral_gap(self) -> Value:
         """The eigenvalues of random transpositions next to ±1 are ±(1 − 2/N)."""
         return Value.exact(2 / self.size)
 
     def absolute_gap(self) -> Value:
-        return self._gap()
+        return self.spectral_gap()
 
     def observable_names(self) -> tuple[str, ...]:
         return (_PARTS,)

@@ -7,6 +7,8 @@ import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis, round_up
 from ricci_gui.engine.bounds.declaration import BOUNDED_JUMPS
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import CanLump
 from ricci_gui.engine.curves.curve import MOST_K, sample_points
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable
@@ -30,7 +32,7 @@ def _error_terms(a: Analysis, burn_in: Array | int) -> list[tuple[float, Array]]
     """
     bias = a.start.eccentricity.max() * np.maximum(a.envelope.at(np.asarray(burn_in) + 1), 1e-300)
     BOUNDED_JUMPS.check(a)
-    log_risk = math.log(2 / a.settings["risk"])
+    log_risk = math.log(2 / a.settings.risk)
     return [
         (a.sigma_inf * math.sqrt(2 * log_risk), bias),
         (math.sqrt(2 * a.local.spread.largest * log_risk), bias + 2 * a.sigma_inf * log_risk / 3),
@@ -46,7 +48,7 @@ def half_width(a: Analysis, n: Array) -> Array:
 
 def plan_run(a: Analysis) -> RunPlan:
     """The shortest run whose guaranteed error is within the tolerance."""
-    accuracy, risk = a.settings["accuracy"] or round_up(a.deviation_scale / 4), a.settings["risk"]
+    accuracy, risk = a.settings.accuracy or round_up(a.deviation_scale / 4), a.settings.risk
     if a.L == 0:
         return RunPlan(accuracy, risk, 0, 1)
     burn_in = sample_points(0 if a.start.is_stationary else int(min(a.envelope.first_below(1e-14), MOST_K)))
@@ -62,7 +64,7 @@ def plan_run(a: Analysis) -> RunPlan:
 
 def length_by_variance(a: Analysis, plan: RunPlan) -> int:
     """A length that Chebyshev's inequality guarantees, from the exact bias and variance of this f."""
-    lumping, n = a.chain.lumping(a.f, a.start), plan.length - plan.burn_in
+    lumping, n = ask(a.chain, CanLump).lumping(a.f, a.start), plan.length - plan.burn_in
     enough = math.inf
     for _ in range(5):  # the variance is nearly c / n, so rescaling n converges at once
         if n > _LONGEST_RUN:

@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis, attempt, with_tiny_kappas
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.curvature import with_tiny_kappas
 from ricci_gui.engine.analysis.quantities import ON_SUPPORT, QUANTITIES, value_of
+from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.studies.planner import plan_run
 from ricci_gui.engine.studies.table import Row, all_rows
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
 
 _HEADLINE = ("spectral_gap", "absolute_spectral_gap", "pseudo_spectral_gap", "decay_rate")
@@ -56,15 +58,15 @@ def _row(row: Row) -> dict[str, Any]:
 def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) -> dict[str, Any]:
     chain = a.chain
     f = attempt(lambda: a.f)
-    curve = with_tiny_kappas(chain, a.shown_curve(most=400) if k is None else a.contraction(k))
+    curve = with_tiny_kappas(chain, a.shown_curve(most=400) if k is None else a.curvature.contraction(k))
     points = {} if t is None else {"tail": t, "average_tail": t}
     if k is not None and len(k) <= _MOST_CONTRACTION_ROWS:
         points["contraction"] = k
-    listing = attempt(chain.listing)
+    listing = attempt(listing_of, chain)
     stationary = attempt(listing.stationary) if isinstance(listing, ListedChain) else None
     kappa_sum, mixing_time = value_of(a, "kappa_sum"), _known(value_of(a, "mixing_time"))
     plan = attempt(lambda: plan_run(a))
-    notices = [notice.text for notice in chain.notices]
+    notices = [notice.text for notice in chain.provenance.notices]
     if chain.has_transient_states() and not chain.is_absorbed():
         notices.append(f"The gaps and reversibility are those {ON_SUPPORT}; decay_rate is the whole chain's.")
     return {
@@ -83,7 +85,7 @@ def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) ->
         **{name: _known(value_of(a, name)) for name in _HEADLINE},
         "mixing_time": None if mixing_time is None else int(mixing_time),
         "observable": None if isinstance(f, Unavailable) else f.name,
-        "burn_in": a.settings["burn_in"],
+        "burn_in": a.settings.burn_in,
         "length": a.length,
         "plan": None if isinstance(plan, Unavailable) else vars(plan),
         "notices": notices + ([str(obstacle)] if (obstacle := chain.obstacle()) else []),

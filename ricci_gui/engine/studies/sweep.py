@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,14 +11,24 @@ import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import QUANTITIES, Quantity
-from ricci_gui.engine.analysis.settings import SETTINGS
+from ricci_gui.engine.analysis.settings import BURN_IN, CURSOR, EPSILON, LENGTH, THEOREM_K, Settings
 from ricci_gui.engine.bounds import GENERAL
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.studies.table import best_bound
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.cache import RecentCache, remembered
 from ricci_gui.engine.support.errors import InputError, Refusal, quoted
-from ricci_gui.engine.support.parameters import Choice, Flag, Number, Parameter, Values, pick
+from ricci_gui.engine.support.parameters import (
+    Choice,
+    Flag,
+    Number,
+    Parameter,
+    Scope,
+    Values,
+    name_for,
+    named,
+    pick,
+)
 from ricci_gui.engine.support.values import Value
 
 MOST_POINTS = 10_000
@@ -29,7 +39,7 @@ SWEPT = QUANTITIES | {
     for name in dict.fromkeys(result.quantity for result in GENERAL if result.uses_curve)
     if name in QUANTITIES and name not in ("stationary_laws", "kappa_sum")
 }
-_SWEPT_SETTINGS = ("k", "K", "epsilon", "burn_in", "length")
+_SWEPT_SETTINGS = (CURSOR, THEOREM_K, EPSILON, BURN_IN, LENGTH)
 _recent = RecentCache(most=16, most_bytes=20 * 2**20)
 
 
@@ -40,8 +50,9 @@ class Varied:
 
 
 def variables(model: Model) -> dict[str, Parameter]:
-    own = {p.name: p for p in model.parameters if isinstance(p, Number | Choice | Flag)}
-    return own | {p.name: p for p in SETTINGS if p.name in _SWEPT_SETTINGS and p.name not in own}
+    """What a sweep may vary, by the names that reach them."""
+    declared = [p for p in model.parameters if isinstance(p, Number | Choice | Flag)]
+    return {name_for(parameter, model.parameters): parameter for parameter in (*declared, *_SWEPT_SETTINGS)}
 
 
 def spaced(parameter: Number, low: float, high: float, count: int) -> tuple[float, ...]:
@@ -55,7 +66,7 @@ def spaced(parameter: Number, low: float, high: float, count: int) -> tuple[floa
 
 def varied(model: Model, present: Values, name: str, text: str | None, count: int = 12) -> Varied:
     """`text` is a list such as 100,1000, or low:high, or low:high:count."""
-    parameter = variables(model)[pick(name, variables(model), "parameter")]
+    parameter = named(name, list(variables(model).values()))
     if text and ":" not in text:
         return Varied(
             parameter, tuple(dict.fromkeys(parameter.read(part) for part in text.split(",") if part.strip()))
@@ -65,7 +76,8 @@ def varied(model: Model, present: Values, name: str, text: str | None, count: in
     if not text:
         low, high = parameter.slider or parameter.range(present)
         if parameter.whole and not parameter.per:  # sizes are costly, so stay near the present one
-            high = min(high, max(present.get(parameter.name) or 100, low + 4))
+            now = present[parameter.name] if parameter.scope is Scope.MODEL else None
+            high = min(high, max(now or 100, low + 4))
             low = max(low, high // 4)
         return Varied(parameter, spaced(parameter, low, high, count))
     parts = text.split(":")
@@ -76,11 +88,27 @@ def varied(model: Model, present: Values, name: str, text: str | None, count: in
     return Varied(parameter, spaced(parameter, parameter.read(parts[0]), parameter.read(parts[1]), count))
 
 
+def _at(
+    parameters: Values, settings: Settings, axes: Sequence[Varied], point: Sequence[Any]
+) -> tuple[Values, Settings]:
+    for axis, value in zip(axes, point, strict=True):
+        if axis.parameter.scope is Scope.MODEL:
+            parameters = {**parameters, axis.parameter.name: value}
+        else:
+            settings = replace(settings, **{axis.parameter.name: value})
+    return parameters, settings
+
+
 class Sweep:
     """`results` fills as points finish, and is kept if the work is cancelled."""
 
     def __init__(
-        self, model: Model, parameters: Values, settings: Values, axes: Sequence[Varied], shown: Sequence[str]
+        self,
+        model: Model,
+        parameters: Values,
+        settings: Settings,
+        axes: Sequence[Varied],
+        shown: Sequence[str],
     ) -> None:
         self.model, self.parameters, self.settings, self.axes, self.shown = (
             model,
@@ -91,15 +119,14 @@ class Sweep:
         )
         if not 0 < np.prod([len(axis.values) for axis in axes], dtype=float) <= MOST_POINTS:
             raise InputError(f"A sweep needs from 1 to {MOST_POINTS:,} points")
-        if len({axis.parameter.name for axis in axes}) < len(axes):
+        if len({axis.parameter for axis in axes}) < len(axes):
             raise InputError("The two parameters of a sweep must differ")
         self.points = list(itertools.product(*(axis.values for axis in axes)))
         self.results: dict[tuple[Any, ...], list[Value | Refusal]] = {}
 
     def _evaluate(self, point: tuple[Any, ...], caller: jobs.Job) -> None:
-        parameters, settings, found = dict(self.parameters), dict(self.settings), list[Value | Refusal]()
-        for axis, value in zip(self.axes, point, strict=True):
-            (parameters if axis.parameter in self.model.parameters else settings)[axis.parameter.name] = value
+        parameters, settings = _at(self.parameters, self.settings, self.axes, point)
+        found: list[Value | Refusal] = []
         analysis = None
         with jobs.running(jobs.Job(caller.effort, caller.cancelled)):
             for name in self.shown:
@@ -133,10 +160,10 @@ class Sweep:
 
 
 def find_sweep(
-    model: Model, parameters: Values, settings: Values, axes: Sequence[Varied], shown: str
+    model: Model, parameters: Values, settings: Settings, axes: Sequence[Varied], shown: str
 ) -> Sweep:
+    """A recent one comes back, even if a parameter that it varies has been moved since."""
     names = tuple(pick(name, SWEPT, "quantity") for name in shown.split(","))
-    moving = {axis.parameter.name for axis in axes}
-    fixed = [item for item in (*parameters.items(), *settings.items()) if item[0] not in moving]
-    key = model.name, *fixed, *((axis.parameter.name, axis.values) for axis in axes), names
+    fixed_parameters, fixed_settings = _at(parameters, settings, axes, [None] * len(axes))
+    key = model, *fixed_parameters.values(), fixed_settings, *axes, names
     return _recent.get(key, lambda: Sweep(model, parameters, settings, axes, names))

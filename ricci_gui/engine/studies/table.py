@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis, attempt, round_up
+from ricci_gui.engine.analysis.analysis import Analysis, round_up
 from ricci_gui.engine.analysis.quantities import FUNCTIONS, title_of, value_of, values_at
 from ricci_gui.engine.bounds import averages, results_for
 from ricci_gui.engine.bounds.declaration import Bound, Result
+from ricci_gui.engine.chains import asking
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
 
 ONCE = np.zeros(1)  # the points of a quantity that has none
@@ -47,8 +48,8 @@ def average_scale(a: Analysis) -> float:
 
 
 def default_points(a: Analysis) -> dict[str, Array]:
-    t = a.settings["t"]
-    steps = {1, a.cursor, *(k for k in a.chain.figure_steps or () if k <= a.curve.k[-1])}
+    t = a.settings.t
+    steps = {1, a.cursor, *(k for k in asking.landmarks(a.chain) if k <= a.curve.k[-1])}
     return {
         "contraction": np.array(sorted(steps)),
         "moment": np.array([1.0, 2.0, 3.0]),
@@ -61,7 +62,7 @@ def _finite(bound: Bound | Unavailable | None, index: int) -> float | None:
     return float(bound.value[index]) if isinstance(bound, Bound) and np.isfinite(bound.value[index]) else None
 
 
-def rows_of(a: Analysis, result: Result, at: Array) -> list[Row]:
+def rows_for(a: Analysis, result: Result, at: Array) -> list[Row]:
     bound = attempt(result.evaluate, a, at)
     one_step = attempt(result.evaluate, a.one_step, at) if result.uses_curve else None
     is_function = result.quantity in FUNCTIONS
@@ -94,7 +95,7 @@ def rows_of(a: Analysis, result: Result, at: Array) -> list[Row]:
 def all_rows(a: Analysis, points: Mapping[str, Array] | None = None) -> list[Row]:
     at = default_points(a) | dict(points or {})
     return [
-        row for result in results_for(a.chain) for row in rows_of(a, result, at.get(result.quantity, ONCE))
+        row for result in results_for(a.chain) for row in rows_for(a, result, at.get(result.quantity, ONCE))
     ]
 
 

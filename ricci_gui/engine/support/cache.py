@@ -1,7 +1,6 @@
 """Each quantity is kept on the object that it depends on; recent objects are kept, in bounds."""
 
 import functools
-import math
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -16,6 +15,8 @@ from ricci_gui.engine.support.jit import Function
 
 Kept = TypeVar("Kept")
 _ARGUMENTS_KEPT = 24
+_LONGEST_WALKED = 200  # a longer container is weighed by its length
+_BYTES_AN_ITEM = 100
 _lock = threading.Lock()
 
 
@@ -23,51 +24,55 @@ _lock = threading.Lock()
 class _Outcome:
     value: Any
     reason: Unavailable | None
-    effort: float  # a job that may spend more than this would do better
-    deferred: int
-    withheld: int
+    spending: jobs.Spending
 
 
-def _attempt(job: jobs.Job, key: Hashable, compute: Callable[[], Any]) -> _Outcome:
-    deferred, withheld, value, reason = job.deferred, job.withheld, None, None
+def _compute(job: jobs.Job, key: Hashable, method: Callable[[], Any]) -> _Outcome:
+    outer, job.spending = job.spending, jobs.Spending()
     job.in_progress.append(key)
     try:
-        value = compute()
+        return _Outcome(method(), None, job.spending)
     except Unavailable as error:
-        reason = error.bare()
+        return _Outcome(None, error.bare(), job.spending)
     finally:
         job.in_progress.pop()
-    deferred, withheld = job.deferred - deferred, job.withheld - withheld
-    effort = job.effort if deferred else max(job.effort, jobs.USUAL) if withheld else math.inf
-    return _Outcome(value, reason, effort, deferred, withheld)
+        job.spending = outer
+
+
+def _keep(kept: dict[Hashable, list[_Outcome]], arguments: Hashable, outcome: _Outcome) -> None:
+    """The outcomes for one set of arguments stand with the fullest first."""
+    with _lock:
+        by_refusal = {other.spending.least_refused: other for other in (outcome, *kept.get(arguments, ()))}
+        kept[arguments] = [by_refusal[cost] for cost in sorted(by_refusal, reverse=True)]
+        if len(kept) > _ARGUMENTS_KEPT:
+            del kept[next(iter(kept))]
 
 
 def remembered(method: Function) -> Function:
     """Keep a method's recent outcomes on its object, by its (positional, hashable) arguments.
 
-    One that leaned on a provisional value is not kept. One that went without something costly is
-    kept only for jobs that may spend no more.
+    An outcome is reused only by a job that would have got it too, so what was asked before never
+    changes an answer. One that leaned on a provisional value is not kept.
     """
     slot = f"_remembered_{method.__qualname__}"
 
     @functools.wraps(method)
     def wrapper(self: Any, *arguments: Hashable) -> Any:
-        outcomes, job = self.__dict__.setdefault(slot, {}), jobs.current()
-        key, outcome, previews = (id(self), slot, arguments), outcomes.get(arguments), job.previews
+        job = jobs.current()
+        key = id(self), slot, arguments
         if key in job.provisional:
             job.previews += 1
             return job.provisional[key]
-        if outcome and job.effort <= outcome.effort:
-            job.deferred += outcome.deferred
-            job.withheld += outcome.withheld
+        kept = self.__dict__.setdefault(slot, {})
+        for outcome in kept.get(arguments, ()):
+            if job.may_reuse(outcome.spending):
+                break
         else:
-            outcome = _attempt(job, key, lambda: method(self, *arguments))
-            with _lock:
-                rival = outcomes.get(arguments)
-                if job.previews == previews and not (rival and rival.effort > outcome.effort):
-                    outcomes[arguments] = outcome
-                if len(outcomes) > _ARGUMENTS_KEPT:
-                    del outcomes[next(iter(outcomes))]
+            previews = job.previews
+            outcome = _compute(job, key, lambda: method(self, *arguments))
+            if job.previews == previews:
+                _keep(kept, arguments, outcome)
+        job.spending.include(outcome.spending)
         if outcome.reason:
             raise outcome.reason.bare()
         return outcome.value
@@ -98,8 +103,8 @@ def footprint(root: object) -> int:
             total += item.nbytes
         elif isinstance(item, bytes | str):
             total += len(item)
-        elif isinstance(item, dict | list | tuple) and len(item) > 200:
-            total += 100 * len(item)
+        elif isinstance(item, dict | list | tuple) and len(item) > _LONGEST_WALKED:
+            total += _BYTES_AN_ITEM * len(item)
         elif isinstance(item, dict):
             pending.extend(list(item.values()))
         elif isinstance(item, list | tuple):

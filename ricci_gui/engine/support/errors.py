@@ -1,8 +1,10 @@
 """The two ways in which the engine says no: bad input, and a quantity that it cannot give."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
+
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -20,19 +22,21 @@ class Remedy:
 class Refusal(ValueError):
     """A cause in words, with the remedies that exist."""
 
-    def __init__(self, cause: str, remedies: Iterable[Remedy] = ()) -> None:
+    def __init__(self, cause: str, remedies: Iterable[Remedy] = (), file: str = "") -> None:
+        """`file` is the name with which the cause begins, if it does."""
         self.cause = cause
+        self.file = file
         self.remedies = tuple(remedies)
         advice = "; ".join(map(str, self.remedies))
         super().__init__(f"{cause} ({advice})" if advice else cause)
 
     def bare(self) -> Self:
         """A copy to keep or to pass on. It has no traceback, whose frames would keep their arrays alive."""
-        return type(self)(self.cause, self.remedies)
+        return type(self)(self.cause, self.remedies, self.file)
 
     def about(self, name: str) -> Self:
         """With the name of the file that it concerns."""
-        return type(self)(f"{name}: {self.cause}", self.remedies)
+        return self.bare() if self.file == name else type(self)(f"{name}: {self.cause}", self.remedies, name)
 
 
 class InputError(Refusal):
@@ -47,6 +51,10 @@ class Deferred(Unavailable):
     """A truth that costs more than the present job may spend."""
 
 
+class Pending(Deferred):
+    """Left out of a first look, and on its way."""
+
+
 class SolverError(RuntimeError):
     """A numerical routine did not reach a verified answer."""
 
@@ -59,4 +67,14 @@ def quoted(text: object, limit: int = 40) -> str:
 
 def counted(number: int, noun: str) -> str:
     """Such as "1 state" or "2 classes"."""
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def attempt(compute: Callable[..., Outcome], *arguments: Any) -> Outcome | Unavailable:
+    """The value, or the reason why there is none."""
+    try:
+        return compute(*arguments)
+    except Unavailable as reason:
+        return reason.with_traceback(None)

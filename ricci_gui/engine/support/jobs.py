@@ -1,28 +1,46 @@
 """What long work knows of its caller: whether to stop, how much to spend, whom to tell.
 
 The present job is a context variable, so the mathematics takes no extra arguments, and a
-script that sets up no job just runs.
+script that sets up no job just runs. See "Effort, caching and previews" in docs/architecture.md.
 """
 
+import math
 import os
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ricci_gui.engine.support.errors import Deferred, Remedy
+from ricci_gui.engine.support.errors import Deferred, Pending, Remedy
+from ricci_gui.engine.support.parameters import Flag, Scope
 
 Outcome = TypeVar("Outcome")
 
-# Efforts, in estimated seconds for one quantity. Estimates count operations and never read a
-# clock, so the same question gets the same answer on every machine.
-QUICK, USUAL, PATIENT = 0.004, 3.0, 900.0
+# An effort is what one optional quantity may cost, in the estimated seconds of `costs`.
+QUICK = 0.004  # for the first picture during a drag
+USUAL = 3.0
+PATIENT = 900.0
+SLOW_TRUTHS = Flag(
+    "patient",
+    "slow truths",
+    "Also compute exact values that take minutes.",
+    False,
+    scope=Scope.SETTINGS,
+    is_viewpoint=True,
+)
+
 WORKERS = min(os.cpu_count() or 1, 4)
+BATCH_SECONDS = 0.02  # of work between two checkpoints
+_FIRST_PREVIEW_AFTER = 0.08  # seconds, as are the next three
+_BETWEEN_PREVIEWS = 0.15
+_BETWEEN_PAUSES = 0.01
+_PAUSE = 0.0002
+_WORK_TO_PREVIEW = 4  # so that previews take at most a fifth of the time
 
 
 class Cancelled(Exception):
@@ -43,18 +61,45 @@ class Cancellation:
 
 
 @dataclass
+class Spending:
+    """What some work asked to spend. Every effort between the two figures gives the same outcome."""
+
+    most_allowed: float = 0.0
+    least_refused: float = math.inf
+    has_withheld: bool = False  # whether it went without something that the user can ask for
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the usual effort would add nothing."""
+        return self.least_refused > USUAL
+
+    def include(self, part: "Spending") -> None:
+        self.most_allowed = max(self.most_allowed, part.most_allowed)
+        self.least_refused = min(self.least_refused, part.least_refused)
+        self.has_withheld |= part.has_withheld
+
+
+@dataclass
 class Job:
     effort: float = USUAL
     cancelled: Cancellation = field(default_factory=Cancellation)
     on_progress: Callable[[str, float | None], None] | None = None
     on_provisional: Callable[[], None] | None = None
-    deferred: int = 0  # how often something was left for a job of the usual effort
-    withheld: int = 0  # and how often for the user to ask for
+    # If this is a first look, the effort of the job that follows it, whose finished work it may use.
+    final_effort: float = 0.0
+    spending: Spending = field(default_factory=Spending)
     previews: int = 0  # how often a provisional value was used
     in_progress: list[Hashable] = field(default_factory=list)
     provisional: dict[Hashable, Any] = field(default_factory=dict)
-    next_offer: float = field(default_factory=lambda: time.monotonic() + 0.08)
+    next_offer: float = field(default_factory=lambda: time.monotonic() + _FIRST_PREVIEW_AFTER)
     next_pause: float = 0.0
+
+    def may_reuse(self, spending: Spending) -> bool:
+        """Whether an outcome that spent so is what this job, or the one that follows it, would get."""
+        return (
+            spending.most_allowed <= max(self.effort, self.final_effort)
+            and self.effort < spending.least_refused
+        )
 
 
 _current: ContextVar[Job] = ContextVar("job")
@@ -73,6 +118,11 @@ def running(job: Job) -> Iterator[Job]:
         yield job
     finally:
         _current.reset(token)
+
+
+def with_effort(effort: float) -> AbstractContextManager[Job]:
+    """A part of the present job that has an effort of its own."""
+    return running(Job(effort, current().cancelled, current().on_progress))
 
 
 @contextmanager
@@ -94,21 +144,22 @@ def checkpoint(activity: str = "", fraction: float | None = None) -> None:
     if job.on_progress and time.monotonic() > job.next_pause:
         if activity:
             job.on_progress(activity, fraction)
-        time.sleep(0.0002)
-        job.next_pause = time.monotonic() + 0.01
+        time.sleep(_PAUSE)
+        job.next_pause = time.monotonic() + _BETWEEN_PAUSES
 
 
 def afford(seconds: float, what: str) -> None:
     """Refuse optional work whose estimated cost is more than the job's effort."""
     job = current()
     if seconds <= job.effort:
+        job.spending.most_allowed = max(job.spending.most_allowed, seconds)
         return
+    job.spending.least_refused = min(job.spending.least_refused, seconds)
     if seconds <= USUAL:
-        job.deferred += 1
-        raise Deferred(f"{what} is being computed")
+        raise Pending(f"{what} is being computed")
     if seconds <= PATIENT:
-        job.withheld += 1
-        raise Deferred(f"{what} is slow work", [Remedy("Compute it", {"patient": "yes"})])
+        job.spending.has_withheld = True
+        raise Deferred(f"{what} is slow work", [Remedy("Compute it", SLOW_TRUTHS.set_to("yes"))])
     raise Deferred(f"{what} is out of reach at this size")
 
 
@@ -118,18 +169,22 @@ def offer(make: Callable[[], Any], at_once: bool = False) -> None:
     start = time.monotonic()
     if not job.on_provisional or not job.in_progress or (start < job.next_offer and not at_once):
         return
-    preview = Job(QUICK, job.cancelled, provisional={job.in_progress[-1]: make()})
+    preview = Job(
+        QUICK,
+        job.cancelled,
+        final_effort=max(job.effort, job.final_effort),
+        provisional={job.in_progress[-1]: make()},
+    )
     with running(preview):
         job.on_provisional()
-    # Previews never take more than a fifth of the time.
-    job.next_offer = time.monotonic() + max(0.15, 4 * (time.monotonic() - start))
+    job.next_offer = time.monotonic() + max(_BETWEEN_PREVIEWS, _WORK_TO_PREVIEW * (time.monotonic() - start))
 
 
 _helpers = ThreadPoolExecutor(4 * WORKERS, thread_name_prefix="ricci-helper")
 
 
 def side_by_side(function: Callable[..., Outcome], *arguments: Iterable[Any]) -> list[Outcome]:
-    """Like `map`, with each short kernel call on its own thread."""
+    """Like `map`, with each short compiled call on its own thread."""
     first, *rest = zip(*arguments, strict=True)
     futures = [_helpers.submit(function, *item) for item in rest]
     return [function(*first), *(future.result() for future in futures)]

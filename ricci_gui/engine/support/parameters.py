@@ -1,17 +1,27 @@
 """Parameters are declared once; panels, tooltips, documents, sweeps and the shell follow."""
 
 import difflib
+import functools
 import hashlib
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ricci_gui.engine.support.errors import InputError, quoted
 
 Values = Mapping[str, Any]
 MOST_FILE_BYTES = 512 * 2**20
+
+
+class Scope(StrEnum):
+    """Whose a parameter is. Two scopes may each have one of the same name."""
+
+    MODEL = "model"
+    SETTINGS = "settings"  # what is asked of the chain
+    OPTIONS = "options"  # how a tab shows it
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,20 @@ class Parameter:
     default: Any
     blank: str = field(default="", kw_only=True)  # what an empty value means, if it is allowed
     relevant: Callable[[Values], bool] = field(default=lambda values: True, kw_only=True)
+    scope: Scope = field(default=Scope.MODEL, kw_only=True)
+    is_lasting: bool = field(default=False, kw_only=True)  # it outlives a change of model
+    is_viewpoint: bool = field(default=False, kw_only=True)  # changing it leaves a document unmodified
+    in_summary: bool = field(default=True, kw_only=True)
+    on_stage: bool = field(default=True, kw_only=True)  # a slide may keep it live
+
+    @property
+    def full_name(self) -> str:
+        """Such as "settings.K", which no model's K can hide."""
+        return f"{self.scope}.{self.name}"
+
+    def set_to(self, value: Any) -> dict[str, Any]:
+        """The change, for a remedy or a click."""
+        return {self.full_name: value}
 
     def read(self, given: Any) -> Any:
         """The value that `given`, perhaps typed text, stands for."""
@@ -112,6 +136,11 @@ class Choice(Parameter):
 
 
 @dataclass(frozen=True)
+class Named(Parameter):
+    """One of some names that only the chain at hand can list, such as its observables."""
+
+
+@dataclass(frozen=True)
 class Flag(Parameter):
     def _convert(self, given: Any) -> bool:
         words = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -123,8 +152,6 @@ class Flag(Parameter):
 @dataclass(frozen=True)
 class File(Parameter):
     """A matrix, a table or a graph: a path, typed rows such as `0,.2;.2,0`, or an array."""
-
-    editable: bool = False  # offer the table editor
 
     def _convert(self, given: Any) -> Data:
         if isinstance(given, Data):
@@ -155,11 +182,57 @@ def pick(given: str, options: Iterable[str], what: str) -> str:
     raise InputError(f"Unknown {what} {quoted(given)}. {hint}")
 
 
+def named(name: str, parameters: Sequence[Parameter]) -> Parameter:
+    """By its full name, or else the first that has this short one."""
+    if "." in name:
+        by_name = {parameter.full_name: parameter for parameter in parameters}
+    else:
+        by_name = {}
+        for parameter in parameters:
+            by_name.setdefault(parameter.name, parameter)
+    return by_name[pick(name, by_name, "parameter")]
+
+
+def name_for(parameter: Parameter, own: Sequence[Parameter]) -> str:
+    """Its short name, unless one of a model's `own` parameters hides that."""
+    is_hidden = parameter.scope is not Scope.MODEL and any(other.name == parameter.name for other in own)
+    return parameter.full_name if is_hidden else parameter.name
+
+
+def read_changes(parameters: Sequence[Parameter], given: Values) -> dict[str, Any]:
+    """The values that are given, converted, under their parameters' own names."""
+    by_name = {parameter.name: parameter for parameter in parameters}
+    chosen = {pick(name, by_name, "parameter"): value for name, value in given.items()}
+    return {name: by_name[name].read(value) for name, value in chosen.items()}
+
+
 def read_values(parameters: Sequence[Parameter], given: Values) -> dict[str, Any]:
     """Every parameter's value: those given, converted, and the defaults for the rest."""
-    by_name = {parameter.name: parameter for parameter in parameters}
-    values = {parameter.name: parameter.default for parameter in parameters}
-    for name, value in given.items():
-        parameter = by_name[pick(name, by_name, "parameter")]
-        values[parameter.name] = parameter.read(value)
-    return values
+    return {parameter.name: parameter.default for parameter in parameters} | read_changes(parameters, given)
+
+
+def declared(parameter: Parameter) -> Any:
+    """A field of a `Group`, which must have the parameter's name."""
+    return field(default=parameter.default, metadata={"parameter": parameter})
+
+
+@dataclass(frozen=True)
+class Group:
+    """A fixed set of parameters, whose values are typed fields."""
+
+    @classmethod
+    @functools.cache
+    def parameters(cls) -> tuple[Parameter, ...]:
+        return tuple(found.metadata["parameter"] for found in fields(cls))
+
+    @classmethod
+    def within(cls, values: Values) -> Self:
+        """From values that are already converted, among which others may be."""
+        return cls(**{parameter.name: values[parameter.name] for parameter in cls.parameters()})
+
+    def changed(self, given: Values) -> Self:
+        """With values that may be typed text. A wrong name or value raises `InputError`."""
+        return replace(self, **read_changes(self.parameters(), given))
+
+    def by_name(self) -> dict[str, Any]:
+        return dict(vars(self))

@@ -6,9 +6,16 @@ from ricci_gui.engine.curves.curve import Curve, geometric, submultiplied
 from ricci_gui.engine.curves.stepping import Sample
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.markov.powers import Powers
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.values import ROUNDING
+
+_PREVIEW_SECONDS = 0.03
+_LOWER_SECONDS = 2.0
+_UPPER_SECONDS = 5.0
+# A lower bound is followed until it falls to its floor.
+_PREVIEW_FLOOR = 0.02
+_FINAL_FLOOR = 1e-3
 
 
 def pushed(powers: Powers, metric: Metric, potentials: Array, last: int, floor: float) -> Array:
@@ -29,14 +36,17 @@ def _rounding(metric: Metric, count: int) -> Array:
     return 2 * ROUNDING * metric.stretch() * np.arange(count)
 
 
-def _push_cost(powers: Powers, metric: Metric, columns: int) -> float:
-    return 3e-5 + columns * (2e-9 * powers.matrix.nnz + metric.lipschitz_cost())
+def _steps_within(seconds: float, powers: Powers, metric: Metric, potentials: Array) -> int:
+    """How far `pushed` gets."""
+    return int(
+        seconds / costs.lower_bound_step(potentials.shape[1], powers.matrix.nnz, metric.lipschitz_cost())
+    )
 
 
 def continued(known: Curve, powers: Powers, metric: Metric, potentials: Array) -> Curve:
     """An exact beginning, continued by a bracket as far as a few milliseconds allow."""
-    last = min(int(0.03 / _push_cost(powers, metric, potentials.shape[1])), 1000)
-    lower = pushed(powers, metric, potentials, last, 0.02)
+    last = min(_steps_within(_PREVIEW_SECONDS, powers, metric, potentials), 1000)
+    lower = pushed(powers, metric, potentials, last, _PREVIEW_FLOOR)
     later = np.arange(known.k[-1] + 1, len(lower))
     upper = np.minimum(submultiplied(known, later), metric.stretch())
     low, high = np.r_[known.low, np.minimum(lower[later], upper)], np.r_[known.high, upper]
@@ -51,9 +61,8 @@ def _distance_functions(metric: Metric) -> Array:
 def first_glance(powers: Powers, metric: Metric) -> Curve:
     """A wide bracket that needs no table of distances."""
     potentials = _distance_functions(metric)
-    lower = pushed(
-        powers, metric, potentials, int(np.clip(0.04 / _push_cost(powers, metric, 4), 2, 200)), 0.02
-    )
+    last = int(np.clip(_steps_within(_PREVIEW_SECONDS, powers, metric, potentials), 2, 200))
+    lower = pushed(powers, metric, potentials, last, _PREVIEW_FLOOR)
     k, stretch = np.arange(len(lower)), 2 * potentials[:, 0].max() / metric.least()
     return Curve(k, lower, np.where(k > 0, stretch, 1.0), "a bracket that is closing")
 
@@ -61,8 +70,8 @@ def first_glance(powers: Powers, metric: Metric) -> Curve:
 def bracket(powers: Powers, metric: Metric, first: Sample | None, until: int) -> Curve:
     """A bracket from k = 0, for a chain past the exact search. `first` is the exact 1 − κ_1."""
     potentials = _distance_functions(metric)
-    last = int(np.clip(2.0 / _push_cost(powers, metric, 4), 8, 400))
-    lower = pushed(powers, metric, potentials, last, 1e-3)
+    last = int(np.clip(_steps_within(_LOWER_SECONDS, powers, metric, potentials), 8, 400))
+    lower = pushed(powers, metric, potentials, last, _FINAL_FLOOR)
     k, error = np.arange(len(lower)), np.zeros(len(lower))
     lower = np.maximum(lower - _rounding(metric, len(k)), 0.0)
     upper = np.r_[1.0, np.full(len(k) - 1, metric.stretch())]
@@ -94,7 +103,8 @@ def _through_one_state(powers: Powers, metric: Metric, count: int) -> Array:
     """W1(P^k_x, P^k_y) ≤ r_x + r_y, where r_x routes P^k_x − P^k_home through the home state."""
     home, table = powers.home(), metric.table()
     rows, upper = powers.identity(), np.full(count, np.inf)
-    known = min(count, int(np.clip(5.0 / (powers.product_cost(1) + 8e-9 * table.size), 2, count)))
+    step_cost = powers.product_cost(1) + costs.upper_bound_step(metric.size)
+    known = min(count, max(int(_UPPER_SECONDS / step_cost), 2))
     for k in range(1, known):
         jobs.checkpoint("Upper curve", k / known)
         rows = powers.advance(rows, 1)

@@ -22,7 +22,7 @@ from scipy.sparse import csgraph
 
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.markov.readings import Enclosure, Reading, Weights, readings_of, whole_numbers
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.values import EXACT_TO, UNDERFLOW, Value
@@ -71,14 +71,14 @@ def _recursion(
     return kappa, sparse.csr_array((values, np.array(places, int)), (len(gaps), len(gaps)))
 
 
-class Line:
+class MonotoneLine:
     """Raises `Unavailable` for a chain of any other kind."""
 
     def __init__(self, weights: Weights, metric: Metric) -> None:
         place, gaps = _along_line(metric)
         moves = weights.matrix.tocoo()
         reach = 2 + 2 * int(np.abs(place[moves.row] - place[moves.col]).max())
-        jobs.afford(metric.size * (1e-5 + 1e-6 * reach), "the sign of the curvature")
+        jobs.afford(costs.line_set_up(metric.size, reach), "the sign of the curvature")
         found = [_recursion(weights, place, gaps, read) for read in readings_of(weights.numbers(), gaps)]
         first = [Enclosure.of(both) for both in zip(*(kappa for kappa, _ in found), strict=True)]
         steps = [step for _, step in found]
@@ -102,7 +102,7 @@ class Line:
             return Value.exact(0)
         if k > _MOST_STEPS:
             raise Unavailable("there are too many steps to take one by one")
-        jobs.afford(k * (1e-5 + 4e-9 * self._steps[0].nnz), "the size of the curvature")
+        jobs.afford(k * costs.line_step(self._steps[0].nnz), "the size of the curvature")
         least = []
         for step in self._steps:
             kappa = self._first

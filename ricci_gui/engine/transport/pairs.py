@@ -13,7 +13,7 @@ from ricci_gui.engine.markov.metric import MOST_TABLE_STATES, Metric, TableMetri
 from ricci_gui.engine.markov.paths import NO_TABLES
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.markov.readings import Weights
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
@@ -28,6 +28,7 @@ MOST_PAIRS = 60_000
 _MOST_DISCRETE_STATES = 1_200
 _MOST_ONE_STEP_WORK = 6e9
 _NEARBY_HOPS = 3  # between a move from x and a move from its neighbour, at most
+_MOST_FOLLOWING = 0.05  # seconds, for the sums of all pairs
 _TINY_KAPPA = 1e-6
 _NOISE = 1e-14
 _MOST_RECURSION_ERROR = 1e-6  # relative, in one step
@@ -53,11 +54,7 @@ class Pairs:
     ) -> None:
         self._powers, self._metric = powers, metric
         self._own_edges, self._representatives = edges, representatives
-        self.settling = Settling(weights, metric, self._compared)
-
-    def _compared(self) -> Array:
-        """Pairs among which the worst is, at every k."""
-        return self._metric.graph().ends if self._representatives is None else self._representatives
+        self.settling = Settling(weights, metric, representatives)
 
     def edges(self) -> Array:
         """A graph's own edges, or else the pairs with no third state between them."""
@@ -124,7 +121,7 @@ class Pairs:
         drift = solver_error(graph) * self._metric.stretch()
         if drift > _MOST_RECURSION_ERROR:
             raise Unavailable("the metric spans so widely that rounding would decide the one-step couplings")
-        jobs.afford(1e-8 * (work + self._metric.size**2), "Proposition 3.2's recursion")
+        jobs.afford(costs.one_step_plans(work, self._metric.size), "Proposition 3.2's recursion")
         stepper = SparseRecursion(self._plans()[1], graph.length)
         jobs.afford(stepper.jump_cost(k[-1]), "Proposition 3.2's recursion")
         stepper.drift += drift
@@ -217,7 +214,7 @@ class Pairs:
         last, rho = int(curve.k[-1]), float(curve.safe_high[-1])
         if not len(pairs) or rho >= 1 or len(curve.k) <= last:
             raise Unavailable("the curve is too long to follow every pair")
-        if last * (4e-5 + 5e-8 * len(pairs) * self._metric.size) > 0.05:
+        if last * costs.following_pairs(len(pairs), self._metric.size) > _MOST_FOLLOWING:
             raise Unavailable("there are too many pairs to follow each one")
         search = self._search(pairs)
         terms = [search.all_pairs(k) + search.pair_errors() for k in range(1, last + 1)]
@@ -229,7 +226,7 @@ class Pairs:
         last, rho = int(curve.k[-1]), float(curve.safe_high[-1])
         if rho >= 1 or len(curve.k) <= last:
             raise Unavailable("the curve is too long to follow this pair")
-        jobs.afford(last * (self._powers.product_cost(1) + 1e-5), "this pair's sum")
+        jobs.afford(last * (self._powers.product_cost(1) + costs.ONE_PAIR_STEP), "this pair's sum")
         terms = self.own_curve(pair, tuple(curve.k.tolist())).high
         return 1 + float(terms[1:].sum()) / (1 - rho)
 

@@ -1,8 +1,6 @@
 """One optimal transport plan with its dual potential, by POT, for drawing and for coupling."""
 
 import math
-import os
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,9 +22,6 @@ class Plan:
 
 def optimal_plan(difference: Array, table: Array, most_pivots: int = 10**8) -> Plan:
     """Transport the positive part of a zero-sum measure onto its negative part."""
-    # POT would otherwise import every array library that is installed.
-    for library in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW"):
-        os.environ.setdefault(f"POT_BACKEND_DISABLE_{library}", "1")
     import ot
 
     sources, sinks = np.flatnonzero(difference > 0), np.flatnonzero(difference < 0)
@@ -36,11 +31,9 @@ def optimal_plan(difference: Array, table: Array, most_pivots: int = 10**8) -> P
     gains, losses = difference[sources], -difference[sinks]
     distances = table[np.ix_(sources, sinks)]
     mass, unit = math.fsum(gains), distances.max()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the status is checked below
-        plan, log = ot.emd(
-            gains / mass, losses / losses.sum(), distances / unit, numItermax=most_pivots, log=True
-        )
+    plan, log = ot.emd(
+        gains / mass, losses / losses.sum(), distances / unit, numItermax=most_pivots, log=True
+    )
     if log["result_code"] != 1:
         raise SolverError(f"The transport solver failed: {log['warning']}")
     rows, columns = np.nonzero(plan)

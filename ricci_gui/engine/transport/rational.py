@@ -13,7 +13,7 @@ from ricci_gui.engine.curves.stepping import Sample, Stepper
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.markov.readings import Enclosure, Weights, readings_of, whole_numbers
 from ricci_gui.engine.markov.whole_powers import FULL_BITS, WholeCosts, WholeLaws
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.values import ROUNDING
@@ -47,7 +47,7 @@ class RationalSearch(Stepper):
         self._weights, self._metric, self._pairs, self._bits = weights, metric, pairs, bits
         self.costs = WholeCosts.of(weights, min(metric.size, 2 * len(pairs)), bits)
         edges = 0 if metric.is_discrete else metric.pair_count()
-        self.pair_cost = 6e-5 + 4e-6 * (metric.size + edges) + 1e-11 * bits**2
+        self.pair_cost = costs.whole_transport(metric.size, edges, bits)
         self.step_cost = self.costs.step + len(pairs) * self.pair_cost
 
     def jump_cost(self, steps: int) -> float:
@@ -56,11 +56,11 @@ class RationalSearch(Stepper):
 
     def cost_of(self, k: Array) -> float:
         """Estimated seconds to sample a new search at the increasing k."""
-        gaps, costs = np.diff(k, prepend=0).tolist(), self.costs
+        gaps, whole = np.diff(k, prepend=0).tolist(), self.costs
         squares = int(max(gaps)).bit_length()
-        by_strides = squares * costs.squaring + sum(costs.advancing(gap, squares) for gap in gaps)
+        by_strides = squares * whole.squaring + sum(whole.advancing(gap, squares) for gap in gaps)
         solving = len(k) * len(self._pairs) * self.pair_cost
-        return costs.setting_up + min(k[-1] * costs.step, by_strides) + solving
+        return whole.setting_up + min(k[-1] * whole.step, by_strides) + solving
 
     @lazy
     def _readings(self) -> list[_OneReading]:

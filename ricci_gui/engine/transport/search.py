@@ -15,7 +15,7 @@ from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import Sample, Stepper
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.markov.powers import Powers
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.values import EXACT_TO, ROUNDING
 from ricci_gui.engine.transport import pruning
@@ -58,7 +58,7 @@ class Search(Stepper):
             frame.is_exact,
         )
         self._product_cost = powers.product_cost(1)
-        self._proof_cost = 3e-6 + count * size * (1.5e-10 if frame.is_exact else 1.2e-9)
+        self._proof_cost = costs.ruling_out_pairs(count, size, frame.is_exact)
         self.step_cost = self._product_cost + self._proof_cost
         self.consecutive = int(np.clip(1.0 / self.step_cost, 128, 2**17))
         self._workers = jobs.WORKERS if self.step_cost > _THREADED_STEP else 1
@@ -131,7 +131,7 @@ class Search(Stepper):
             values.append(self._run_shared(steps) if self._is_threaded else self._run_alone(steps))
             count -= steps
             # Where many pairs tie, even a small chain's solves are worth sharing out.
-            solving = 1e-7 * self.metric.size * (self._memory.next_slot.sum() - solved) / steps
+            solving = costs.solving_pairs((self._memory.next_slot.sum() - solved) / steps, self.metric.size)
             self._is_threaded = self._workers > 1 and max(solving, self.step_cost) > 4 * _THREADED_STEP
         return np.concatenate(values)
 
@@ -204,7 +204,7 @@ class Search(Stepper):
 
     def cap(self) -> float:
         """W1 ≤ diam · TV, and total variation never rises."""
-        if self.insist or self.metric.is_discrete:
+        if self.must_be_exact or self.metric.is_discrete:
             return super().cap()
         variation = pruning.steepest_variation(self._problem, self._flows)
         return self.metric.diameter().high * math.ldexp(variation, -self._shift) * (1 + 1e-9)

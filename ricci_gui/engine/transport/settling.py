@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.values import EXACT_TO, Value
-from ricci_gui.engine.transport.line import Line
+from ricci_gui.engine.transport.line import MonotoneLine
 from ricci_gui.engine.transport.rational import RationalSearch
 
 _WORK = "exact arithmetic"
@@ -28,9 +27,12 @@ _PAIRS_EFFORT = 0.02  # seconds
 
 
 class Settling:
-    def __init__(self, weights: Weights, metric: Metric, compared: Callable[[], Array]) -> None:
-        """`compared` gives the pairs over which 1 − κ_k is the largest."""
-        self._weights, self._metric, self._compared = weights, metric, compared
+    def __init__(self, weights: Weights, metric: Metric, representatives: Array | None) -> None:
+        self._weights, self._metric, self._representatives = weights, metric, representatives
+
+    def _compared(self) -> Array:
+        """Pairs among which the worst is, at every k."""
+        return self._metric.graph().ends if self._representatives is None else self._representatives
 
     def _search(self, pairs: Array, bits: int = FULL_BITS) -> RationalSearch:
         return RationalSearch(self._weights, self._metric, pairs, bits)
@@ -83,15 +85,15 @@ class Settling:
     def pair_kappas(self, pairs: Array, k: int) -> list[float]:
         """κ_k(x, y) for each pair, to relative accuracy. One whose sign the input's rounding decides is 0."""
         search = self._search(pairs)
-        with jobs.running(jobs.Job(_PAIRS_EFFORT, jobs.current().cancelled)):
+        with jobs.with_effort(_PAIRS_EFFORT):
             jobs.afford(search.cost_of(np.array([k])), _WORK)
         search.advance(k)
         found = (search.ratio(pair).from_one() for pair in range(len(pairs)))
         return [0.0 if kappa.low <= 0 <= kappa.high else float(kappa.centre) for kappa in found]
 
     @remembered
-    def _line(self) -> Line:
-        return Line(self._weights, self._metric)
+    def _line(self) -> MonotoneLine:
+        return MonotoneLine(self._weights, self._metric)
 
     @remembered
     def kappa(self, k: int) -> Value:

@@ -4,27 +4,29 @@ from dataclasses import replace
 
 import numpy as np
 
-from ricci_gui.document import Document
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.settings import FORMULA, OBSERVABLE, STATE, THEOREM_K
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.bounds.declaration import Bound, Result
 from ricci_gui.engine.markov.observables import Law
 from ricci_gui.engine.studies.table import ONCE
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.plots.description import Axis, Dots, Figure, Item, Line, Panel, Rule, Segments
+from ricci_gui.engine.support.errors import attempt
+from ricci_gui.plots.description import Axis, Dots, Figure, Item, Line, Panel, Segments
 from ricci_gui.plots.markup import literal
-from ricci_gui.plots.series import Reasons, bound_line, evaluated, headline, or_reason, truth
+from ricci_gui.plots.series import FLOOR, Reasons, bound_line, evaluated, headline, or_reason, truth
+from ricci_gui.plots.tabs.declaration import Subject, Tab
 
 _MOST_STEPS = 150
 
 
-def tail_line(law: Law, last: float, label: str = "exact") -> Line:
+def tail_line(law: Law, last: float) -> Line:
     """A staircase, if the law has few enough atoms for its steps to show."""
     t = np.linspace(0, last, 2 * _MOST_STEPS)
     if law.is_discrete and np.sum(law.deviations <= last) <= 2 * _MOST_STEPS:
         jumps = law.deviations[law.deviations <= last]
         t = np.unique(np.r_[0, jumps, jumps + 1e-9 * last, last])
-    return truth(t, law.tail(t), label)
+    return truth(t, law.tail(t))
 
 
 def tail_items(a: Analysis, bounds: dict[Result, Bound], t: Array, with_envelope: bool) -> list[Item]:
@@ -78,16 +80,17 @@ def probability_axis(label: str, items: list[Item], deepest: float = 1e-12) -> A
     return Axis(label, log=True, limits=(max(values.min() / 10, deepest), 2.0))
 
 
-def _tail_panel(a: Analysis, only_telling: bool) -> Panel:
+def _tail_panel(a: Analysis, only_main: bool) -> Panel:
     reasons = Reasons()
     law = reasons.attempt("The exact tail", a.f.law)
     last = 6 * a.deviation_scale
     t = np.linspace(0, last, 121)
-    results = [result for result in results_for(a.chain, "tail") if result.telling or not only_telling]
+    results = [result for result in results_for(a.chain, "tail") if result.is_main or not only_main]
     bounds = evaluated(a, results, t, reasons)
-    items = tail_items(a, bounds, t, not only_telling)
+    items = tail_items(a, bounds, t, not only_main)
     if law:
-        items.insert(int(bool(bounds) and not only_telling), tail_line(law, last))
+        has_envelope = bool(bounds) and not only_main  # which stays underneath
+        items.insert(1 if has_envelope else 0, tail_line(law, last))
     y = probability_axis("P(|f − E f| ≥ t)", items)
     message = "" if items else "Nothing can be said of this tail."
     return Panel(
@@ -101,15 +104,15 @@ def _tail_panel(a: Analysis, only_telling: bool) -> Panel:
     )
 
 
-def tail_panel(a: Analysis, only_telling: bool = False) -> Panel:
-    return or_reason("tail", "Tail of f", lambda: _tail_panel(a, only_telling))
+def tail_panel(a: Analysis, only_main: bool = False) -> Panel:
+    return or_reason("tail", "Tail of f", lambda: _tail_panel(a, only_main))
 
 
 def _law_panel(a: Analysis) -> Panel:
     law = a.f.law()
     likely = np.flatnonzero(law.weights > 1e-5 * law.weights.max())
     x, y = law.values[likely[0] : likely[-1] + 1], law.weights[likely[0] : likely[-1] + 1]
-    items: list[Item] = [Rule(key="floor", axis="y", at=0, colour="faint")]
+    items: list[Item] = [FLOOR]
     label = "probability" if law.is_discrete else "density"
     if len(x) > 400:  # too many atoms to draw: gather them
         y, edges = np.histogram(x, 80, weights=y / (np.ptp(x) / 80))
@@ -136,7 +139,8 @@ def _moment_panel(a: Analysis) -> Panel:
             )
         )
     x, y = Axis("p", limits=(0.8, 5), whole=True), Axis("(E|f − E f|^{2p})^{1/2p}")
-    items += [Rule(key="floor", axis="y", at=0, colour="faint")] * bool(items)
+    if items:
+        items.append(FLOOR)
     return Panel(
         "moments",
         "Variance (p = 1) and moments",
@@ -148,7 +152,7 @@ def _moment_panel(a: Analysis) -> Panel:
     )
 
 
-def figure(document: Document, a: Analysis) -> Figure:
+def figure(subject: Subject, a: Analysis) -> Figure:
     panels = (
         tail_panel(a),
         or_reason("law", "Law of f under π", lambda: _law_panel(a)),
@@ -160,3 +164,13 @@ def figure(document: Document, a: Analysis) -> Figure:
         headline(a, "kappa_sum"),
     )
     return Figure(panels, numbers)
+
+
+TAB = Tab(
+    "concentration",
+    "Concentration",
+    figure,
+    (OBSERVABLE, STATE, FORMULA, THEOREM_K),
+    (STATE,),
+    place_in_report=3,
+)

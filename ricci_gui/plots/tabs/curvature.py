@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ricci_gui.document import Document
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.settings import CURSOR, LAST_K, THEOREM_K
 from ricci_gui.engine.bounds import curvature, results_for
-from ricci_gui.engine.chains.chain import Profiles
+from ricci_gui.engine.chains import asking
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import HasProfiles, Profiles
 from ricci_gui.engine.curves.curve import Curve, thinned
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import attempt
 from ricci_gui.plots.description import Axis, Band, Figure, Item, Line, Panel
 from ricci_gui.plots.series import (
     ZERO,
@@ -22,8 +25,18 @@ from ricci_gui.plots.series import (
     truth,
     with_items,
 )
+from ricci_gui.plots.tabs.declaration import Subject, Tab, view_choice
 
+VIEW = view_choice(
+    "curvature_view",
+    "The curve, its distance from 1 on a log axis, or profiles over the levels.",
+    "curve",
+    "contraction",
+    "profiles",
+)
 NOISE = 1e-13
+_RUNS_OFF = 3  # a bound that ends so many times above the curve's peak
+_MOST_LEVELS = 600  # that are drawn
 
 
 def plotted(contraction: Array, log: bool) -> Array:
@@ -60,26 +73,26 @@ def curve_items(curve: Curve, log: bool = False) -> list[Item]:
     return [*items, truth(k, np.where(is_closed, safe, np.nan), marked=len(k) <= 30)]
 
 
-def curve_panel(a: Analysis, log: bool = False, only_telling: bool = False, last: int | None = None) -> Panel:
+def curve_panel(a: Analysis, log: bool = False, only_main: bool = False, last: int | None = None) -> Panel:
     last = min(last or a.last_k, int(a.curve.k[-1]))
     curve, reasons = a.shown_curve(last), Reasons()
-    landmarks = [k for k in a.chain.figure_steps or () if k <= last]
+    landmarks = [k for k in asking.landmarks(a.chain) if k <= last]
     k = np.union1d(curve.k, np.array(landmarks, np.int64))
     results = [
         r
         for r in results_for(a.chain, "contraction")
-        if r is not curvature.from_mixing and (r.telling or not only_telling)
+        if r is not curvature.from_mixing and (r.is_main or not only_main)
     ]
     items = [*curve_items(curve, log)]
     for result, bound in evaluated(a, results, k, reasons).items():
         line = bound_line(a, result, k, plotted(bound.value, log))
         # A bound that only runs off the plot tells nothing until it is asked for.
-        runs_off = bool(bound.value[-1] > 3 * np.where(curve.low > 0, curve.low, curve.high).max())
+        runs_off = bool(bound.value[-1] > _RUNS_OFF * curve.hopeful.max())
         is_repeat = curve.kind == "bound" and np.allclose(np.interp(curve.k, k, bound.value), curve.high)
         shown = line.shown and not runs_off and not is_repeat
         items.append(replace(line, shown=shown, sets_range=shown and not log))
-    if not only_telling and not a.chain.is_reversible():
-        back = attempt(lambda: a.reversed_curve)
+    if not only_main and not a.chain.is_reversible():
+        back = attempt(lambda: a.curvature.reversed_curve)
         if isinstance(back, Curve) and back is not a.curve and back.kind == "exact":
             back = back.take(thinned(int(np.searchsorted(back.k, last, side="right")), 300))
             items.append(
@@ -107,12 +120,12 @@ def curve_panel(a: Analysis, log: bool = False, only_telling: bool = False, last
 
 
 def _profile_panel(a: Analysis, name: str, title: str, profiles: Profiles, row: int) -> Panel:
-    at = (
-        thinned(len(profiles.j), 600)
-        if profiles.telling is None
-        else np.arange(min(profiles.telling, len(profiles.j)))
-    )
-    at = np.union1d(at, len(profiles.j) - 1 - at) if profiles.telling is None else at
+    count = len(profiles.j)
+    if profiles.distinct_levels is None:
+        at = thinned(count, _MOST_LEVELS)
+        at = np.union1d(at, count - 1 - at)
+    else:
+        at = np.arange(min(profiles.distinct_levels, count))
     j, kappa = profiles.j[at], 1 - profiles.contraction[row, at]
     items: list[Item] = [
         ZERO,
@@ -134,15 +147,17 @@ def _profile_panel(a: Analysis, name: str, title: str, profiles: Profiles, row: 
 
 def _profile(a: Analysis, name: str, prefix: str, k: int) -> Panel:
     title = f"{prefix}k = {k:,}"
-    return or_reason(name, title, lambda: _profile_panel(a, name, title, a.chain.profiles((k,)), 0))
+    return or_reason(
+        name, title, lambda: _profile_panel(a, name, title, ask(a.chain, HasProfiles).profiles((k,)), 0)
+    )
 
 
 def last_profile(a: Analysis) -> int:
-    return int(a.settings["k_max"] or (a.chain.figure_steps or (0, a.last_k))[1])
+    return int(a.settings.k_max or (asking.landmarks(a.chain) or (a.last_k,))[-1])
 
 
-def figure(document: Document, a: Analysis) -> Figure:
-    view, steps = document.options["curvature_view"], a.chain.figure_steps
+def figure(subject: Subject, a: Analysis) -> Figure:
+    view, steps = subject.value(VIEW), asking.landmarks(a.chain)
     if view == "profiles" or (view == "auto" and steps):
         last = last_profile(a)
         panels = [
@@ -155,4 +170,9 @@ def figure(document: Document, a: Analysis) -> Figure:
         with_items(curve_panel(a, log=view == "contraction"), cursor(a.cursor)),
         _profile(a, "profile", "Profile at ", a.cursor),
     )
-    return Figure((whole, profile) if a.chain.has("profiles") else (whole,))
+    return Figure((whole, profile) if isinstance(a.chain, HasProfiles) else (whole,))
+
+
+TAB = Tab(
+    "curvature", "Curvature", figure, (CURSOR, LAST_K, THEOREM_K), view=VIEW, plays=True, place_in_report=1
+)

@@ -1,20 +1,39 @@
 """Where the curvature is: on the state graph, over levels, in Dobrushin's matrices, in a coupling."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
-from ricci_gui.document import Document
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
-from ricci_gui.engine.chains.chain import Coupling
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.settings import CURSOR, LAST_K, PAIR, SEED
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import CanCouple, Coupling, HasDobrushin, HasProfiles
 from ricci_gui.engine.chains.listed import ListedChain
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.errors import attempt
 from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots.description import Axis, Band, Dots, Figure, HeatMap, Item, Line, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.series import absent, cursor, steps_axis, truth
 from ricci_gui.plots.tabs import state_graph
 from ricci_gui.plots.tabs.curvature import last_profile
+from ricci_gui.plots.tabs.declaration import Hint, Hints, Subject, Tab, view_choice
 
+VIEW = view_choice(
+    "geometry_view",
+    "The state graph, one pair, a coupling, a map over levels, or Dobrushin's matrices.",
+    "graph",
+    "pair",
+    "coupling",
+    "levels",
+    "matrices",
+)
+_MOST_DRAWN_STATES = 512  # of a model that has levels to show instead
+_MOST_COLUMNS = 125
+_MOST_MARKS = 4_000
+_TRAIL = 5  # steps behind each copy
 _MOST_CELLS = 200  # along each side of a heat map
 
 
@@ -38,10 +57,10 @@ def _zero_line(x: Array, y: Array, values: Array) -> Segments:
 
 def _level_map(a: Analysis) -> Panel:
     last = last_profile(a)
-    stride = -(-last // 125)
+    stride = -(-last // _MOST_COLUMNS)
     k = stride * np.arange(1, max(last // stride, 2) + 1)
-    profiles = a.chain.profiles(tuple(k.tolist()))
-    count = min((profiles.telling or 0) // 2 or len(profiles.j), len(profiles.j))
+    profiles = ask(a.chain, HasProfiles).profiles(tuple(k.tolist()))
+    count = min((profiles.distinct_levels or 0) // 2 or len(profiles.j), len(profiles.j))
     rows = slice(0, count, -(-count // _MOST_CELLS))
     # Where levels are gathered into one cell, it shows the worst of them.
     j, kappa = (
@@ -57,7 +76,7 @@ def _level_map(a: Analysis) -> Panel:
         describe=lambda cell: (
             f"k = {k[cell % len(k)]:,}, j = {j[cell // len(k)]:,}\nκ = {number_text(kappa.flat[cell])}"
         ),
-        choose=lambda cell: {"k": int(k[cell % len(k)])},
+        choose=lambda cell: CURSOR.set_to(int(k[cell % len(k)])),
     )
     title = (
         "Exact curvature by level"
@@ -75,9 +94,9 @@ def _level_map(a: Analysis) -> Panel:
 
 
 def _matrix_panel(a: Analysis, name: str) -> Panel:
-    matrix = a.chain.dobrushin()
+    matrix = ask(a.chain, HasDobrushin).dobrushin()
     size = matrix.size
-    jobs.afford(1e-10 * size**3 * (name == "B") + 2e-8 * size**2, f"the matrix {name}")
+    jobs.afford(costs.dobrushin_picture(size, name == "B"), f"the matrix {name}")
     values = np.nan_to_num(matrix.dense() if name == "A" else matrix.sweep_matrix(), nan=1e300, posinf=1e300)
     norm, cuts = np.minimum(values, 1e300).sum(axis=0).max(), np.arange(0, size, -(-size // _MOST_CELLS))
     cells = np.maximum.reduceat(np.maximum.reduceat(values, cuts, axis=0), cuts, axis=1)
@@ -105,7 +124,7 @@ def _sites_panel(a: Analysis, run: Coupling, now: int, title: str) -> Panel:
     extent = -stride / 2, run.steps[-1] + stride / 2, 0.5, size + 0.5
     sites = HeatMap(key="sites", values=ones, extent=extent, scale=Scale("", -1, 1, diverging=True))
     when, site = np.nonzero(run.path[: now + 1, 0] != run.path[: now + 1, 1])
-    apart, keep = int(np.sum(when == now)), slice(None, None, 1 + len(when) // 4000)
+    apart, keep = int(np.sum(when == now)), slice(None, None, 1 + len(when) // _MOST_MARKS)
     marks = Dots(
         key="differ",
         label="where two copies differ (blue: ones)",
@@ -130,7 +149,7 @@ def _copies_panel(a: Analysis, run: Coupling, now: int) -> Panel:
     chain = state_graph.drawable(a)
     items: list[Item] = [state_graph.backdrop(chain)]
     for copy, (name, colour) in enumerate((("X", "blue"), ("Y", "red"))):
-        x, y = state_graph.positions(chain)[path[max(now - 5, 0) : now + 1, copy]].T
+        x, y = state_graph.positions(chain)[path[max(now - _TRAIL, 0) : now + 1, copy]].T
         items.append(Line(key=name, x=x, y=y, colour=colour, sets_range=False))
         items.append(
             Dots(
@@ -146,7 +165,7 @@ def _copies_panel(a: Analysis, run: Coupling, now: int) -> Panel:
         )
     return Panel(
         "copies",
-        title + ": they have met" * bool(path[now, 0] == path[now, 1]),
+        f"{title}: they have met" if path[now, 0] == path[now, 1] else title,
         items=tuple(items),
         is_picture=True,
     )
@@ -154,10 +173,10 @@ def _copies_panel(a: Analysis, run: Coupling, now: int) -> Panel:
 
 def _coupling_panels(a: Analysis) -> tuple[Panel, ...]:
     chain, pair = a.chain, None
-    k = a.with_settings({"k": None}).cursor  # the pair stays the same while the cursor runs
+    k = a.with_settings(replace(a.settings, k=None)).cursor  # the pair stays the same while the cursor runs
     if isinstance(chain, ListedChain):
         pair = state_graph.chosen_pair(a, chain)
-    run = chain.coupling(k, a.last_k, a.settings["seed"], pair)
+    run = ask(chain, CanCouple).coupling(k, a.last_k, a.settings.seed, pair)
     now, curve = int(np.searchsorted(run.steps, a.cursor, side="right") - 1), a.shown_curve()
     steps, distances = run.steps[: now + 1], run.distances[:, : now + 1]
     mean, error = distances.mean(axis=0), 1.96 * distances.std(axis=0, ddof=1) / np.sqrt(len(distances))
@@ -183,14 +202,14 @@ def _coupling_panels(a: Analysis) -> tuple[Panel, ...]:
     )
 
 
-def figure(document: Document, a: Analysis) -> Figure:
-    view = document.options["geometry_view"]
+def figure(subject: Subject, a: Analysis) -> Figure:
+    view = subject.value(VIEW)
     if view == "auto":
-        is_small = isinstance(a.chain, ListedChain) or (a.chain.count() or 10**9) <= 512
-        view = "graph" if is_small or not a.chain.has("profiles") else "levels"
+        is_small = isinstance(a.chain, ListedChain) or (a.chain.count() or math.inf) <= _MOST_DRAWN_STATES
+        view = "graph" if is_small or not isinstance(a.chain, HasProfiles) else "levels"
     build = {
-        "graph": lambda: (state_graph.curvature_map(a),),
-        "pair": lambda: state_graph.pair_panels(a),
+        "graph": lambda: (state_graph.curvature_map(a, VIEW),),
+        "pair": lambda: state_graph.pair_panels(a, VIEW),
         "coupling": lambda: _coupling_panels(a),
         "levels": lambda: (_level_map(a),),
         "matrices": lambda: (_matrix_panel(a, "A"), _matrix_panel(a, "B")),
@@ -200,3 +219,24 @@ def figure(document: Document, a: Analysis) -> Figure:
         panels if isinstance(panels, tuple) else (absent(view, "Geometry", panels),),
         last_k=last_profile(a) if view == "levels" else None,
     )
+
+
+def _hints(subject: Subject, a: Analysis) -> Hints:
+    view = subject.value(VIEW)
+    return {
+        PAIR: Hint(is_used=view in ("pair", "coupling") and isinstance(a.chain, ListedChain)),
+        SEED: Hint(is_used=view == "coupling"),
+    }
+
+
+TAB = Tab(
+    "geometry",
+    "Geometry",
+    figure,
+    controls=(CURSOR, LAST_K, PAIR, SEED),
+    occasional=(PAIR, SEED),
+    view=VIEW,
+    hints=_hints,
+    plays=True,
+    place_in_report=5,
+)

@@ -4,16 +4,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from ricci_gui.document import Document
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import lumping
 from ricci_gui.engine.analysis.sampling import Simulation, simulation
+from ricci_gui.engine.analysis.settings import (
+    ACCURACY,
+    BURN_IN,
+    FORMULA,
+    LENGTH,
+    OBSERVABLE,
+    REPLICAS,
+    RISK,
+    SEED,
+    START,
+    STATE,
+)
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.curves.curve import MOST_K
 from ricci_gui.engine.markov.observables import Law, Tabulated
 from ricci_gui.engine.studies.planner import RunPlan, half_width, length_by_variance, plan_run
 from ricci_gui.engine.studies.table import average_scale
-from ricci_gui.engine.support.errors import Remedy, Unavailable
+from ricci_gui.engine.support.errors import Remedy, Unavailable, attempt
 from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots.description import Axis, Band, Figure, Item, Line, Note, Panel, Rule
 from ricci_gui.plots.markup import literal
@@ -29,6 +40,8 @@ from ricci_gui.plots.series import (
     truth,
 )
 from ricci_gui.plots.tabs.concentration import probability_axis, tail_items, tail_line
+from ricci_gui.plots.tabs.declaration import Subject, Tab
+from ricci_gui.plots.tabs.hints import run_hints
 
 
 def _mean(a: Analysis) -> float | None:
@@ -55,13 +68,13 @@ def _mean_rule(a: Analysis) -> list[Item]:
 
 def _trace_panel(a: Analysis, runs: Simulation) -> Panel:
     items = [*_runs(runs.steps, runs.traces[:3]), *_mean_rule(a)]
-    if a.settings["burn_in"]:
+    if a.settings.burn_in:
         items.append(
             Rule(
                 key="burn-in",
                 label="end of burn-in",
                 axis="x",
-                at=a.settings["burn_in"],
+                at=a.settings.burn_in,
                 colour="muted",
                 dash="dotted",
             )
@@ -80,12 +93,12 @@ def _running_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
     n = np.unique(np.geomspace(max(1, a.n / 300), a.n, 100).round())
     width, limits = reasons.attempt("The guaranteed band", lambda: half_width(a, n)), None
     if width is not None and np.isfinite(width).all() and (mean is not None or isinstance(runs, Unavailable)):
-        centre, level = mean or 0.0, f"{100 * (1 - a.settings['risk']):.10g}%"
+        centre, level = mean or 0.0, f"{100 * (1 - a.settings.risk):.10g}%"
         items.append(
             Band(
                 key="band",
                 label=f"guaranteed at {level}, for each length",
-                x=a.settings["burn_in"] + n,
+                x=a.settings.burn_in + n,
                 low=centre - width,
                 high=centre + width,
                 colour="green",
@@ -129,7 +142,7 @@ def _tail_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
     message = "" if items else "Nothing can be said of this tail."
     return Panel(
         "average tail",
-        f"Tail of the average Z of {a.n:,} {a.chain.step_name}s",
+        f"Tail of the average Z of {a.n:,} {a.chain.time.value}s",
         Axis("deviation t", limits=(0, last)),
         y,
         tuple(items),
@@ -138,7 +151,7 @@ def _tail_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
     )
 
 
-def figure(document: Document, a: Analysis) -> Figure:
+def figure(subject: Subject, a: Analysis) -> Figure:
     runs, plan = attempt(lambda: simulation(a)), attempt(lambda: plan_run(a))
     panels = (
         or_reason("average tail", "Tail of the average", lambda: _tail_panel(a, runs)),
@@ -160,7 +173,7 @@ def figure(document: Document, a: Analysis) -> Figure:
     shorter = attempt(length_by_variance, a, plan)
     if isinstance(shorter, int) and shorter < plan.length:
         numbers.append(("or by the exact variance", number_text(shorter, toward=1)))
-    is_tried, mean = (plan.burn_in, plan.length) == (a.settings["burn_in"], a.length), _mean(a)
+    is_tried, mean = (plan.burn_in, plan.length) == (a.settings.burn_in, a.length), _mean(a)
     if is_tried and isinstance(runs, Simulation) and mean is not None:
         numbers.append(
             (
@@ -168,5 +181,16 @@ def figure(document: Document, a: Analysis) -> Figure:
                 f"{np.sum(np.abs(runs.averages - mean) > plan.accuracy):,} of {len(runs.averages):,}",
             )
         )
-    trial = Remedy("Try the plan", {"burn_in": plan.burn_in, "length": plan.length})
+    trial = Remedy("Try the plan", BURN_IN.set_to(plan.burn_in) | LENGTH.set_to(plan.length))
     return Figure(panels, tuple(numbers), actions=() if is_tried or plan.length > MOST_K else (trial,))
+
+
+TAB = Tab(
+    "mcmc",
+    "MCMC",
+    figure,
+    controls=(OBSERVABLE, STATE, FORMULA, START, BURN_IN, LENGTH, REPLICAS, SEED, ACCURACY, RISK),
+    occasional=(STATE,),
+    hints=run_hints,
+    place_in_report=4,
+)

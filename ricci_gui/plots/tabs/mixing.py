@@ -1,21 +1,28 @@
 """The distance from π, the gaps and the spectrum, beside what curvature says of them."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ricci_gui.document import Document
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import value_of
+from ricci_gui.engine.analysis.settings import EPSILON, LAST_K, THEOREM_K
 from ricci_gui.engine.bounds import mixing
 from ricci_gui.engine.bounds.declaration import Result
+from ricci_gui.engine.chains import asking
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import HasMixingTime, HasSpectrum
 from ricci_gui.engine.curves.curve import thinned
 from ricci_gui.engine.studies.table import ONCE, best_bound
-from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
 from ricci_gui.plots.description import Axis, Figure, Item, Line, Panel, Rule
 from ricci_gui.plots.series import ZERO, Reasons, bound_line, headline, or_reason, steps_axis, truth
+from ricci_gui.plots.tabs.declaration import Subject, Tab
 
+# The least ε, and how far d(t) is followed for it. They are few, so that dragging ε seldom recomputes.
+_FLOORS = ((0.03, 0.02), (2e-4, 1e-4), (0.0, 5e-7))
 _VISIBLE_ERROR = 1e-3  # in an eigenvalue
 
 
@@ -25,17 +32,16 @@ def rate_result(a: Analysis) -> Result:
 
 
 def _distance_panel(a: Analysis) -> Panel:
-    reasons, epsilon, items = Reasons(), a.settings["epsilon"], list[Item]()
-    # A few floors only, so that dragging ε seldom recomputes.
-    floor = 0.02 if epsilon >= 0.03 else 1e-4 if epsilon >= 2e-4 else 5e-7
-    exact = reasons.attempt("The exact d(t)", lambda: a.chain.distance_curve(floor))
+    reasons, epsilon, items = Reasons(), a.settings.epsilon, list[Item]()
+    floor = next(floor for least, floor in _FLOORS if epsilon >= least)
+    exact = reasons.attempt("The exact d(t)", lambda: ask(a.chain, HasMixingTime).distance_curve(floor))
     promised = reasons.attempt(
         mixing.mixing_time.title, lambda: mixing.mixing_time.evaluate(a, ONCE).value[0]
     )
     last = min(max(1.15 * (promised or 0), exact.t[-1] if exact else 0, 4), 1e17)
     if exact:
         at = thinned(len(exact.t), 300)
-        label = "exact" if exact.is_exact else "from an extreme start (lower bound)"
+        label = None if exact.is_exact else "from an extreme start (lower bound)"
         items.append(
             truth(exact.t[at], exact.distance[at], label, dash="solid" if exact.is_exact else "dotted")
         )
@@ -45,12 +51,13 @@ def _distance_panel(a: Analysis) -> Panel:
             bound_line(a, mixing.mixing_time, t, np.minimum(mixing.stretch(a) * a.envelope.at(t), 1))
         )
     if reasons.attempt(mixing.path_coupling.title, lambda: mixing.path_coupling.evaluate(a, ONCE)):
-        one_step = np.minimum(mixing.stretch(a) * a.one_step_powers(t), 1)
+        one_step = np.minimum(mixing.stretch(a) * a.curvature.one_step_powers(t), 1)
         items.append(replace(bound_line(a, mixing.path_coupling, t, one_step), shown=True))
     message = "" if items else "Neither d(t) nor a bound on it is known."
-    items += [
-        Rule(key="epsilon", label=f"ε = {epsilon:g}", axis="y", at=epsilon, colour="muted", dash="dotted")
-    ] * bool(items)
+    if items:
+        items.append(
+            Rule(key="epsilon", label=f"ε = {epsilon:g}", axis="y", at=epsilon, colour="muted", dash="dotted")
+        )
     y = Axis("d(t)", log=True, limits=(floor, 1.3))
     return Panel(
         "distance",
@@ -66,13 +73,17 @@ def _distance_panel(a: Analysis) -> Panel:
 def _gap_panel(a: Analysis) -> Panel:
     if obstacle := a.chain.obstacle():
         raise obstacle
-    reasons, last = Reasons(), a.settings["k_max"] or int(min(a.curve.k[-1], 2 * a.last_k))
+    reasons, last = Reasons(), a.settings.k_max or int(min(a.curve.k[-1], 2 * a.last_k))
     curve = a.shown_curve(last)
     curve = curve.take(curve.k > 0)
     k, items, tops = curve.k, list[Item]([ZERO]), []
 
-    def add_bound(result: Result, y: np.ndarray, label: str, **more: object) -> None:
-        items.append(replace(bound_line(a, result, k, y), key=label, label=f"{label} (bound)", **more))  # type: ignore[arg-type]
+    def add_bound(result: Result, y: np.ndarray, label: str, **more: Any) -> None:
+        items.append(
+            replace(
+                bound_line(a, result, k, y), key=label, label=f"{label} (bound)", short_label=label, **more
+            )
+        )
         tops.append(y.max() if items[-1].shown else 0)
 
     rate = rate_result(a)
@@ -82,7 +93,7 @@ def _gap_panel(a: Analysis) -> Panel:
     gaps = {rate.quantity: ("1 − |λ_2|" if is_transient else "γ*", "text")}
     if not a.chain.is_reversible() and not is_transient:
         gaps["pseudo_spectral_gap"] = "γ_{ps}", "muted"
-        back = reasons.attempt("The bound on γ_{ps}", lambda: a.reversed_curve)
+        back = reasons.attempt("The bound on γ_{ps}", lambda: a.curvature.reversed_curve)
         if back:
             add_bound(
                 mixing.pseudo_gap,
@@ -114,8 +125,9 @@ def _gap_panel(a: Analysis) -> Panel:
 
 
 def _spectrum_panel(a: Analysis) -> Panel:
-    values, which = a.chain.eigenvalues()
-    rate, second = a.chain.decay_rate(), np.abs(values[1:]).max(initial=0.0)
+    spectrum = ask(a.chain, HasSpectrum).spectrum()
+    values = spectrum.values
+    rate, second = asking.decay_rate(a.chain), np.abs(values[1:]).max(initial=0.0)
     if (
         rate.kind == "lower bound"
         or not rate.low - _VISIBLE_ERROR <= 1 - second <= rate.high + _VISIBLE_ERROR
@@ -123,17 +135,17 @@ def _spectrum_panel(a: Analysis) -> Panel:
         raise Unavailable("the eigenvalues of this matrix are too sensitive to rounding to be drawn")
     gap = attempt(lambda: best_bound(a, rate_result(a).quantity))
     radius = [1 - gap.low] if isinstance(gap, Value) else []
-    bound = {
+    bound: dict[str, Any] = {
         "key": "1 − (1 − κ_k)^{1/k}",
         "colour": "red",
         "dash": "dashed",
         "result": rate_result(a).key,
     }
-    title = "Eigenvalues" if which == "all" else f"Eigenvalues: {which}"
+    title = f"Eigenvalues: {spectrum.part}" if spectrum.part else "Eigenvalues"
     if np.isrealobj(values) or not np.abs(values.imag).max() > 1e-9:
         at = thinned(len(values), 300)
         ends = np.array([1, len(values)])
-        items = [Line(x=ends, y=np.full(2, r), **bound) for r in radius]  # type: ignore[arg-type]
+        items = [Line(x=ends, y=np.full(2, r), **bound) for r in radius]
         return Panel(
             "spectrum",
             title,
@@ -143,7 +155,7 @@ def _spectrum_panel(a: Analysis) -> Panel:
         )
     circle = np.exp(2j * np.pi * np.linspace(0, 1, 121))
     rings = [Line(key="circle", x=circle.real, y=circle.imag, colour="faint", width=1)]
-    rings += [Line(x=r * circle.real, y=r * circle.imag, **bound) for r in radius]  # type: ignore[arg-type]
+    rings += [Line(x=r * circle.real, y=r * circle.imag, **bound) for r in radius]
     return Panel(
         "complex spectrum",
         title,
@@ -161,7 +173,7 @@ def _rates(a: Analysis) -> tuple[str, ...]:
     return "absolute_spectral_gap", "pseudo_spectral_gap"
 
 
-def figure(document: Document, a: Analysis) -> Figure:
+def figure(subject: Subject, a: Analysis) -> Figure:
     panels = (
         or_reason("distance", "Distance from π", lambda: _distance_panel(a)),
         or_reason("gap", "Bounds on the gap", lambda: _gap_panel(a)),
@@ -174,3 +186,6 @@ def figure(document: Document, a: Analysis) -> Figure:
         *(headline(a, name, or_bound=True) for name in _rates(a)),
     )
     return Figure(panels, numbers)
+
+
+TAB = Tab("mixing", "Mixing", figure, (EPSILON, LAST_K, THEOREM_K), place_in_report=2)

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.settings import PAIR
+from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.markov.layout import by_distance
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
-from ricci_gui.engine.support.errors import InputError, Remedy, Unavailable
+from ricci_gui.engine.support.errors import InputError, Remedy, Unavailable, attempt
+from ricci_gui.engine.support.parameters import Choice
 from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.description import Axis, Dots, Item, Line, Note, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
@@ -26,21 +29,21 @@ def positions(chain: ListedChain) -> Array:
 
 
 def drawable(a: Analysis) -> ListedChain:
-    chain = a.chain.listing()
+    chain = listing_of(a.chain)
     if not 0 < chain.metric.pair_count() <= MOST_DRAWN_EDGES:
         raise Unavailable(f"a graph is drawn if it has from 1 to {MOST_DRAWN_EDGES:,} edges")
     return chain
 
 
 def chosen_pair(a: Analysis, chain: ListedChain) -> tuple[int, int] | None:
-    text = a.settings["pair"]
+    text = a.settings.pair
     if text is None:
         return None
     ends = [int(part) for part in text.split(",") if part.strip().isdecimal() and len(part) < 10]
     if len(ends) != 2 or ends[0] == ends[1] or max(ends) >= chain.size:
         raise InputError(
             f"pair must be two different state numbers below {chain.size}",
-            [Remedy("Take the worst pair", {"pair": "worst"})],
+            [Remedy("Take the worst pair", PAIR.set_to("worst"))],
         )
     return ends[0], ends[1]
 
@@ -84,7 +87,8 @@ def rings(chain: ListedChain, states: list[int], key: str, label: str = "", colo
     return Dots(key=key, label=label, x=x, y=y, sizes=size, hollow=True, colour=colour, sets_range=False)
 
 
-def curvature_map(a: Analysis, pair: tuple[int, int] | None = None) -> Panel:
+def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None) -> Panel:
+    """A click on an edge turns `view` to that pair."""
     chain, k = drawable(a), a.cursor
     edges, kappa = chain.pairs.edges(), (1 - chain.pairs.contractions(k)).round(13) + 0.0
     reach = float(np.nanmax(np.abs(kappa))) or 1.0
@@ -104,7 +108,7 @@ def curvature_map(a: Analysis, pair: tuple[int, int] | None = None) -> Panel:
         values=kappa,
         scale=Scale("κ_k(x, y)", -reach, reach, diverging=True),
         describe=describe,
-        choose=lambda edge: {"pair": ",".join(map(str, edges[edge])), "geometry_view": "pair"},
+        choose=lambda edge: PAIR.set_to(",".join(map(str, edges[edge]))) | view.set_to("pair"),
     )
     law = attempt(chain.stationary)
     law = np.full(chain.size, np.nan) if isinstance(law, Unavailable) else law
@@ -157,7 +161,7 @@ def _arrows(chain: ListedChain, sources: Array, sinks: Array, masses: Array) -> 
     return items
 
 
-def pair_panels(a: Analysis) -> tuple[Panel, ...]:
+def pair_panels(a: Analysis, view: Choice) -> tuple[Panel, ...]:
     chain, k = drawable(a), a.cursor
     pair = chosen_pair(a, chain) or chain.pairs.worst(k)
     found = chain.pairs.transport(pair, k)
@@ -204,7 +208,7 @@ def pair_panels(a: Analysis) -> tuple[Panel, ...]:
         else f"This pair: κ_Σ^c(x, y) ≤ {number_text(total, toward=1)}"
     )
     return (
-        replace(curvature_map(a, pair), title=f"Curvature at k = {k:,}"),
+        replace(curvature_map(a, view, pair), title=f"Curvature at k = {k:,}"),
         Panel("laws", "The two laws after k steps", items=laws, is_picture=True),
         Panel("plan", f"Transport at cost W_1 = {number_text(plan.cost)}", items=moved, is_picture=True),
         Panel("pair curve", title, steps_axis(a, a.last_k), Axis("κ_k"), lines),

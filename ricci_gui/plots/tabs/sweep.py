@@ -1,89 +1,115 @@
 """A quantity against one parameter, or a phase diagram over two."""
 
 import contextlib
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ricci_gui.document import Document
 from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.studies.fitting import PowerLaw, power_law
 from ricci_gui.engine.studies.sweep import SWEPT, Sweep, Varied, find_sweep, variables, varied
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.errors import Deferred, Refusal, counted
-from ricci_gui.engine.support.parameters import Number
+from ricci_gui.engine.support.errors import Deferred, InputError, Refusal, counted
+from ricci_gui.engine.support.parameters import Group, Named, Number, Parameter, Scope, Values, declared
 from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.description import Axis, Dots, Figure, HeatMap, Item, Line, Note, Panel, Rule, Scale
-from ricci_gui.plots.markup import unicode_scripts
+from ricci_gui.plots.markup import plain, unicode_scripts
 from ricci_gui.plots.series import ZERO, sentence, truth
+from ricci_gui.plots.tabs.declaration import TAB_KEY, Hint, Hints, Preset, Subject, Tab
 
-_PRESET_DEFAULTS = dict.fromkeys(("also", "vary_too", "values_too"))
-PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
-    title: (model, _PRESET_DEFAULTS | changes)
-    for title, model, changes in (
-        (
-            "Critical Curie-Weiss: the sum grows as N to the 1.5",
-            "curie_weiss",
-            {"beta": 1, "vary": "N", "values": "10:10000:13", "show": "kappa_sum"},
-        ),
-        (
-            "Split-merge: one step against many",
-            "split_merge",
-            {"vary": "N", "values": "4:20:9", "show": "kappa_1", "also": "absolute_spectral_gap_bound"},
-        ),
-        (
-            "The cube: when curvature turns positive",
-            "forbidden_cube",
-            {"vary": "R", "values": "10:240:24", "show": "first_positive"},
-        ),
-        (
-            "Curie-Weiss over (β, h)",
-            "curie_weiss",
-            {
-                "N": 40,
-                "vary": "beta",
-                "values": "0:2:21",
-                "vary_too": "h",
-                "values_too": "-0.5:0.5:21",
-                "show": "kappa_sum",
-            },
-        ),
-        (
-            "Curie-Weiss sweeps: where one step fails",
-            "curie_weiss",
-            {
-                "N": 14,
-                "scan": "systematic",
-                "vary": "beta",
-                "values": "0.4:1.2:33",
-                "show": "kappa_1",
-                "also": "absolute_spectral_gap_bound",
-            },
-        ),
-    )
-}
+_named = partial(Named, default=None, scope=Scope.OPTIONS)
+_values = partial(
+    Parameter,
+    symbol="values",
+    help="A list such as 10,20,50, or low:high:count.",
+    default=None,
+    blank="auto",
+    scope=Scope.OPTIONS,
+)
+SHOW = _named("show", "quantity", "The quantity to plot.", default="kappa_sum", is_lasting=True)
+ALSO = _named("also", "also", "A second quantity on the same axes.", blank="none", is_lasting=True)
+VARY = _named("vary", "against", "The parameter along the horizontal axis.", blank="auto")
+VALUES = _values("values")
+VARY_TOO = _named("vary_too", "and against", "A second parameter, for a phase diagram.", blank="none")
+VALUES_TOO = _values("values_too")
+_QUANTITY_TITLES = {name: unicode_scripts(quantity.title) for name, quantity in SWEPT.items()}
 
 
-def with_preset(document: Document, title: str) -> Document:
-    model, changes = PRESETS[title]
-    return document.with_model(model).assign({**changes, "tab": "sweep"})
+@dataclass(frozen=True)
+class SweepOptions(Group):
+    show: str = declared(SHOW)
+    also: str | None = declared(ALSO)
+    vary: str | None = declared(VARY)
+    values: str | None = declared(VALUES)
+    vary_too: str | None = declared(VARY_TOO)
+    values_too: str | None = declared(VALUES_TOO)
 
 
-def sweep_of(document: Document) -> Sweep:
-    model, options = document.model, document.options
-    first = options["vary"] or next(
-        name for name, parameter in variables(model).items() if isinstance(parameter, Number)
-    )
-    axes = [varied(model, document.parameters, first, options["values"])]
-    if options["vary_too"]:
-        axes.append(varied(model, document.parameters, options["vary_too"], options["values_too"]))
-    shown = ",".join(filter(None, (options["show"], options["also"] if len(axes) == 1 else None)))
-    return find_sweep(model, document.parameters, document.settings, axes, shown)
+def _preset(title: str, model: str, options: SweepOptions, **parameters: Any) -> Preset:
+    changes = {parameter.full_name: getattr(options, parameter.name) for parameter in options.parameters()}
+    return Preset(title, model, parameters | changes | {TAB_KEY: "sweep"})
+
+
+_GAP_BOUND = "absolute_spectral_gap_bound"
+_PRESETS = (
+    _preset(
+        "Critical Curie-Weiss: the sum grows as N to the 1.5",
+        "curie_weiss",
+        SweepOptions("kappa_sum", vary="N", values="10:10000:13"),
+        beta=1,
+    ),
+    _preset(
+        "Split-merge: one step against many",
+        "split_merge",
+        SweepOptions("kappa_1", _GAP_BOUND, vary="N", values="4:20:9"),
+    ),
+    _preset(
+        "The cube: when curvature turns positive",
+        "forbidden_cube",
+        SweepOptions("first_positive", vary="R", values="10:240:24"),
+    ),
+    _preset(
+        "Curie-Weiss over (β, h)",
+        "curie_weiss",
+        SweepOptions("kappa_sum", vary="beta", values="0:2:21", vary_too="h", values_too="-0.5:0.5:21"),
+        N=40,
+    ),
+    _preset(
+        "Curie-Weiss sweeps: where one step fails",
+        "curie_weiss",
+        SweepOptions("kappa_1", _GAP_BOUND, vary="beta", values="0.4:1.2:33"),
+        N=14,
+        scan="systematic",
+    ),
+)
+
+
+def _first_number(model: Model) -> str:
+    return next(name for name, parameter in variables(model).items() if isinstance(parameter, Number))
+
+
+def sweep_of(subject: Subject) -> Sweep:
+    model = subject.model
+    options = SweepOptions.within(subject.options)
+    axes = [varied(model, subject.parameters, options.vary or _first_number(model), options.values)]
+    shown = options.show
+    if options.vary_too:
+        axes.append(varied(model, subject.parameters, options.vary_too, options.values_too))
+    elif options.also:
+        shown += f",{options.also}"
+    return find_sweep(model, subject.parameters, subject.settings, axes, shown)
 
 
 def _numbers(column: list[Value | Refusal | None]) -> Array:
     numbers = np.array([value.plotted if isinstance(value, Value) else np.nan for value in column])
     return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _spans_decades(values: Array) -> bool:
+    return len(values) > 0 and 0 < 100 * values.min() < values.max()
 
 
 def _kind(column: list[Value | Refusal | None]) -> str:
@@ -157,7 +183,7 @@ def _curves(sweep: Sweep) -> Panel:
                 colour=colour,
                 marked=len(x) < 40,
                 dash="solid" if kind == "exact" else "dashed",
-                choose=lambda point: {parameter.name: axis.values[order[point]], "tab": "overview"},
+                choose=lambda point: parameter.set_to(axis.values[order[point]]) | {TAB_KEY: "overview"},
             )
         )
         items += _crossings(x[order], y[order], SWEPT[name].title, label) if is_number else []
@@ -166,19 +192,17 @@ def _curves(sweep: Sweep) -> Panel:
                 items.append(_fit_line(fit, x[order], name, label, "blue" if colour == "text" else "amber"))
             else:
                 notes.append(Note(f"No power law fits the {SWEPT[name].title}."))
-    known = np.concatenate(
-        [[1.0] * (not any(np.isfinite(y).any() for y in values)), *(y[np.isfinite(y)] for y in values)]
-    )
+    known = np.concatenate([y[np.isfinite(y)] for y in values])
     y_axis = Axis(
         SWEPT[sweep.shown[0]].title if len(values) == 1 else "",
-        positive and (is_log or known.max() > 100 * known.min()),
+        positive and (is_log or _spans_decades(known)),
     )
     x_axis = Axis(
         label,
         is_log,
         whole=not is_number,
         names=() if is_number else tuple(map(str, axis.values)),
-        meaning=(parameter.name, label),
+        meaning=(parameter.full_name, label),
     )
     title = " and ".join(SWEPT[name].title for name in sweep.shown)
     return Panel(
@@ -203,14 +227,14 @@ def _cell_axis(axis: Varied) -> tuple[Axis, Array]:
     )
 
 
-def _phase_diagram(sweep: Sweep, document: Document) -> Panel:
+def _phase_diagram(sweep: Sweep, subject: Subject) -> Panel:
     (x_axis, x), (y_axis, y) = map(_cell_axis, sweep.axes)
     column, label = sweep.column(0), SWEPT[sweep.shown[0]].title
     values = _numbers(column).reshape(len(x), len(y)).T
     title = sentence(f"{label} ({_kind(column)})")
     known = values[np.isfinite(values)] if np.isfinite(values).any() else np.ones(1)
-    if known.min() > 0 and known.max() > 100 * known.min():
-        values, known, label = np.log10(values), np.log10(known), f"log₁₀ {label}"
+    if _spans_decades(known):
+        values, known, label = np.log10(values), np.log10(known), f"{label}, as a power of 10"
     reach = np.abs(known).max()
     scale = (
         Scale(label, -reach, reach, True)
@@ -220,7 +244,7 @@ def _phase_diagram(sweep: Sweep, document: Document) -> Panel:
 
     def point(cell: int) -> dict[str, Any]:
         return {
-            axis.parameter.name: axis.values[at]
+            axis.parameter.full_name: axis.values[at]
             for axis, at in zip(sweep.axes, (cell % len(x), cell // len(x)), strict=True)
         }
 
@@ -240,7 +264,7 @@ def _phase_diagram(sweep: Sweep, document: Document) -> Panel:
     items: list[Item] = [
         HeatMap(key="phase", values=values, extent=extent, scale=scale, describe=describe, choose=point)
     ]
-    present = [document.value(axis.parameter) for axis in sweep.axes]
+    present = [subject.value(axis.parameter) for axis in sweep.axes]
     if all(value in axis.values for value, axis in zip(present, sweep.axes, strict=True)):
         i, j = (axis.values.index(value) for value, axis in zip(present, sweep.axes, strict=True))
         items.append(
@@ -258,8 +282,41 @@ def _phase_diagram(sweep: Sweep, document: Document) -> Panel:
     return Panel("phase", title, x_axis, y_axis, tuple(items), notes=_gaps(sweep))
 
 
-def figure(document: Document, a: Analysis) -> Figure:
-    sweep = sweep_of(document)
+def figure(subject: Subject, a: Analysis) -> Figure:
+    sweep = sweep_of(subject)
     with contextlib.suppress(Deferred):
         sweep.run()
-    return Figure((_curves(sweep) if len(sweep.axes) == 1 else _phase_diagram(sweep, document),))
+    return Figure((_curves(sweep) if len(sweep.axes) == 1 else _phase_diagram(sweep, subject),))
+
+
+def _hints(subject: Subject, a: Analysis) -> Hints:
+    names = {name: plain(parameter.symbol) for name, parameter in variables(subject.model).items()}
+    is_diagram = bool(SweepOptions.within(subject.options).vary_too)
+    return {
+        SHOW: Hint(names=_QUANTITY_TITLES),
+        ALSO: Hint(names=_QUANTITY_TITLES, is_used=not is_diagram),
+        VARY: Hint(_first_number(subject.model), names=names),
+        VARY_TOO: Hint(names=names),
+        VALUES_TOO: Hint(is_used=is_diagram),
+    }
+
+
+def _options_for_pin(subject: Subject, model: Model) -> Values:
+    """Left automatic, each model would be swept over its own first parameter."""
+    parameter = sweep_of(subject).axes[0].parameter
+    if all(other.full_name != parameter.full_name for other in variables(model).values()):
+        raise InputError(f"its model has no {parameter.name}.")
+    return {VARY.name: parameter.full_name}
+
+
+TAB = Tab(
+    "sweep",
+    "Sweep",
+    figure,
+    controls=SweepOptions.parameters(),
+    occasional=(ALSO, VALUES_TOO),
+    hints=_hints,
+    needs_curve=False,
+    presets=_PRESETS,
+    options_for_pin=_options_for_pin,
+)

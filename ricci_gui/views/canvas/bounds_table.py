@@ -17,14 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from ricci_gui.engine.studies.table import Row
-from ricci_gui.plots.export import tables
+from ricci_gui.export import tables
 from ricci_gui.plots.markup import plain, to_unbroken_html
 from ricci_gui.views.widgets.basics import button, configured, label, row, stack, tooltip
 from ricci_gui.views.widgets.theme import ink
 
 _MARKUP = Qt.ItemDataRole.UserRole
 _WIDTHS = (35, 20, 10, 11, 16, 9, 7, 11)  # in digits
-_RATIO, _STATUS = tables.HEADER.index("Ratio"), tables.HEADER.index("Status")
+_RATIO, _STATUS = map(tables.Cells._fields.index, ("ratio", "status"))
 
 
 class _Rows(QAbstractTableModel):

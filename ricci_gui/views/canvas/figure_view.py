@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
 
 from ricci_gui.document import Document
-from ricci_gui.plots.description import Figure, Item, Note, Panel
+from ricci_gui.plots.description import Figure, Item, Note, Panel, Side
 from ricci_gui.plots.markup import to_html, unicode_scripts
 from ricci_gui.views.canvas.legend import Legend
 from ricci_gui.views.canvas.panel_view import PanelView
@@ -19,6 +19,7 @@ from ricci_gui.views.widgets.basics import Links, Notes, label, stack
 from ricci_gui.views.widgets.theme import ink
 
 _MOST_NOTES = 4
+_EQUAL_SHARE = 1e4  # a height that no row gets, so all get the same, whatever axes their panels have
 
 
 class FigureView(QWidget):
@@ -59,22 +60,19 @@ class FigureView(QWidget):
         self._zooming.timeout.connect(self._keep_zoom)
         self._zoomed: dict[str, tuple[float, float]] = {}
         self.legend.toggled.connect(self._toggle)
-        self.notes.chosen.connect(self.assign)
+        self.notes.chosen.connect(session.assign)
         self.canvas.scene().sigMouseMoved.connect(self._hover)
         self.canvas.scene().sigMouseClicked.connect(self._click)
         self.canvas.viewport().installEventFilter(self)
 
-    def assign(self, changes: Any) -> None:
-        self._session.edit(lambda document: document.assign(changes))
-
     def show_figure(self, figure: Figure) -> None:
-        if len(figure.panels) != len(self.figure.panels):
+        if figure.layout != self.figure.layout:
             self._arrange(figure)
         self.figure = figure
         if self.canvas.backgroundBrush().color() != QColor(ink("ground")):
             self.canvas.setBackground(ink("ground"))
         for view, panel in zip(self.views, figure.panels, strict=False):
-            if f"{panel.name}:x" not in self._zoomed:  # or the user is moving it now
+            if panel.key("x") not in self._zoomed:  # or the user is moving it now
                 view.show_panel(panel, self.font(), self.zoom, self.devicePixelRatioF())
         cells = [
             f'<td align="center"><span style="color:{ink("muted")}">{to_html(title)}</span><br>'
@@ -85,8 +83,9 @@ class FigureView(QWidget):
         self.headline.show_text(f'<table width="100%"><tr>{"".join(cells)}</tr></table>' if cells else "")
         self.legend.show_figure(figure, with_hidden=not self._on_stage)
         notes = sorted(figure.notes(), key=lambda note: not note.remedies)
-        more = [Note("The Bounds tab has the other reasons.")] * (len(notes) > _MOST_NOTES)
-        self.notes.show_notes(() if self._on_stage else [*notes[:_MOST_NOTES], *more], " &nbsp; ")
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [Note("The Bounds tab has the other reasons.")]
+        self.notes.show_notes(() if self._on_stage else notes, " &nbsp; ")
         self.read_out.hide()
 
     def _arrange(self, figure: Figure) -> None:
@@ -97,12 +96,13 @@ class FigureView(QWidget):
         while len(self.views) < len(figure.panels):
             self.views.append(PanelView())
             self.views[-1].view.sigRangeChangedManually.connect(self._note_zoom)
-        for view, (row, column, rows) in zip(self.views, figure.cells(), strict=False):
+        for view, cell in zip(self.views, figure.layout.cells, strict=False):
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            grid.layout.addItem(view, row, column, rows, 1)
+            grid.layout.addItem(view, cell.row, cell.column, cell.rows, cell.columns)
             view.show()
-        for line in range(2):  # equal shares, whatever axes a panel has
-            grid.layout.setRowPreferredHeight(line, 1e4 * (line == 0 or len(figure.panels) > 2))
+        rows = figure.layout.rows
+        for line in range(max(rows, self.figure.layout.rows)):
+            grid.layout.setRowPreferredHeight(line, _EQUAL_SHARE if line < rows else 0)
 
     def _note_zoom(self) -> None:
         self._zoomed |= next(view for view in self.views if view.view is self.sender()).limits()
@@ -136,9 +136,9 @@ class FigureView(QWidget):
         """The one that was last under the pointer."""
         return self.figure.panels[self.active] if self.figure.panels else None
 
-    def toggle_log(self, name: str) -> None:
+    def toggle_log(self, side: Side) -> None:
         if panel := self.active_panel():
-            key, log = f"{panel.name}:{name}", not getattr(panel, name).log
+            key, log = panel.key(side), not panel.axis(side).log
 
             def edit(document: Document) -> Document:
                 ranges = {other: ends for other, ends in document.ranges.items() if other != key}
@@ -182,7 +182,7 @@ class FigureView(QWidget):
         if event.double():
             self.reset_zoom()
         elif found and found[0].choose:
-            self.assign(found[0].choose(found[1]))
+            self._session.assign(found[0].choose(found[1]))
         elif found and found[0].result:
             self.explained.emit(found[0].result)
 

@@ -1,116 +1,187 @@
 """The legend under the plots. It never covers data, and a click on an entry hides or shows it."""
 
-import base64
-import functools
-import re
+import math
+from typing import cast
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QResizeEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QResizeEvent, QStaticText
+from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import Band, Dots, Figure, Item, Scale
-from ricci_gui.plots.markup import to_html, unicode_scripts
+from ricci_gui.plots.markup import plain, to_unbroken_html
 from ricci_gui.views.canvas.panel_view import pen
-from ricci_gui.views.widgets.basics import Links
 from ricci_gui.views.widgets.theme import ink
 
-_GAP = 4  # spaces between entries
+# In heights of the font.
+_SWATCH_WIDTH = 1.75
+_RAMP_WIDTH = 8
+_GAP = 1.0  # between entries
+_PADDING = 0.25  # between a picture and its text
+_LINE_HEIGHT = 1.15
+_BAND_ALPHA = 70
+_RAMP_STEPS = 128
 
 
-def _tag(image: QImage, width: float, height: float) -> str:
-    buffer = QBuffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    source = base64.b64encode(buffer.data().data()).decode()
-    return (
-        f'<img src="data:image/png;base64,{source}" width="{round(width)}" height="{round(height)}" '
-        'style="vertical-align:middle">'
-    )
+class _Text:
+    """Rich text that is laid out only when it changes."""
+
+    def __init__(self) -> None:
+        self.laid_out = QStaticText()
+        self.laid_out.setTextFormat(Qt.TextFormat.RichText)
+        self._source: tuple[str, QFont] | None = None
+
+    def set(self, markup: str, font: QFont) -> None:
+        if (markup, font) != self._source:
+            self._source = markup, font
+            self.laid_out.setText(to_unbroken_html(markup))
+            self.laid_out.prepare(font=font)
+
+    @property
+    def width(self) -> float:
+        return self.laid_out.size().width()
 
 
-@functools.lru_cache(256)
-def _swatch(shape: str, colour: str, width: float, size: int) -> str:
-    image = QImage(104, 48, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(Qt.GlobalColor.transparent)
-    painter, shade = QPainter(image), QColor(colour)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(pen(colour, 4 * width, shape))
-    if shape == "band":
-        shade.setAlpha(70)
-        painter.fillRect(QRectF(0, 4, 104, 40), shade)
-    elif shape in ("none", "ring"):
-        painter.setBrush(shade if shape == "none" else Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(QPointF(76, 24), *[10 if shape == "none" else 18] * 2)
-    else:
-        painter.drawLine(0, 24, 104, 24)
-    painter.end()
-    return _tag(image, 1.75 * size, 0.8 * size)
+class Entry(QAbstractButton):
+    """A swatch and a label. It is checked while its item is shown."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setCheckable(True)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.item = Item(key="")
+        self._label = _Text()
+
+    def show_item(self, item: Item) -> None:
+        self.item = item
+        markup = item.label if item.shown else item.short_label or item.label
+        self._label.set(markup, self.font())
+        self.setAccessibleName(plain(markup))
+        self.setChecked(item.shown)
+        size = self.fontMetrics().height()
+        self.resize(
+            math.ceil((_SWATCH_WIDTH + _PADDING) * size + self._label.width), round(_LINE_HEIGHT * size)
+        )
+        self.update()
+
+    def _paint_swatch(self, painter: QPainter, size: int) -> None:
+        item = self.item
+        colour = ink(item.colour if item.shown else "faint")
+        shade = QColor(colour)
+        width = _SWATCH_WIDTH * size
+        middle = size / 2
+        thickness = getattr(item, "width", 1.5) * self.devicePixelRatioF() * size / 15
+        dash = getattr(item, "dash", "solid")
+        painter.setPen(pen(colour, thickness, dash))
+        if isinstance(item, Band):
+            shade.setAlpha(_BAND_ALPHA)
+            painter.fillRect(QRectF(0, size / 6, width, 2 * size / 3), shade)
+        elif isinstance(item, Dots) and item.hollow:
+            painter.drawEllipse(QPointF(width - middle, middle), 0.3 * size, 0.3 * size)
+        elif isinstance(item, Dots) or dash == "none":
+            painter.setBrush(shade)
+            painter.drawEllipse(QPointF(width - middle, middle), size / 6, size / 6)
+        else:
+            painter.drawLine(QPointF(0, middle), QPointF(width, middle))
+
+    def paintEvent(self, event: object) -> None:
+        size = self.fontMetrics().height()
+        with QPainter(self) as painter:
+            if self.hasFocus():
+                painter.fillRect(self.rect(), QColor(ink("grid")))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_swatch(painter, size)
+            painter.setPen(QColor(ink("text" if self.item.shown else "muted")))
+            painter.drawStaticText(QPointF((_SWATCH_WIDTH + _PADDING) * size, 0), self._label.laid_out)
 
 
-@functools.lru_cache(8)
-def _ramp(diverging: bool, size: int) -> str:
-    colours = palette.ramp(Scale("", 0, 1, diverging), np.linspace(0, 1, 128)).tobytes()
-    return _tag(QImage(colours, 128, 1, QImage.Format.Format_RGBA8888), 8 * size, 0.7 * size)
+class _ColourBar(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._scale = Scale("", 0, 1)
+        self._before = _Text()
+        self._after = _Text()
+
+    def show_scale(self, scale: Scale) -> None:
+        self._scale = scale
+        low, high = (number_text(float(f"{end:.3g}")) for end in (scale.low, scale.high))
+        self._before.set(f"{scale.label}: {low}", self.font())
+        self._after.set(high, self.font())
+        self.setAccessibleName(plain(f"{scale.label}: from {low} to {high}"))
+        size = self.fontMetrics().height()
+        width = self._before.width + (_RAMP_WIDTH + 2 * _PADDING) * size + self._after.width
+        self.resize(math.ceil(width), round(_LINE_HEIGHT * size))
+        self.update()
+
+    def paintEvent(self, event: object) -> None:
+        size = self.fontMetrics().height()
+        colours = palette.ramp(self._scale, np.linspace(0, 1, _RAMP_STEPS)).tobytes()
+        bar = QRectF(self._before.width + _PADDING * size, 0.15 * size, _RAMP_WIDTH * size, 0.7 * size)
+        with QPainter(self) as painter:
+            painter.setPen(QColor(ink("text")))
+            painter.drawStaticText(0, 0, self._before.laid_out)
+            painter.drawImage(bar, QImage(colours, _RAMP_STEPS, 1, QImage.Format.Format_RGBA8888))
+            painter.drawStaticText(QPointF(bar.right() + _PADDING * size, 0), self._after.laid_out)
 
 
-def _shape(item: Item) -> str:
-    if isinstance(item, Dots):
-        return "ring" if item.hollow else "none"
-    return "band" if isinstance(item, Band) else getattr(item, "dash", "solid")
+class Legend(QWidget):
+    """Its widgets persist from frame to frame, and stand in centred lines."""
 
-
-class Legend(Links):
     toggled = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__("Legend: activate an entry to hide or show it")
-        self.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self.entries: list[Item] = []
-        self._parts: list[tuple[str, float]] = []
-        self.linkActivated.connect(self._toggle)
+        super().__init__()
+        self.setAccessibleName("Legend: activate an entry to hide or show it")
+        self.entries: list[Entry] = []  # those in use
+        self._all_entries: list[Entry] = []
+        self._all_bars: list[_ColourBar] = []
+        self._parts: list[QWidget] = []
 
-    def _toggle(self, index: str) -> None:
-        self.toggled.emit(self.entries[int(index)])
+    def _toggle(self) -> None:
+        self.toggled.emit(cast(Entry, self.sender()).item)
 
     def show_figure(self, figure: Figure, with_hidden: bool) -> None:
-        size, self._parts = self.fontMetrics().height(), []
-        self.entries = sorted(
-            (item for item in figure.legend() if item.shown or with_hidden), key=lambda item: not item.shown
-        )
-        for scale in filter(None, (panel.scale() for panel in figure.panels)):
-            low, high = (number_text(float(f"{end:.3g}")) for end in (scale.low, scale.high))
-            self._add(
-                f"{to_html(scale.label)}: {low} {_ramp(scale.diverging, size)} {high}",
-                f"{scale.label}: {low}  {high}",
-                8 * size,
-            )
-        for index, item in enumerate(self.entries):
-            swatch = _swatch(
-                _shape(item), ink(item.colour if item.shown else "faint"), getattr(item, "width", 1.5), size
-            )
-            text = item.label if item.shown else re.sub(r" \(bound.*|; bound[^)]*", "", item.label)
-            style = f"text-decoration:none; color:{ink('text' if item.shown else 'muted')}"
-            self._add(
-                f'<a href="{index}" style="{style}">{swatch}&nbsp;{to_html(text)}</a>',
-                f" {text}",
-                1.75 * size,
-            )
+        items = [item for item in figure.legend() if item.shown or with_hidden]
+        items.sort(key=lambda item: not item.shown)
+        scales = [scale for panel in figure.panels if (scale := panel.scale())]
+        while len(self._all_entries) < len(items):
+            self._all_entries.append(Entry(self))
+            self._all_entries[-1].clicked.connect(self._toggle)
+        while len(self._all_bars) < len(scales):
+            self._all_bars.append(_ColourBar(self))
+        for entry, item in zip(self._all_entries, items, strict=False):
+            entry.show_item(item)
+        for bar, scale in zip(self._all_bars, scales, strict=False):
+            bar.show_scale(scale)
+        self.entries = self._all_entries[: len(items)]
+        self._parts = [*self._all_bars[: len(scales)], *self.entries]
+        for part in (*self._all_bars, *self._all_entries):
+            part.setVisible(part in self._parts)
         self._lay_out()
 
-    def _add(self, html: str, text: str, picture_width: float) -> None:
-        self._parts.append(
-            (html, picture_width + self.fontMetrics().horizontalAdvance(unicode_scripts(text)))
-        )
-
     def _lay_out(self) -> None:
-        """Lines are broken here, since Qt would also break between a swatch and its label."""
-        text, used, gap = "", 0.0, self.fontMetrics().horizontalAdvance(" " * _GAP)
-        for html, width in self._parts:
-            fits = used + gap + width < 0.96 * self.width()
-            text += (("&nbsp;" * _GAP if fits else "<br>") if text else "") + html
-            used = used + gap + width if fits else width
-        self.show_text(text)
+        size = self.fontMetrics().height()
+        gap = round(_GAP * size)
+
+        def width_of(line: list[QWidget]) -> int:
+            return sum(part.width() + gap for part in line) - gap
+
+        lines: list[list[QWidget]] = []
+        for part in self._parts:
+            if lines and width_of([*lines[-1], part]) <= self.width():
+                lines[-1].append(part)
+            else:
+                lines.append([part])
+        height = round(_LINE_HEIGHT * size)
+        for number, line in enumerate(lines):
+            left = max((self.width() - width_of(line)) // 2, 0)
+            for part in line:
+                part.move(left, number * height)
+                left += part.width() + gap
+        self.setFixedHeight(len(lines) * height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():

@@ -12,13 +12,15 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.plots import palette
-from ricci_gui.plots.description import Axis, Band, Dots, HeatMap, Item, Line, Panel, Rule, Segments
+from ricci_gui.plots.description import SIDES, Axis, Band, Dots, HeatMap, Item, Line, Panel, Rule, Segments
 from ricci_gui.plots.markup import to_html, unicode_scripts
 from ricci_gui.plots.strokes import binned, broken_line, scale_colour
 from ricci_gui.plots.ticks import ticks
 from ricci_gui.views.widgets.theme import ink
 
 DASHES = {"dashed": [4.0, 2.0], "dotted": [1.0, 1.6], "dashdot": [5.0, 1.6, 1.0, 1.6]}
+_LARGEST_EXPONENT = 300
+_RING_WIDTH = 1.6
 
 
 def pen(colour: str, width: float, dash: str = "solid") -> QPen:
@@ -49,7 +51,9 @@ class _Axis(pg.AxisItem):
 
     def marks(self, low: float, high: float, pixels: float) -> dict[float, str]:
         log = self.described.log
-        limits = (10 ** max(low, -300), 10 ** min(high, 300)) if log else (low, high)
+        limits = (
+            (10 ** max(low, -_LARGEST_EXPONENT), 10 ** min(high, _LARGEST_EXPONENT)) if log else (low, high)
+        )
         room = pixels / self.font_size / (2.3 if self.orientation == "left" else 5.5)
         found = (
             ticks(Axis("", log, limits, self.described.whole, self.described.names), room)
@@ -221,7 +225,7 @@ class PanelView(pg.PlotItem):
                 sizes[keep],
                 colour,
                 colours,
-                1.6 * self.zoom * getattr(item, "hollow", False),
+                _RING_WIDTH * self.zoom if isinstance(item, Dots) and item.hollow else 0.0,
             )
         elif isinstance(item, Band):
             colour.setAlpha(55)
@@ -244,17 +248,13 @@ class PanelView(pg.PlotItem):
 
     def limits(self) -> dict[str, tuple[float, float]]:
         """What the view shows now, in the plot's own units."""
-        return {
-            f"{self.panel.name}:{name}": (
-                10 ** float(np.clip(low, -300, 299)),
-                10 ** float(np.clip(high, -299, 300)),
-            )
-            if axis.log
-            else (float(low), float(high))
-            for name, axis, (low, high) in zip(
-                "xy", (self.panel.x, self.panel.y), self.view.viewRange(), strict=True
-            )
-        }
+        found = {}
+        for side, (low, high) in zip(SIDES, self.view.viewRange(), strict=True):
+            if self.panel.axis(side).log:
+                low = 10 ** float(np.clip(low, -_LARGEST_EXPONENT, _LARGEST_EXPONENT - 1))
+                high = 10 ** float(np.clip(high, 1 - _LARGEST_EXPONENT, _LARGEST_EXPONENT))
+            found[self.panel.key(side)] = float(low), float(high)
+        return found
 
 
 class _Dots(QGraphicsItem):

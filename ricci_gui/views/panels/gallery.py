@@ -13,13 +13,13 @@ from PySide6.QtWidgets import (
 )
 
 from ricci_gui.engine.models import MODELS
-from ricci_gui.engine.models.declaration import GROUPS
+from ricci_gui.engine.models.declaration import GROUPS, Model
 from ricci_gui.plots.markup import to_html
 from ricci_gui.views.widgets.basics import configured, label, stack
 
 
 class Gallery(QFrame):
-    chosen = Signal(str)
+    chosen = Signal(object)  # a model
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
@@ -56,9 +56,10 @@ class Gallery(QFrame):
         self.tree.itemEntered.connect(lambda item: self.tree.setCurrentItem(item))
         self.tree.currentItemChanged.connect(self._describe)
 
-    def open_below(self, anchor: QWidget, present: str) -> None:
+    def open_below(self, anchor: QWidget, present: Model) -> None:
         self.search.clear()
-        self.tree.setCurrentItem(self._entries[present])
+        if present.name in self._entries:
+            self.tree.setCurrentItem(self._entries[present.name])
         self.resize(380, min(620, anchor.window().height() - 80))
         self.move(anchor.mapToGlobal(anchor.rect().bottomLeft()))
         self.show()
@@ -92,4 +93,4 @@ class Gallery(QFrame):
     def _choose(self, entry: QTreeWidgetItem | None) -> None:
         if entry and entry.text(1) and not entry.isHidden():
             self.hide()
-            self.chosen.emit(entry.text(1))
+            self.chosen.emit(MODELS[entry.text(1)])

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from ricci_gui.engine.bounds.declaration import STATUS_TEXT
-from ricci_gui.plots.export import tables
+from ricci_gui.export import tables
 from ricci_gui.plots.markup import to_html
-from ricci_gui.plots.scene import Explanation
 from ricci_gui.plots.series import sentence
 from ricci_gui.plots.typeset import formula_lines
+from ricci_gui.scenes.explaining import Explanation
 from ricci_gui.views.state.runner import Lane
 from ricci_gui.views.widgets.basics import configured
 from ricci_gui.views.widgets.theme import ink
@@ -21,6 +21,12 @@ def _table(pairs: list[tuple[str, str]]) -> str:
         if value
     )
     return f'<table width="100%" cellpadding="2">{"".join(lines)}</table>'
+
+
+def _check(hypothesis: str, failure: str | None) -> str:
+    if failure:
+        return f'<span style="color:{ink("red")}">✗</span> {to_html(f"{hypothesis}: {failure}")}'
+    return f'<span style="color:{ink("green")}">✓</span> {to_html(hypothesis)}'
 
 
 class Inspector(QTextBrowser):
@@ -70,19 +76,18 @@ class Inspector(QTextBrowser):
             f"<h3>{to_html(result.label)}</h3><p "
             f'style="color:{status}">{sentence(STATUS_TEXT[result.status])}.</p><p>{self._formula[1]}</p>'
         ]
-        parts += [f"<p>{to_html(result.note)}</p>"] * bool(result.note)
-        checks = [
-            f'<span style="color:{ink("red" if reason else "green")}">{"✗" if reason else "✓"}</span> '
-            f"{to_html(text + (f': {reason}' if reason else ''))}"
-            for text, reason in explanation.hypotheses
-        ]
-        parts += [f"<h4>Hypotheses</h4>{'<br>'.join(checks)}"] * bool(checks) + [
-            f"<h4>Constants</h4>{constants}"
-        ] * bool(explanation.constants)
-        for cells in map(tables.cells, explanation.rows):
-            parts.append(f"<h4>{to_html(sentence(cells[1]) + (f' at {cells[2]}' if cells[2] else ''))}</h4>")
+        if result.note:
+            parts.append(f"<p>{to_html(result.note)}</p>")
+        if explanation.hypotheses:
             parts.append(
-                _table(list(zip(tables.HEADER[3:8], cells[3:8], strict=True)))
-                + f"<p>{to_html(cells[-1])}</p>" * bool(cells[-1])
+                "<h4>Hypotheses</h4>" + "<br>".join(_check(*pair) for pair in explanation.hypotheses)
             )
+        if explanation.constants:
+            parts.append(f"<h4>Constants</h4>{constants}")
+        for cells in map(tables.cells, explanation.rows):
+            heading = f"{cells.quantity} at {cells.at}" if cells.at else cells.quantity
+            numbers = list(zip(tables.HEADER, cells, strict=True))[tables.NUMBERS]
+            parts += [f"<h4>{to_html(sentence(heading))}</h4>", _table(numbers)]
+            if cells.reason:
+                parts.append(f"<p>{to_html(cells.reason)}</p>")
         return "".join(parts)

@@ -15,29 +15,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ricci_gui.document import OPTIONS, Document
-from ricci_gui.engine.analysis.settings import SETTINGS
-from ricci_gui.engine.support.parameters import File, Parameter
+from ricci_gui.document import SHARED, Document
+from ricci_gui.engine.analysis.settings import CURSOR
+from ricci_gui.engine.models.declaration import Model
+from ricci_gui.engine.support.parameters import Parameter
 from ricci_gui.plots.description import Note
 from ricci_gui.plots.markup import to_html
-from ricci_gui.plots.scene import Scene
+from ricci_gui.plots.tabs import TABS
+from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.panels.gallery import Gallery
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import Notes, button, configured, label, row, stack
-from ricci_gui.views.widgets.controls import Player
-from ricci_gui.views.widgets.form import Form
+from ricci_gui.views.widgets.form import Form, hint_for
+from ricci_gui.views.widgets.player import Player
 
-_OBSERVABLE = ("f", "state", "formula")
-_BY_TAB = {
-    "overview": (*_OBSERVABLE, "k_max"),
-    "curvature": ("k", "k_max", "K"),
-    "geometry": ("k", "k_max", "pair", "seed"),
-    "mixing": ("epsilon", "k_max", "K"),
-    "concentration": (*_OBSERVABLE, "K"),
-    "mcmc": (*_OBSERVABLE, "start", "burn_in", "length", "replicas", "seed", "accuracy", "risk"),
-    "sweep": ("show", "also", "vary", "values", "vary_too", "values_too"),
-    "bounds": (*_OBSERVABLE, "k", "K", "epsilon", "t", "start", "burn_in", "length"),
-}
+_IN_SOME_TAB = [parameter for parameter in SHARED if any(parameter in tab.controls for tab in TABS.values())]
 _FIRST_CHOICES = 10  # a model with more parameters shows the rest on request
 
 
@@ -70,13 +62,7 @@ class SidePanel(QScrollArea):
             Notes("Repairs and assumptions"),
         )
         self.parameters, self.settings = Form(session), Form(session)
-        self.settings.declare(
-            [
-                parameter
-                for parameter in (*SETTINGS, *OPTIONS)
-                if any(parameter.name in names for names in _BY_TAB.values())
-            ]
-        )
+        self.settings.declare(_IN_SOME_TAB)
         self._more = QCheckBox("More choices")
         self._more.toggled.connect(self.refresh)
         self._table = button("Edit the table", self.table_wanted.emit)
@@ -111,12 +97,12 @@ class SidePanel(QScrollArea):
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n" * 34))
 
     def open_gallery(self) -> None:
-        self.gallery.open_below(self.model_button, self._session.document.model_name)
+        self.gallery.open_below(self.model_button, self._session.document.model)
 
-    def _choose_model(self, name: str) -> None:
+    def _choose_model(self, model: Model) -> None:
         self.model_button.setFocus()
         self._session.edit(
-            lambda document: document if name == document.model_name else document.with_model(name)
+            lambda document: document if model == document.model else document.with_model(model)
         )
 
     def toggle_play(self) -> None:
@@ -125,7 +111,7 @@ class SidePanel(QScrollArea):
 
     def add_pin(self) -> None:
         self._session.edit(
-            lambda document: document.pinned(document.summary().removeprefix(f"{document.model.title}, "))
+            lambda document: document.pinned(document.parameters_in_words() or document.model.title)
         )
 
     def _remove_pin(self) -> None:
@@ -149,24 +135,17 @@ class SidePanel(QScrollArea):
         self.refresh()
 
     def _is_offered(self, document: Document, parameter: Parameter) -> bool:
-        if not parameter.relevant(document.parameters) or (
-            self._scene and parameter.name in self._scene.unused
-        ):
+        hint = hint_for(parameter, self._scene)
+        if not parameter.relevant(document.parameters) or (hint and not hint.is_used):
             return False
         is_early = document.model.parameters.index(parameter) < _FIRST_CHOICES or self._more.isHidden()
-        return is_early or self._more.isChecked() or document.parameters[parameter.name] != parameter.default
+        return is_early or self._more.isChecked() or document.value(parameter) != parameter.default
 
     def _is_used(self, document: Document, parameter: Parameter) -> bool:
-        name, view, scene = parameter.name, document.options["geometry_view"], self._scene
-        special = {
-            "state": bool(scene)
-            and (document.settings["f"] or (scene and scene.automatic["f"])).endswith("a state"),  # type: ignore[union-attr]
-            "pair": view in ("pair", "coupling") and bool(scene and scene.choices["state"]),
-            "seed": document.tab == "mcmc" or view == "coupling",
-            "also": not document.options["vary_too"],
-            "values_too": bool(document.options["vary_too"]),
-        }
-        return name in _BY_TAB[document.tab] and special.get(name, True)
+        if parameter not in document.tab.occasional:
+            return parameter in document.tab.controls
+        hint = hint_for(parameter, self._scene)
+        return hint.is_used if hint else document.value(parameter) != parameter.default
 
     def refresh(self) -> None:
         document = self._session.document
@@ -180,7 +159,7 @@ class SidePanel(QScrollArea):
             self.facts.setText(" ")
             self.notices.show_notes(())
             self._more.setVisible(len(model.parameters) > _FIRST_CHOICES)
-            self._table.setVisible(any(isinstance(p, File) and p.editable for p in model.parameters))
+            self._table.setVisible(model.table is not None)
             order = [
                 self.model_button,
                 *self.parameters.in_order(),
@@ -199,7 +178,7 @@ class SidePanel(QScrollArea):
             document, self._scene, lambda parameter: self._is_offered(document, parameter)
         )
         self.settings.refresh(document, self._scene, lambda parameter: self._is_used(document, parameter))
-        self.play.setVisible("k" in _BY_TAB[document.tab])
+        self.play.setVisible(CURSOR in document.tab.controls)
         self._show_pins([pin.name for pin in document.pins])
 
     def _show_pins(self, names: list[str]) -> None:

@@ -5,29 +5,40 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QVBoxLayout, QWidget
 
 from ricci_gui.document import Document, Slide
-from ricci_gui.engine.importing.choices import CHOICES
-from ricci_gui.engine.support.parameters import Choice, Number
+from ricci_gui.engine.analysis.settings import ACCURACY, BURN_IN, CURSOR, EPSILON, LENGTH
+from ricci_gui.engine.models.declaration import Model
+from ricci_gui.engine.support.parameters import Choice, Number, Parameter
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.plots.typeset import unset_formulas
 from ricci_gui.views.state.runner import Lane
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import button, configured, label, row, stack
 
-_STAGE_SETTINGS = ("k", "epsilon", "burn_in", "length", "accuracy")
+_STAGE_SETTINGS = (CURSOR, EPSILON, BURN_IN, LENGTH, ACCURACY)
+_FIRST_SLIDERS = 2
+
+
+def _may_stay_live(model: Model) -> list[Parameter]:
+    return [p for p in (*model.parameters, *_STAGE_SETTINGS) if isinstance(p, Number | Choice) and p.on_stage]
 
 
 def slide_of(document: Document) -> Slide:
-    """The present state, with the model's first two sliders live, and the cursor where it matters."""
-    sliders = [
-        p.name for p in document.model.parameters if isinstance(p, Number) and p.relevant(document.parameters)
-    ][:2]
-    sliders = sliders[:1] if document.model_name == "imported" else sliders
-    cursor = ["k"] * (document.tab in ("curvature", "geometry"))
-    title = document.summary() if document.model_name == "imported" else document.model.title
-    return Slide(title, "", (*sliders, *cursor), document.state())
+    """The present state, with the model's first sliders live, and the cursor where it matters."""
+    model = document.model
+    numbers = [
+        p
+        for p in model.parameters
+        if isinstance(p, Number) and p.on_stage and p.relevant(document.parameters)
+    ]
+    sliders = numbers[:_FIRST_SLIDERS]
+    if document.tab.plays:
+        sliders.append(CURSOR)
+    return Slide(
+        document.summary() if model.is_from_file else model.title, "", tuple(sliders), document.state()
+    )
 
 
 class SlidesPanel(QWidget):
@@ -36,6 +47,7 @@ class SlidesPanel(QWidget):
     def __init__(self, session: Session, lane: Lane) -> None:
         super().__init__()
         self._session, self._is_showing, self._gesture = session, False, object()
+        self._offered: list[Parameter] = []
         self._lane, self.warning = lane, label()
         self.list = configured(
             QListWidget(),
@@ -115,7 +127,7 @@ class SlidesPanel(QWidget):
             return
 
         def change(slides: list[Slide]) -> None:
-            if "state" in changes and changes["state"].model is not slides[index].state.model:
+            if "state" in changes and changes["state"].model != slides[index].state.model:
                 changes["sliders"] = slide_of(changes["state"]).sliders
             slides[index] = replace(slides[index], **changes)
 
@@ -132,14 +144,9 @@ class SlidesPanel(QWidget):
         self._lane.submit(lambda: unset_formulas(caption), tell)
 
     def _choose_sliders(self) -> None:
-        items = map(self.sliders.item, range(self.sliders.count()))
-        self._change(
-            sliders=tuple(
-                item.data(Qt.ItemDataRole.UserRole)
-                for item in items
-                if item.checkState() == Qt.CheckState.Checked
-            )
-        )
+        ticks = (self.sliders.item(index).checkState() for index in range(self.sliders.count()))
+        pairs = zip(self._offered, ticks, strict=True)
+        self._change(sliders=tuple(parameter for parameter, tick in pairs if tick == Qt.CheckState.Checked))
 
     def _go(self) -> None:
         index = self.list.currentRow()
@@ -181,26 +188,12 @@ class SlidesPanel(QWidget):
             self.title.setText(title)
         if self.caption.toPlainText() != caption:
             self.caption.setPlainText(caption)
-        offered = (
-            [*slide.state.model.parameters, *map(slide.state.declaration, _STAGE_SETTINGS)] if slide else []
-        )
-        offered = [
-            p
-            for p in offered
-            if isinstance(p, Number | Choice) and (p not in CHOICES or p.name in ("metric", "idleness"))
-        ]
-        if [p.name for p in offered] != [
-            self.sliders.item(i).data(Qt.ItemDataRole.UserRole) for i in range(self.sliders.count())
-        ]:
+        offered = _may_stay_live(slide.state.model) if slide else []
+        if offered != self._offered:
+            self._offered = offered
             self.sliders.clear()
-            for parameter in offered:
-                item = QListWidgetItem(
-                    f"{unicode_scripts(parameter.symbol)}: {unicode_scripts(parameter.help)}", self.sliders
-                )
-                item.setData(Qt.ItemDataRole.UserRole, parameter.name)
+            self.sliders.addItems([unicode_scripts(f"{p.symbol}: {p.help}") for p in offered])
         for index, parameter in enumerate(offered):
             self.sliders.item(index).setCheckState(
-                Qt.CheckState.Checked
-                if slide and parameter.name in slide.sliders
-                else Qt.CheckState.Unchecked
+                Qt.CheckState.Checked if slide and parameter in slide.sliders else Qt.CheckState.Unchecked
             )

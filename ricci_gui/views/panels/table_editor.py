@@ -9,10 +9,20 @@ from PySide6.QtGui import QBrush, QColor, QIcon
 from PySide6.QtWidgets import QStyle, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
 from ricci_gui.document import Document
+from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.importing import readers
-from ricci_gui.engine.importing.readers.cells import Grid
+from ricci_gui.engine.importing.choices import (
+    CLOSURE,
+    COORDINATES,
+    DISTANCES,
+    EMPTY_ROWS,
+    METRIC,
+    OBSERVABLES,
+)
+from ricci_gui.engine.importing.readers.cells import cell_value
+from ricci_gui.engine.models import imported
 from ricci_gui.engine.support.errors import InputError, Unavailable, quoted
-from ricci_gui.engine.support.parameters import Data, File
+from ricci_gui.engine.support.parameters import Data
 from ricci_gui.views.state.runner import Lane
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import button, configured, label, row, stack, tooltip
@@ -20,34 +30,37 @@ from ricci_gui.views.widgets.theme import ink
 
 MOST_STATES = 60
 _TYPED, _CORNER = "table.csv", "state"
-_KEPT_CHOICES = (
-    "metric",
-    "distance",
-    "closure",
-    "coordinates",
-    "observables",
-    "empty_rows",
-    "component",
-    "closed_class",
-)
+_KEPT_CHOICES = (METRIC, DISTANCES, CLOSURE, COORDINATES, OBSERVABLES, EMPTY_ROWS)
 Cells = list[list[str]]  # each row's name, then its entries
 
 
-def _edited(document: Document) -> File | None:
-    return next((p for p in document.model.parameters if isinstance(p, File) and p.editable), None)
+def _table_data(document: Document) -> Data | None:
+    table = document.model.table
+    return document.value(table) if table else None
+
+
+def _typed_data(document: Document) -> Data | None:
+    """The model's table, if this editor wrote it."""
+    data = _table_data(document)
+    return data if data and data.name == _TYPED else None
+
+
+def _is_a_chain(document: Document) -> bool:
+    """Whether the table shows a transition matrix, and not some other parameter."""
+    return document.model.is_from_file or document.model.table is None
 
 
 def _cells_of(document: Document) -> Cells:
     """What was typed, if anything was; otherwise the matrix as the program holds it."""
-    parameter = _edited(document)
-    data = parameter and document.parameters[parameter.name]
-    if data and data.name == _TYPED and data.content.startswith(f'"{_CORNER}"'.encode()):
+    data = _table_data(document)
+    if data and _typed_data(document) and data.content.startswith(f'"{_CORNER}"'.encode()):
         return list(csv.reader(io.StringIO(data.content.decode(errors="replace"))))[1:]
-    if data and document.model_name != "imported":
+    if data and not _is_a_chain(document):
         table = readers.read_matrix(data)
         labels, matrix = table.names, table.numbers
     else:
-        labels, matrix = document.chain().listing().labels, document.chain().listing().matrix
+        listing = listing_of(document.chain())
+        labels, matrix = listing.labels, listing.matrix
     if len(labels) > MOST_STATES:
         raise Unavailable(f"the table holds at most {MOST_STATES} states")
     return [
@@ -57,21 +70,16 @@ def _cells_of(document: Document) -> Cells:
 
 
 def _with_table(document: Document, data: Data) -> Document:
-    parameter = _edited(document)
-    if parameter and (document.model_name != "imported" or document.parameters["file"].name == _TYPED):
-        return document.with_value(parameter, data)
+    table = document.model.table
+    if table and (_typed_data(document) or not _is_a_chain(document)):
+        return document.with_value(table, data)
     kept = {
-        name: value
-        for name, value in document.parameters.items()
-        if parameter and name in _KEPT_CHOICES and value != "lengths"
+        choice.name: document.value(choice) for choice in _KEPT_CHOICES if choice in document.model.parameters
     }
+    if kept.get(METRIC.name) == "lengths":  # a table has no edges to carry them
+        del kept[METRIC.name]
     return document.with_model(
-        "imported",
-        file=data,
-        normalise=True,
-        read_as="matrix",
-        header="yes",
-        **kept | {"component": None, "closed_class": None},
+        imported.MODEL, file=data, normalise=True, read_as="matrix", header="yes", **kept
     )
 
 
@@ -103,9 +111,7 @@ class TableEditor(QWidget):
 
     def _identity(self) -> object:
         document = self._session.document
-        parameter = _edited(document)
-        data = parameter and document.parameters[parameter.name]
-        return data if data and data.name == _TYPED else (document.model_name, dict(document.parameters))
+        return _typed_data(document) or (document.model, document.parameters)
 
     def refresh(self) -> None:
         """Follow the document, unless it is this table that made it."""
@@ -155,7 +161,7 @@ class TableEditor(QWidget):
 
     def start_afresh(self) -> None:
         self._lane.cancel()
-        is_chain = self._session.document.model_name == "imported" or not _edited(self._session.document)
+        is_chain = _is_a_chain(self._session.document)
         self._replace(
             [["a", "1/2", "1/2"], ["b", "1/4", "3/4"]] if is_chain else [["a", "", "0.5"], ["b", "0.5", ""]],
             is_afresh=True,
@@ -180,13 +186,13 @@ class TableEditor(QWidget):
     def _fault(cells: Cells, y: int, x: int) -> str:
         text = cells[y][x]
         if x == 0:
-            return "A state needs a name of its own." * (
-                not text or [line[0] for line in cells].count(text) > 1
-            )
+            is_its_own = text and [line[0] for line in cells].count(text) == 1
+            return "" if is_its_own else "A state needs a name of its own."
         try:
-            return f"{quoted(text)} is negative." * (Grid(lambda: iter(())).number(text, y, x) < 0)
+            number = cell_value(text, decimal="point")
         except InputError:
             return f"{quoted(text)} is not a number."
+        return f"{quoted(text)} is negative." if number < 0 else ""
 
     def _commit(self, is_afresh: bool = False) -> None:
         cells, faults = self._cells(), []
@@ -201,7 +207,8 @@ class TableEditor(QWidget):
                     item.setBackground(QBrush(shade) if fault else QBrush())
                     item.setIcon(warning if fault else QIcon())  # which a selection does not hide
                     item.setToolTip(fault and tooltip(fault))
-                faults += [f"Row {y + 1}: {fault}"] * bool(fault)
+                if fault:
+                    faults.append(f"Row {y + 1}: {fault}")
         self.table.setHorizontalHeaderLabels([_CORNER, *(line[0] for line in cells)])
         self.table.blockSignals(False)
         self.message.setText(f"{faults[0]} The plots show the last good table." if faults else "")

@@ -18,12 +18,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ricci_gui.engine.support.parameters import Number
-from ricci_gui.plots.export import files
-from ricci_gui.plots.export.figure import picture
-from ricci_gui.plots.export.style import LEGENDS, PRESET_TITLES, Style, preset
+from ricci_gui.engine.analysis.settings import CURSOR
+from ricci_gui.engine.support.parameters import Number, name_for
+from ricci_gui.export import files
+from ricci_gui.export.figure import picture
+from ricci_gui.export.style import LEGENDS, PRESET_TITLES, Style, preset
+from ricci_gui.plots.layout import Layout
 from ricci_gui.plots.markup import plain
-from ricci_gui.plots.scene import Scene
+from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.state.runner import Lane
 from ricci_gui.views.widgets.basics import ask_where, button, configured, label, row, stack
 
@@ -131,7 +133,10 @@ class ExportDialog(QDialog):
             self.what.addItem(title, name)
         self.what.setCurrentIndex(index)
         self.what.blockSignals(False)
-        names = ["k", *(p.name for p in scene.document.model.parameters if isinstance(p, Number))]
+        names = [
+            name_for(CURSOR, scene.document.model.parameters),
+            *(p.name for p in scene.document.model.parameters if isinstance(p, Number)),
+        ]
         if names != [self.through.itemText(i) for i in range(self.through.count())]:
             self.through.clear()
             self.through.addItems(names)
@@ -142,9 +147,8 @@ class ExportDialog(QDialog):
 
     def _apply_preset(self) -> None:
         assert self.scene
-        style = preset(
-            self.preset.currentData(), 1 if self.what.currentData() else len(self.scene.figure.panels)
-        )
+        layout = Layout.for_count(1) if self.what.currentData() else self.scene.figure.layout
+        style = preset(self.preset.currentData(), layout)
         for box, value in (
             (self.width_box, style.width),
             (self.height_box, style.height),
@@ -192,7 +196,7 @@ class ExportDialog(QDialog):
     def _choose_path(self) -> None:
         assert self.scene
         suffix = self.kind.currentData()
-        proposed = self._folder / f"{self.scene.document.model_name}-{self.scene.document.tab}{suffix}"
+        proposed = self._folder / f"{self.scene.document.model.name}-{self.scene.document.tab.name}{suffix}"
         path = ask_where(self, "Export the figure", proposed, {suffix: self.kind.currentText()})
         if path:
             self._folder = path.parent

@@ -1,22 +1,23 @@
 """Saving a document, and offering unsaved work back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from ricci_gui import storage, work
 from ricci_gui.document import Document
 from ricci_gui.engine.support.errors import InputError, counted
 from ricci_gui.engine.support.parameters import Data
 from ricci_gui.storage import disk, shelf
-from ricci_gui.views.state.session import Origin
-from ricci_gui.views.widgets.basics import ask_where
-
-if TYPE_CHECKING:
-    from ricci_gui.views.shell.window import Window
+from ricci_gui.views.shell.messages import Messages
+from ricci_gui.views.state.preferences import Preferences
+from ricci_gui.views.state.recovery import Recovery
+from ricci_gui.views.state.runner import Lane
+from ricci_gui.views.state.session import Origin, Session
+from ricci_gui.views.widgets.basics import Actions, ask_where
 
 
 class _ChangedOnDisk(InputError):
@@ -34,17 +35,37 @@ def _write(document: Document, path: Path, origin: Origin) -> None:
     origin.digest, origin.path = storage.save(document, path), path
 
 
-class Keeping:
-    def __init__(self, window: Window) -> None:
-        self._window, self._session, self._recovery = window, window.session, window.recovery
+class Keeping(QObject):
+    saved = Signal()
+
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        lane: Lane,
+        messages: Messages,
+        preferences: Preferences,
+        home: Path,
+    ) -> None:
+        """Unsaved work goes in a folder under `home`."""
+        super().__init__(parent)
+        self._parent = parent
+        self._session = session
+        self._lane = lane
+        self._messages = messages
+        self._preferences = preferences
+        self.recovery = Recovery(self, session, lane, home / "unsaved")
+        self.recovery.was_set_aside.connect(
+            lambda: messages.mention("The earlier work is kept: see File > Recover unsaved work")
+        )
 
     def save(self, ask: bool = False) -> None:
         path = self._session.origin.path
         if ask or path is None:
             proposed = (
-                path or self._window.files.folder() / f"{self._session.document.model_name}{storage.SUFFIX}"
+                path or self._preferences.folder() / f"{self._session.document.model.name}{storage.SUFFIX}"
             )
-            path = ask_where(self._window, "Save", proposed, {storage.SUFFIX: "ricci-gui document"})
+            path = ask_where(self._parent, "Save", proposed, {storage.SUFFIX: "ricci-gui document"})
         if path:
             self.save_to(path)
 
@@ -54,11 +75,11 @@ class Keeping:
         displaced = origin.displaced if origin.path == path else None
         overwrites_work = displaced is not None and work.is_lost(displaced, document)
         if displaced and overwrites_work:
-            self._recovery.set_aside(displaced)
+            self.recovery.set_aside(displaced)
 
         def write() -> None:
             if overwrites_work:
-                self._recovery.write_out()
+                self.recovery.write_out()
             if keeping_theirs and path.exists():
                 theirs = Data.read(path)
                 storage.write_atomically(disk.free_name(path, "theirs"), theirs.content)
@@ -67,19 +88,19 @@ class Keeping:
 
         def then(_: object) -> None:
             origin.saved, origin.displaced = document, None
-            self._window.files.note_recent(path)
-            self._recovery.keep()
-            self._window.show_title()
-            self._window.statusBar().showMessage(f"Saved {path.name}", 4000)
+            self._preferences.note_recent(path)
+            self.recovery.keep()
+            self.saved.emit()
+            self._messages.mention(f"Saved {path.name}")
 
-        self._window.disk.submit(write, then, partial(self._not_saved, path, origin))
+        self._lane.submit(write, then, partial(self._not_saved, path, origin))
 
     def _not_saved(self, path: Path, origin: Origin, error: Exception) -> None:
         if not isinstance(error, _ChangedOnDisk):
-            self._window.tell(error)
+            self._messages.tell(error)
             return
         banner, mine, theirs = (
-            self._window.message,
+            self._messages.banner,
             disk.free_name(path, "mine"),
             disk.free_name(path, "theirs"),
         )
@@ -89,7 +110,7 @@ class Keeping:
             if self._session.origin is origin:  # unless another document was opened meanwhile
                 self.save_to(target, keeping_theirs=target == path)
 
-        actions: list[tuple[str, Callable[[], object]]] = [
+        actions: Actions = [
             (f"Save mine as {mine.name}", partial(settle, mine)),
             (f"Save here, and keep that version as {theirs.name}", partial(settle, path)),
             ("Not now", banner.hide),
@@ -101,12 +122,12 @@ class Keeping:
             if folders:
                 self._offer(folders, 0)
             elif is_asked:
-                self._window.statusBar().showMessage("There is no unsaved work to recover", 4000)
+                self._messages.mention("There is no unsaved work to recover")
 
-        self._window.disk.submit(self._recovery.on_offer, then)
+        self._lane.submit(self.recovery.on_offer, then)
 
     def _offer(self, folders: list[Path], index: int) -> None:
-        banner = self._window.message
+        banner = self._messages.banner
         if not folders:
             banner.hide()
             return
@@ -116,11 +137,11 @@ class Keeping:
         def restore(document: Document) -> None:
             banner.hide()
             self._session.open(document, Origin())
-            self._recovery.take_over(folder)
+            self.recovery.take_over(folder)
 
         def discard(chosen: list[Path]) -> None:
             for other in chosen:
-                self._recovery.discard(other)
+                self.recovery.discard(other)
             self._offer([other for other in folders if other not in chosen], index)
 
         actions: list[tuple[str, Callable[[], object]]] = [
@@ -147,4 +168,4 @@ class Keeping:
         def cannot(error: Exception) -> None:
             banner.tell(f"Unsaved work{place} cannot be read. {error}", actions)
 
-        self._window.disk.submit(lambda: shelf.read(folder), ask, cannot)
+        self._lane.submit(lambda: shelf.read(folder), ask, cannot)

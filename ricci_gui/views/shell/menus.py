@@ -1,148 +1,166 @@
-"""The menus and their shortcuts."""
-
-from __future__ import annotations
+"""The menus and their shortcuts. Each is given the parts that it commands."""
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QDialog, QMenu, QTextBrowser, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
-from ricci_gui import __version__, storage
-from ricci_gui.document import TABS
-from ricci_gui.plots.markup import to_html
-from ricci_gui.plots.tabs import tab_title
-from ricci_gui.plots.tabs.sweep import PRESETS, with_preset
-from ricci_gui.views.widgets.basics import configured, stack
-
-if TYPE_CHECKING:
-    from ricci_gui.views.shell.window import Window
+from ricci_gui import storage
+from ricci_gui.document import Document
+from ricci_gui.engine.support.jobs import SLOW_TRUTHS
+from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs.declaration import Preset
+from ricci_gui.views.panels.side_panel import SidePanel
+from ricci_gui.views.shell.centre import Centre
+from ricci_gui.views.shell.docks import Docks
+from ricci_gui.views.shell.exporting import Exporting
+from ricci_gui.views.shell.help import show_help
+from ricci_gui.views.shell.keeping import Keeping
+from ricci_gui.views.shell.opening import Opening
+from ricci_gui.views.shell.presenting import Presenting
+from ricci_gui.views.state.preferences import Preferences
+from ricci_gui.views.state.session import Session
+from ricci_gui.views.widgets.theme import is_dark
 
 Key = QKeySequence.StandardKey
+Act = Callable[[], object]
+_ZOOM = 0.7
 
 
-def _help(window: Window, title: str, name: str) -> None:
-    """A page from the resources: paragraphs, each perhaps with a term before a tab."""
-    paragraphs = (
-        storage.resource(f"help/{name}.txt")
-        .read_text(encoding="utf-8")
-        .replace("VERSION", __version__)
-        .splitlines()
-    )
-    entries = (line.rpartition("\t") for line in paragraphs if line)
-    dialog, text = (
-        configured(QDialog(window), windowTitle=title),
-        configured(QTextBrowser(), accessibleName=title),
-    )
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    text.setHtml(
-        "".join(
-            f"<p>{f'<b>{to_html(term)}</b><br>' if term else ''}{to_html(meaning)}</p>"
-            for term, _, meaning in entries
-        )
-    )
-    text.document().setDocumentMargin(14)
-    stack(QVBoxLayout(dialog), text)
-    dialog.resize(620, min(200 + 45 * len(paragraphs), 620))
-    dialog.show()
+def _add(menu: QMenu, title: str, act: Act, *keys: str | Key) -> QAction:
+    action = menu.addAction(title)
+    action.setShortcuts(list({QKeySequence(key).toString(): QKeySequence(key) for key in keys}.values()))
+    action.triggered.connect(lambda: act())
+    return action
 
 
-def build_menus(window: Window) -> dict[str, QAction]:
-    """Gives the actions by their titles."""
-    actions: dict[str, QAction] = {}
-    files, session, figure = window.files, window.session, window.figure
+def _enabled_when(action: QAction, session: Session, is_possible: Callable[[], object]) -> None:
+    session.changed.connect(lambda: action.setEnabled(bool(is_possible())))
+    action.setEnabled(bool(is_possible()))
 
-    def add(menu: QMenu, title: str, act: Callable[[], object], *keys: str | Key) -> QAction:
-        action = actions[title.replace("&", "").rstrip("…")] = menu.addAction(title)
-        action.setShortcuts(list({QKeySequence(key).toString(): QKeySequence(key) for key in keys}.values()))
-        action.triggered.connect(lambda: act())
-        return action
 
-    menu = window.menuBar().addMenu("&File")
-    add(menu, "&New", files.new, Key.New)
-    add(menu, "&Open…", files.choose_and_open, Key.Open)
-    recent, examples = menu.addMenu("Open &recent"), menu.addMenu("E&xamples")
+def file_menu(
+    bar: QMenuBar,
+    session: Session,
+    opening: Opening,
+    keeping: Keeping,
+    exporting: Exporting,
+    preferences: Preferences,
+) -> QAction:
+    """Gives the action that exports the figure."""
+    menu = bar.addMenu("&File")
+    _add(menu, "&New", opening.new, Key.New)
+    _add(menu, "&Open…", opening.choose_and_open, Key.Open)
+    recent = menu.addMenu("Open &recent")
 
     def list_recent() -> None:
         recent.clear()
-        for path in files.recent():
-            recent.addAction(path.replace("&", "&&"), partial(files.open, Path(path)))
-        recent.addAction(
-            "Nothing yet" if recent.isEmpty() else "Clear the list",
-            lambda: window.preferences.remove("recent"),
-        )
+        for path in preferences.recent():
+            recent.addAction(str(path).replace("&", "&&"), partial(opening.open, path))
+        recent.addAction("Nothing yet" if recent.isEmpty() else "Clear the list", preferences.clear_recent)
 
     recent.aboutToShow.connect(list_recent)
+    examples = menu.addMenu("E&xamples")
     for path in [*sorted(storage.resource("examples").iterdir()), storage.resource("tour.ricci")]:
-        add(examples, path.name, partial(files.open, path, as_copy=True))
+        _add(examples, path.name, partial(opening.open, path, as_copy=True))
     menu.addSeparator()
-    add(menu, "&Save", window.keeping.save, Key.Save)
-    add(menu, "Save &as…", partial(window.keeping.save, ask=True), "Ctrl+Shift+S")
-    add(menu, "Recover &unsaved work", partial(window.keeping.offer_recovery, is_asked=True))
+    _add(menu, "&Save", keeping.save, Key.Save)
+    _add(menu, "Save &as…", partial(keeping.save, ask=True), "Ctrl+Shift+S")
+    _add(menu, "Recover &unsaved work", partial(keeping.offer_recovery, is_asked=True))
     menu.addSeparator()
-    add(menu, "&Export the figure…", files.open_dialog, "Ctrl+E")
-    add(menu, "Export a re&port…", files.export_report, "Ctrl+R")
-    add(menu, "Export the &graph…", files.export_graph)
-    add(menu, "Export the s&lides…", files.export_slides)
+    export = _add(menu, "&Export the figure…", exporting.open_dialog, "Ctrl+E")
+    _add(menu, "Export a re&port…", exporting.export_report, "Ctrl+R")
+    _add(menu, "Export the &graph…", exporting.export_graph)
+    _enabled_when(
+        _add(menu, "Export the s&lides…", exporting.export_slides), session, lambda: session.document.slides
+    )
     menu.addSeparator()
-    add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+    _add(menu, "&Quit", bar.window().close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+    return export
 
-    menu = window.menuBar().addMenu("&Edit")
-    add(menu, "&Undo", session.undo, Key.Undo)
-    add(menu, "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
-    menu.addSeparator()
-    add(menu, "&Copy the figure", files.copy, Key.Copy)
-    add(menu, "&Paste a matrix", lambda: files.accept(QApplication.clipboard().mimeData()), Key.Paste)
-    add(menu, "Edit as a &table", partial(window.reveal, "Table"), "Ctrl+T")
 
-    menu = window.menuBar().addMenu("&Model")
-    add(menu, "&Gallery…", window.side.open_gallery, "Ctrl+G")
-    add(menu, "&Pin this result", window.side.add_pin, "Ctrl+P")
-    add(menu, "Play &k", window.side.toggle_play, "Ctrl+Space")
-    add(menu, "Compute the &slow truths", partial(figure.assign, {"patient": True}))
-    add(menu, "&Cancel", window.cancel, "Esc")
+def edit_menu(
+    bar: QMenuBar, session: Session, opening: Opening, exporting: Exporting, docks: Docks
+) -> QAction:
+    """Gives the action that copies the figure."""
+    menu = bar.addMenu("&Edit")
+    _enabled_when(_add(menu, "&Undo", session.undo, Key.Undo), session, lambda: session.can_undo)
+    _enabled_when(
+        _add(menu, "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y"), session, lambda: session.can_redo
+    )
+    menu.addSeparator()
+    copy = _add(menu, "&Copy the figure", exporting.copy, Key.Copy)
+    _add(menu, "&Paste a matrix", lambda: opening.accept(QApplication.clipboard().mimeData()), Key.Paste)
+    _add(menu, "Edit as a &table", docks.edit_table, "Ctrl+T")
+    return copy
+
+
+def _with_preset(document: Document, preset: Preset) -> Document:
+    return document.with_model(preset.model).assign(preset.changes)
+
+
+def model_menu(bar: QMenuBar, session: Session, side: SidePanel, cancel: Act) -> QMenu:
+    """Gives the menu of presets."""
+    menu = bar.addMenu("&Model")
+    _add(menu, "&Gallery…", side.open_gallery, "Ctrl+G")
+    _add(menu, "&Pin this result", side.add_pin, "Ctrl+P")
+    _add(menu, "Play &k", side.toggle_play, "Ctrl+Space")
+    _add(menu, "Compute the &slow truths", partial(session.assign, SLOW_TRUTHS.set_to(True)))
+    _add(menu, "&Cancel", cancel, "Esc")
     presets = menu.addMenu("S&weep presets")
-    for title in PRESETS:
-        add(presets, title, partial(session.turn_to, partial(with_preset, title=title)))
-    window.presets.setMenu(presets)
+    for tab in TABS.values():
+        for preset in tab.presets:
+            _add(presets, preset.title, partial(session.turn_to, partial(_with_preset, preset=preset)))
+    return presets
 
-    menu = window.menuBar().addMenu("&View")
-    for index, tab in enumerate(TABS):
-        add(menu, tab_title(tab), partial(window.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
+
+def view_menu(bar: QMenuBar, centre: Centre, docks: Docks, toggle_theme: Act) -> QAction:
+    """Gives the action that switches the theme."""
+    menu = bar.addMenu("&View")
+    for index, tab in enumerate(TABS.values()):
+        _add(menu, tab.title, partial(centre.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
     menu.addSeparator()
+    figure = centre.pages.figure
     figure.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
     figure.canvas.addActions(
         [
-            add(menu, "Logarithmic &x axis", partial(figure.toggle_log, "x"), "Ctrl+Shift+L"),
-            add(menu, "Logarithmic &y axis", partial(figure.toggle_log, "y"), "Ctrl+L"),
-            add(menu, "Zoom &in", partial(figure.zoom_by, 0.7), Key.ZoomIn, "Ctrl+="),
-            add(menu, "Zoom &out", partial(figure.zoom_by, 1 / 0.7), Key.ZoomOut),
-            add(menu, "&Reset the zoom", figure.reset_zoom, "Ctrl+0"),
-            actions["Copy the figure"],
-            actions["Export the figure"],
+            _add(menu, "Logarithmic &x axis", partial(figure.toggle_log, "x"), "Ctrl+Shift+L"),
+            _add(menu, "Logarithmic &y axis", partial(figure.toggle_log, "y"), "Ctrl+L"),
+            _add(menu, "Zoom &in", partial(figure.zoom_by, _ZOOM), Key.ZoomIn, "Ctrl+="),
+            _add(menu, "Zoom &out", partial(figure.zoom_by, 1 / _ZOOM), Key.ZoomOut),
+            _add(menu, "&Reset the zoom", figure.reset_zoom, "Ctrl+0"),
         ]
     )
-    add(menu, "&Next plot", figure.next_panel, "F6")
+    _add(menu, "&Next plot", figure.next_panel, "F6")
     menu.addSeparator()
-    for name, key in (("Inspector", "Ctrl+I"), ("Slides", "Ctrl+Shift+M"), ("Table", ""), ("Model", "")):
-        actions[name] = window.docks[name].toggleViewAction()
-        actions[name].setShortcut(key)
-        menu.addAction(actions[name])
-    add(menu, "&Dark theme", window.toggle_theme, "Ctrl+D").setCheckable(True)
+    for dock, key in (
+        (docks.of_inspector, "Ctrl+I"),
+        (docks.of_slides, "Ctrl+Shift+M"),
+        (docks.of_table, ""),
+        (docks.of_model, ""),
+    ):
+        dock.toggleViewAction().setShortcut(key)
+        menu.addAction(dock.toggleViewAction())
+    theme = _add(menu, "&Dark theme", toggle_theme, "Ctrl+D")
+    theme.setCheckable(True)
+    theme.setChecked(is_dark())
+    return theme
 
-    menu = window.menuBar().addMenu("&Present")
-    add(menu, "&Add a slide", window.add_slide, "Ctrl+M")
-    add(menu, "From the &start", window.present, "F5")
-    add(menu, "From &this slide", lambda: window.present(window.slides.list.currentRow()), "Shift+F5")
-    add(menu, "T&our of the paper", window.start_tour)
 
-    menu = window.menuBar().addMenu("&Help")
-    add(menu, "&Glossary", partial(_help, window, "Glossary", "glossary"), "F1")
-    add(menu, "&Keys and mouse", partial(_help, window, "Keys and mouse", "keys"))
-    add(menu, "&About ricci-gui", partial(_help, window, "About ricci-gui", "about")).setMenuRole(
-        QAction.MenuRole.AboutRole
-    )
-    return actions
+def present_menu(bar: QMenuBar, presenting: Presenting, docks: Docks) -> None:
+    menu = bar.addMenu("&Present")
+    _add(menu, "&Add a slide", docks.add_slide, "Ctrl+M")
+    _add(menu, "From the &start", presenting.present, "F5")
+    _add(menu, "From &this slide", lambda: presenting.present(docks.slides.list.currentRow()), "Shift+F5")
+    _add(menu, "T&our of the paper", presenting.start_tour)
+
+
+def help_menu(bar: QMenuBar) -> None:
+    menu = bar.addMenu("&Help")
+    show = partial(show_help, bar.window())
+    _add(menu, "&Glossary", partial(show, "Glossary", "glossary"), "F1")
+    _add(menu, "&Keys and mouse", partial(show, "Keys and mouse", "keys"))
+    about = _add(menu, "&About ricci-gui", partial(show, "About ricci-gui", "about"))
+    about.setMenuRole(QAction.MenuRole.AboutRole)

@@ -5,19 +5,20 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QCursor, QKeySequence, QPainter, QPalette, QShortcut
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ricci_gui.document import Document, Slide
-from ricci_gui.plots.scene import Scene, filled, scene_of
 from ricci_gui.plots.typeset import caption_html
-from ricci_gui.views.canvas.bounds_table import BoundsTable
-from ricci_gui.views.canvas.figure_view import FigureView
+from ricci_gui.scenes.scene import Scene, scene_of
+from ricci_gui.scenes.words import filled
+from ricci_gui.views.canvas.pages import Pages
 from ricci_gui.views.state.live import Live
 from ricci_gui.views.state.runner import Lane
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import Banner, label, row, stack
-from ricci_gui.views.widgets.controls import NumberControl, Player
+from ricci_gui.views.widgets.controls import NumberControl
 from ricci_gui.views.widgets.form import Form
+from ricci_gui.views.widgets.player import Player
 from ricci_gui.views.widgets.theme import ink
 
 _KEYS = "← → slides · K plays · P pointer · + − slider · Esc leaves"
@@ -75,16 +76,9 @@ class Stage(QWidget):
             label(rich=True),
             label(muted=True, wrap=False),
         )
-        self.banner, self.form, self.pages = (
-            Banner("Error"),
-            Form(self.session, across=True),
-            QStackedWidget(),
-        )
-        self.figure, self.table = FigureView(self.session, on_stage=True), BoundsTable()
-        self.pages.addWidget(self.figure)
-        self.pages.addWidget(self.table)
-        for copier in self.table.copiers.values():
-            copier.hide()
+        self.banner = Banner("Error")
+        self.form = Form(self.session, across=True)
+        self.pages = Pages(self.session, on_stage=True)
         self._layout = stack(
             QVBoxLayout(self),
             self.title,
@@ -135,13 +129,13 @@ class Stage(QWidget):
             (self.title, 1.75),
             (self.caption, 1.15),
             (self._place, 0.62),
-            (self.table, 0.72),
+            (self.pages.table, 0.72),
         ):
             font = widget.font()
             font.setPixelSize(round(scale * size))
             widget.setFont(font)
         self._layout.setContentsMargins(*(round(share * size) for share in (1.8, 0.9, 1.8, 0.3)))
-        self._type, self.figure.zoom = (size, ink("text")), size / 11
+        self._type, self.pages.figure.zoom = (size, ink("text")), size / 11
         self.form.declare(())
         self._enter()
 
@@ -157,7 +151,7 @@ class Stage(QWidget):
 
     def _enter(self) -> None:
         slide = self.slides[self.index]
-        self.form.declare([slide.state.declaration(name) for name in slide.sliders])
+        self.form.declare(slide.sliders)
         for control in self.form.controls.values():
             if isinstance(control, NumberControl):
                 control.box.setStyleSheet(
@@ -165,7 +159,8 @@ class Stage(QWidget):
                 )
                 control.box.returnPressed.connect(control.box.clearFocus)  # or it keeps the arrow keys
                 control.box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self._place.setText(f"{_KEYS}      " * (self.index == 0) + f"{self.index + 1} / {len(self.slides)}")
+        place = f"{self.index + 1} / {len(self.slides)}"
+        self._place.setText(place if self.index else f"{_KEYS}      {place}")
         self._request()
 
     def _nudge(self, steps: int) -> None:
@@ -184,12 +179,7 @@ class Stage(QWidget):
         self.caption.setText(caption)
         self.caption.setVisible(bool(caption))
         self.form.refresh(self.session.document, self.scene)
-        figure = self.scene.figure
-        self.pages.setCurrentIndex(bool(figure.rows))
-        if figure.rows:
-            self.table.model.show_rows(figure.rows)
-        else:
-            self.figure.show_figure(figure)
+        self.pages.show_figure(self.scene.figure)
         self.session.flush()
 
     def _fail(self, error: Exception) -> None:

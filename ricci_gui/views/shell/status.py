@@ -1,6 +1,6 @@
 """The bottom of the window: the method in use, progress and Cancel. It also dims a stale plot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
@@ -32,39 +32,41 @@ class Status(QObject):
         self,
         bar: QStatusBar,
         live: Live,
+        lanes: Sequence[Lane],
         plots: QWidget,
         cancel: Callable[[], object],
-        insist: Callable[[], object],
+        compute_slow_truths: Callable[[], object],
     ) -> None:
         super().__init__(bar)
-        self._live, self._lanes = live, list[Lane]()
+        self._live, self._lanes = live, lanes
         self.veil, self.method, self.activity = _Veil(plots), label(muted=True, wrap=False), label(wrap=False)
         self.method.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.method.setIndent(8)
         self.progress = configured(
             QProgressBar(), textVisible=False, maximumWidth=160, maximumHeight=12, accessibleName="Progress"
         )
-        self.cancel, self.insist = (
+        self.cancel, self.slow_truths = (
             button("Cancel", cancel, "Esc"),
-            button("Compute the slow truths", insist, "Some exact values would take from seconds to minutes"),
+            button(
+                "Compute the slow truths",
+                compute_slow_truths,
+                "Some exact values would take from seconds to minutes",
+            ),
         )
         bar.addWidget(self.method, 1)
-        for widget in (self.insist, self.activity, self.progress, self.cancel):
+        for widget in (self.slow_truths, self.activity, self.progress, self.cancel):
             bar.addPermanentWidget(widget)
             widget.hide()
         bar.setMinimumHeight(self.cancel.sizeHint().height() + 6)
         # Work that is over within a few frames shows nothing, so that a drag does not flicker.
         self._delay = QTimer(self, singleShot=True, interval=150)
         self._delay.timeout.connect(self._show)
-        live.changed.connect(self._update)
         live.arrived.connect(self._arrived)
-        live.progressed.connect(self._advance)
+        workers: tuple[Live | Lane, ...] = (live, *lanes)
+        for worker in workers:
+            worker.changed.connect(self._update)
+            worker.progressed.connect(self._advance)
         self._advance(_WAITING, None)
-
-    def watch(self, lane: Lane) -> None:
-        self._lanes.append(lane)
-        lane.changed.connect(self._update)
-        lane.progressed.connect(self._advance)
 
     def show_method(self, text: str) -> None:
         self.method.setText(text)
@@ -88,7 +90,9 @@ class Status(QObject):
     def _show(self) -> None:
         for widget in (self.activity, self.progress, self.cancel):
             widget.setVisible(self._is_busy())
-        self.insist.setVisible(self._live.has_withheld and not self._is_busy() and not self._live.is_stale)
+        self.slow_truths.setVisible(
+            self._live.has_withheld and not self._is_busy() and not self._live.is_stale
+        )
         self.veil.setVisible(self._live.is_stale)
         self.veil.raise_()
 

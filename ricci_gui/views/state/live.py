@@ -52,11 +52,13 @@ class Live(QObject):
     def _made(self) -> _Made:
         document, job = self.document, jobs.current()
         assert document
-        return _Made(document, self._make(document), not job.deferred, bool(job.withheld))
+        return _Made(document, self._make(document), job.spending.is_complete, job.spending.has_withheld)
 
     def request(self, document: Document) -> None:
         self.document, self.is_stale = document, True
-        chain = (document.model_name, dict(document.parameters)) if document.tab != "sweep" else None
+        chain: object = (document.model, document.parameters, document.settings.effort)
+        if not document.tab.needs_curve:
+            chain = None
         if chain and self.foreground.is_busy and self._tracing == chain:
             return  # the curve under way is the one that is wanted, and its job reads the latest document
         self.cancel()
@@ -70,7 +72,13 @@ class Live(QObject):
                     self._tracing = None
             return self._made()
 
-        self.foreground.submit(work, self._finish, effort=jobs.QUICK, meanwhile=(self._made, self._show))
+        self.foreground.submit(
+            work,
+            self._finish,
+            effort=jobs.QUICK,
+            final_effort=document.settings.effort,
+            meanwhile=(self._made, self._show),
+        )
 
     def _show(self, made: _Made) -> None:
         if made.document is self.document:
@@ -82,7 +90,7 @@ class Live(QObject):
         if made.document is not self.document:
             self.request(self.document)
             return
-        is_patient = self.document.settings["patient"] and made.has_withheld
+        is_patient = self.document.settings.patient and made.has_withheld
         if not made.is_complete or is_patient:
             self._settle.start()
         self._show(made)
@@ -96,7 +104,7 @@ class Live(QObject):
             self._show(made)
             self.settled.emit()
 
-        effort = jobs.PATIENT if self.document.settings["patient"] else jobs.USUAL
+        effort = self.document.settings.effort
         self.background.submit(self._made, finish, effort=effort, meanwhile=(self._made, self._show))
 
     def cancel(self) -> None:

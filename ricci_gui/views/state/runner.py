@@ -1,19 +1,14 @@
 """Background work. A lane is one thread; results come back on the interface thread, or not at all."""
 
-import ctypes
-import gc
-import sys
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import Refusal
-
-_M_ARENA_MAX = -8  # from malloc.h
 
 
 class Unexpected(Exception):
@@ -47,12 +42,13 @@ class Lane(QObject):
         then: Callable[[Any], object] = lambda result: None,
         otherwise: Callable[[Exception], object] | None = None,
         effort: float = jobs.USUAL,
+        final_effort: float = 0.0,
         meanwhile: tuple[Callable[[], Any], Callable[[Any], object]] | None = None,
     ) -> None:
         """Queue `work`. `meanwhile` makes and receives previews from provisional values."""
         if self._is_closed:
             return
-        job = jobs.Job(effort)
+        job = jobs.Job(effort, final_effort=final_effort)
         job.on_progress = lambda text, share: self._arrived.emit(
             job, lambda _: self.progressed.emit(text, share), None
         )
@@ -109,27 +105,26 @@ class Lane(QObject):
         self._thread.shutdown(wait=True)
 
 
-def _share_one_heap() -> None:
-    """With glibc's heap for each thread, what one lane frees is lost to the others, and memory creeps up."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_ARENA_MAX, 1)
+class Lanes(QObject):
+    """All of one window's lanes."""
 
-
-class Collector(QTimer):
-    """Collects garbage on the interface thread only: Qt objects must not die on a worker."""
+    failed = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent, interval=500)
-        self._modules, self._rounds = 0, 0
-        gc.disable()
-        _share_one_heap()
-        self.timeout.connect(self._collect)
-        self.start()
+        super().__init__(parent)
+        self._all: list[tuple[Lane, bool]] = []
 
-    def _collect(self) -> None:
-        self._rounds += 1
-        if len(sys.modules) > self._modules or gc.get_count()[0] > 150_000:
-            # A library was loaded or a kernel compiled. Scanning all that would stall the window.
-            self._modules = len(sys.modules)
-            gc.freeze()
-        gc.collect(2 if self._rounds % 4 == 0 else 1)
+    def new(self, must_finish: bool = False) -> Lane:
+        """A lane that `must_finish` writes files, so closing waits for it."""
+        lane = Lane(self)
+        lane.failed.connect(self.failed)
+        self._all.append((lane, must_finish))
+        return lane
+
+    @property
+    def is_busy(self) -> bool:
+        return any(lane.is_busy for lane, _ in self._all)
+
+    def close(self) -> None:
+        for lane, must_finish in self._all:
+            lane.close(must_finish)

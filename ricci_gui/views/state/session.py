@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from ricci_gui import work
 from ricci_gui.document import Document
 from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.parameters import Values
 
 Edit = Callable[[Document], Document]
 _MOST_UNDONE = 500
@@ -79,6 +80,10 @@ class Session(QObject):
         else:
             self.document = document
             self.changed.emit()
+
+    def assign(self, changes: Values) -> None:
+        """As a remedy, or a click on a plot, asks."""
+        self.edit(lambda document: document.assign(changes))
 
     def revise(self, edit: Edit) -> None:
         """Type over a part of the chain's data. That discards the old part, and any draft."""

@@ -1,7 +1,7 @@
 """Small widgets that the panels share."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -132,6 +132,9 @@ class Notes(Links):
         self.show_text(between.join(lines))
 
 
+Actions = Sequence[tuple[str, Callable[[], object]]]  # buttons, by their titles
+
+
 class Banner(QFrame):
     """A message above the plots, with buttons. Nothing modal appears during exploration."""
 
@@ -144,9 +147,7 @@ class Banner(QFrame):
         stack(QVBoxLayout(self), self.text, self._row, margin=8)
         self.hide()
 
-    def tell(
-        self, text: str, actions: Iterable[tuple[str, Callable[[], object]]] = (), colour: str = "red"
-    ) -> None:
+    def tell(self, text: str, actions: Actions = (), colour: str = "red") -> None:
         for old in self.buttons:
             self._row.removeWidget(old)
             old.hide()

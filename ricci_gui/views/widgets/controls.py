@@ -1,11 +1,10 @@
 """One row of controls for each kind of parameter."""
 
 import math
-from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -19,9 +18,9 @@ from PySide6.QtWidgets import (
 )
 
 from ricci_gui.document import Document
-from ricci_gui.engine.support.parameters import Choice, File, Flag, Number, Parameter
+from ricci_gui.engine.support.parameters import Choice, File, Flag, Named, Number, Parameter
 from ricci_gui.plots.markup import plain, to_html
-from ricci_gui.plots.scene import CHOSEN_BY_NAME, Scene
+from ricci_gui.plots.tabs.declaration import Hint
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import configured, label
 
@@ -43,7 +42,9 @@ def slider_values(parameter: Number, low: float, high: float) -> list[float]:
 
 
 def typed(value: Any) -> str:
-    return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return "" if value is None else str(value)
 
 
 class Control(QObject):
@@ -89,7 +90,7 @@ class Control(QObject):
     def set(self, value: Any, gesture: object = None) -> None:
         self.session.edit(lambda document: document.with_value(self.parameter, value), gesture)
 
-    def refresh(self, document: Document, scene: Scene | None) -> None:
+    def refresh(self, document: Document, hint: Hint) -> None:
         raise NotImplementedError
 
 
@@ -106,7 +107,7 @@ class TextControl(Control):
             self.box.setModified(False)
             self.set(self.box.text())
 
-    def refresh(self, document: Document, scene: Scene | None) -> None:
+    def refresh(self, document: Document, hint: Hint) -> None:
         text = typed(document.value(self.parameter))
         if not self.box.isModified() and text != self.box.text():
             self.box.setText(text)
@@ -142,28 +143,24 @@ class NumberControl(TextControl):
         gesture = self._gesture if self.slider.isSliderDown() else object()
         self.session.drag(lambda document: document.with_value(self.parameter, value), gesture)
 
-    def _limits(self, document: Document, automatic: Mapping[str, Any]) -> tuple[float, float]:
-        parameter, reach = self.parameter, automatic.get(f"{self.parameter.name} range")
-        if reach and parameter not in document.model.parameters:
-            return reach
-        low, high = parameter.range(document.parameters)
-        return (
-            (max(low, parameter.slider[0]), min(high, parameter.slider[1]))
-            if parameter.slider
-            else (low, high)
-        )
+    def _limits(self, document: Document, hint: Hint) -> tuple[float, float]:
+        if hint.reach:
+            return hint.reach
+        low, high = self.parameter.range(document.parameters)
+        if not self.parameter.slider:
+            return low, high
+        return max(low, self.parameter.slider[0]), min(high, self.parameter.slider[1])
 
-    def refresh(self, document: Document, scene: Scene | None) -> None:
+    def refresh(self, document: Document, hint: Hint) -> None:
         if self.slider.isSliderDown():
             return
-        super().refresh(document, scene)
-        automatic = scene.automatic if scene else {}
+        super().refresh(document, hint)
         value = document.value(self.parameter)
-        stand_in = automatic.get(self.parameter.name)
+        stand_in = hint.stand_in
         self.box.setPlaceholderText(self.parameter.blank if stand_in is None else typed(stand_in))
         longest = max("00000000", self.box.text() or self.box.placeholderText(), key=len)
         self.box.setFixedWidth(self.label.fontMetrics().horizontalAdvance(longest[:16]) + 12)
-        limits = self._limits(document, automatic)
+        limits = self._limits(document, hint)
         self.slider.blockSignals(True)
         if limits != self._range:
             self._range, self.values = limits, slider_values(self.parameter, *limits) or [limits[0]]
@@ -174,17 +171,11 @@ class NumberControl(TextControl):
 
 
 class ChoiceControl(Control):
-    """`options` gives the values that are on offer now, each with its title."""
+    """For a `Choice`, or for a `Named` parameter, whose hint has the names."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        session: Session,
-        parameter: Parameter,
-        options: Callable[[Document, Scene | None], Mapping[str, str]],
-    ) -> None:
+    def __init__(self, parent: QWidget, session: Session, parameter: Parameter) -> None:
         super().__init__(parent, session, parameter)
-        self.box, self._options = QComboBox(), options
+        self.box = QComboBox()
         self._offered: dict[str | None, str] = {}
         self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.box.setMinimumContentsLength(8)
@@ -195,15 +186,14 @@ class ChoiceControl(Control):
     def _chose(self, index: int) -> None:
         self.set(list(self._offered)[index])
 
-    def refresh(self, document: Document, scene: Scene | None) -> None:
-        value, stand_in = (
-            document.value(self.parameter),
-            scene.automatic.get(self.parameter.name) if scene else None,
-        )
+    def refresh(self, document: Document, hint: Hint) -> None:
+        value = document.value(self.parameter)
+        stand_in = hint.stand_in
         offered: dict[str | None, str] = (
             {None: self.parameter.blank} if self.parameter.blank and not stand_in else {}
         )
-        offered.update(self._options(document, scene).items())
+        own = self.parameter.options if isinstance(self.parameter, Choice) else ()
+        offered.update((hint.names or {option: option for option in own}).items())
         value = stand_in if value is None and stand_in else value
         offered.setdefault(value, str(value))
         self.box.blockSignals(True)
@@ -222,7 +212,7 @@ class FlagControl(Control):
         self.box.clicked.connect(lambda checked: self.set(checked))
         self.adopt(self.box)
 
-    def refresh(self, document: Document, scene: Scene | None) -> None:
+    def refresh(self, document: Document, hint: Hint) -> None:
         self.box.setChecked(document.value(self.parameter))
 
 
@@ -234,14 +224,16 @@ class FileControl(Control):
         self.box.clicked.connect(self._browse)
         if parameter.blank:  # connected but in no layout, the button would never be freed
             self.clear.clicked.connect(lambda: self.set(None))
-        self.adopt(self.box, *[self.clear] * bool(parameter.blank))
+            self.adopt(self.box, self.clear)
+        else:
+            self.adopt(self.box)
 
     def _browse(self) -> None:
         path, _ = QFileDialog.getOpenFileName(self.box, plain(self.parameter.help))
         if path:
             self.set(path)
 
-    def refresh(self, document: Document, scene: Scene | None) -> None:
+    def refresh(self, document: Document, hint: Hint) -> None:
         value = document.value(self.parameter)
         self.box.setText("Choose…" if value is None else value.name.replace("&", "&&"))
         self.clear.setEnabled(value is not None)
@@ -250,49 +242,10 @@ class FileControl(Control):
 def control_for(parent: QWidget, session: Session, parameter: Parameter) -> Control:
     if isinstance(parameter, Number):
         return NumberControl(parent, session, parameter)
-    if isinstance(parameter, Choice):
-        return ChoiceControl(
-            parent, session, parameter, lambda *_: {option: option for option in parameter.options}
-        )
-    if parameter.name in CHOSEN_BY_NAME:
-        return ChoiceControl(
-            parent, session, parameter, lambda _, scene: scene.choices[parameter.name] if scene else {}
-        )
-    kind = (
-        FlagControl
-        if isinstance(parameter, Flag)
-        else FileControl
-        if isinstance(parameter, File)
-        else TextControl
-    )
-    return kind(parent, session, parameter)
-
-
-class Player(QTimer):
-    """Runs the cursor k to the end of the range, as fast as the pictures can follow."""
-
-    def __init__(self, parent: QObject, session: Session) -> None:
-        super().__init__(parent, interval=40)
-        self._session, self._gesture, self._steps = session, object(), list[int]()
-        self.on_stop: Callable[[], object] = lambda: None
-        self.timeout.connect(self._advance)
-
-    def toggle(self, scene: Scene | None) -> None:
-        if self.isActive() or not scene or "k" not in scene.automatic:
-            self.halt()
-            return
-        last, now = scene.automatic["k range"][1], self._session.document.settings["k"] or 0
-        steps = sorted({round(k) for k in np.linspace(1, last, 120)})
-        self._steps, self._gesture = [k for k in steps if k > now] or steps, object()
-        self.start(max(40, min(500, 5000 // len(steps))))
-
-    def halt(self) -> None:
-        self.stop()
-        self.on_stop()
-
-    def _advance(self) -> None:
-        if not self._steps:
-            self.halt()
-        elif not self._session.is_drawing():
-            k = self._steps.pop(0)
-            self._session.edit(lambda document: document.with_settings({"k": k}), self._gesture)
+    if isinstance(parameter, Choice | Named):
+        return ChoiceControl(parent, session, parameter)
+    if isinstance(parameter, Flag):
+        return FlagControl(parent, session, parameter)
+    if isinstance(parameter, File):
+        return FileControl(parent, session, parameter)
+    return TextControl(parent, session, parameter)

@@ -6,9 +6,14 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ricci_gui.document import Document
 from ricci_gui.engine.support.parameters import Parameter
-from ricci_gui.plots.scene import Scene
+from ricci_gui.plots.tabs.declaration import Hint
+from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.controls import Control, control_for
+
+
+def hint_for(parameter: Parameter, scene: Scene | None) -> Hint | None:
+    return scene.hints.get(parameter) if scene else None
 
 
 class Form(QWidget):
@@ -40,7 +45,7 @@ class Form(QWidget):
         for index, parameter in enumerate(parameters):
             control = self.controls[parameter.name] = control_for(self, self._session, parameter)
             line, first = (0, 3 * index) if self._across else (index, 0)
-            control.label.setIndent(self.fontMetrics().height() // 2 * self._across)
+            control.label.setIndent(self.fontMetrics().height() // 2 if self._across else 0)
             self._grid.addWidget(control.label, line, first)
             for offset, widget in enumerate(control.widgets, 1):
                 self._grid.addWidget(widget, line, first + offset, 1, 3 - len(control.widgets))
@@ -60,7 +65,7 @@ class Form(QWidget):
                 for widget in (control.label, *control.widgets):
                     widget.setVisible(is_wanted)
             if is_wanted:
-                control.refresh(document, scene)
+                control.refresh(document, hint_for(control.parameter, scene) or Hint())
 
     def in_order(self) -> list[QWidget]:
         return [widget for control in self.controls.values() for widget in control.widgets]

@@ -10,7 +10,11 @@ from brute import row
 
 import ricci_gui as ricci
 from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.bounds import averages, concentration, mixing
+from ricci_gui.engine.chains import asking
+from ricci_gui.engine.chains.asking import ask
+from ricci_gui.engine.chains.capabilities import CanLump
 from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.markov.local import largest_variance
 from ricci_gui.engine.studies.planner import length_by_variance, plan_run
@@ -28,7 +32,9 @@ def near(expected, rel=1e-9):
 def analysis(case, q=None, **settings):
     chain = ricci.from_matrix(case["P"], case["d"])
     start = None if q is None else chain.start_from(np.array(q, float))
-    return Analysis(chain, {"K": case.get("K"), **settings}, chain.tabulated("f", np.array(case["f"])), start)
+    return Analysis(
+        chain, Settings(K=case.get("K"), **settings), chain.tabulated("f", np.array(case["f"])), start
+    )
 
 
 @cases
@@ -52,17 +58,19 @@ def test_reference_quantities(case):
     for x, y, kappa in case["kappa_1_pairwise"]:
         assert chain.pairs.own_curve((x, y), (1,)).kappa[0] == near(kappa)
         assert ricci.pair_sum(chain, x, y) == near(case["A1_pairwise"][x][y])
-    assert [chain.absolute_gap().known, chain.pseudo_gap().known] == near(
+    assert [asking.absolute_gap(chain).known, asking.pseudo_gap(chain).known] == near(
         [case["gamma_star"], case["gamma_ps"]]
     )
-    assert chain.mixing_time(0.25).known == case["t_mix_quarter"]
+    assert chain.kernel.mixing_time(0.25).known == case["t_mix_quarter"]
     prefix = Envelope(ricci.curvature(chain, range(7)))
     assert [prefix.tail(0), prefix.tail(0, 2)] == near(
         [case["A1_upper_from_prefix_T6"], case["A2_upper_from_prefix_T6"]]
     )
     curve = ricci.curvature(chain, range(1, 7))
     assert mixing.rate_bound(curve.k, curve.high) == near(case["prop3_5_from_k1"]["gamma_star_lower"])
-    assert mixing.pseudo_bound(curve, a.reversed_curve) == near(case["prop3_5_from_k1"]["gamma_ps_lower"])
+    assert mixing.pseudo_bound(curve, a.curvature.reversed_curve) == near(
+        case["prop3_5_from_k1"]["gamma_ps_lower"]
+    )
     if case["reversible"]:
         assert a.pair_field.values == near(case["V"])
     with np.errstate(all="ignore"):
@@ -95,7 +103,7 @@ def test_reference_bounds(case):
         expected["3.14", "moment", None, moment["p"]] = moment["bound"]
     for key, value in expected.items():
         assert row(report, *key)["bound"] == (None if value is None else near(value)), key
-    assert chain.mixing_time(case["prop3_3"]["eps"] / 2).known == case["prop3_3"]["from_k"]
+    assert chain.kernel.mixing_time(case["prop3_3"]["eps"] / 2).known == case["prop3_3"]["from_k"]
     for tail in tails:
         assert row(report, "3.16", "tail", at=tail["t"])["truth"] == near(tail["true"])
         for result, title, value in (
@@ -211,7 +219,7 @@ def test_the_switch_point_of_theorem_3_23():
 
     case, m = WRONG["thm3_23_switch_point"], 10_000
     chain = ricci.model("constants", K=1, kappa_K=1 / m, sigma_inf=0.5, diameter=m)
-    a = Analysis(chain, {"K": 1, "length": case["N"]}, start=Start.at_point("m", m))
+    a = Analysis(chain, Settings(K=1, length=case["N"]), start=Start.at_point("m", m))
     a.local = type(a.local)(**vars(a.local) | {"spread": Field(0.25, 0.0, (1 - 1 / m) / m)})
     scale, rate = averages.variable_spread_constants(a, m)
     bound = concentration.gaussian_then_exponential(np.array([case["t"]]), scale, rate)
@@ -261,11 +269,15 @@ def test_a_planned_run_keeps_its_promise(seed):
     P, d, _ = brute.random_chain(5 * seed)
     case = {"P": (P + np.eye(len(P))) / 2, "d": d, "f": np.arange(len(P)) % 2}
     a = analysis(case, np.eye(len(P))[0])
-    a.settings |= {"accuracy": a.L * a.A1 * a.sigma_inf / 4, "risk": 0.1}
+    a = a.with_settings(Settings(accuracy=a.L * a.A1 * a.sigma_inf / 4, risk=0.1))
     plan = plan_run(a)
-    law = a.chain.lumping(a.f, a.start).law(plan.burn_in, plan.length - plan.burn_in)
+    law = ask(a.chain, CanLump).lumping(a.f, a.start).law(plan.burn_in, plan.length - plan.burn_in)
     assert law.tail(np.array([plan.accuracy]))[0] <= 0.1
-    shorter = a.chain.lumping(a.f, a.start).law(plan.burn_in, length_by_variance(a, plan) - plan.burn_in)
+    shorter = (
+        ask(a.chain, CanLump)
+        .lumping(a.f, a.start)
+        .law(plan.burn_in, length_by_variance(a, plan) - plan.burn_in)
+    )
     assert shorter.tail(np.array([plan.accuracy * (1 + 1e-9)]))[0] <= 0.1
 
 

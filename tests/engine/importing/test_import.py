@@ -1,5 +1,7 @@
 """What users bring, and the right outcome for each."""
 
+from dataclasses import astuple
+
 import brute
 import networkx as nx
 import numpy as np
@@ -109,9 +111,9 @@ def test_a_directed_network_is_offered_its_strong_component():
 def test_a_periodic_chain_with_a_transient_state():
     P = [[0, 0.5, 0.5], [0, 0, 1], [0, 1, 0]]
     report = ricci.report(ricci.from_matrix(P))
-    assert ricci.from_matrix(P).classes() == (1, 1, 2) and report["stationary"] == pytest.approx(
-        [0, 0.5, 0.5]
-    )
+    assert astuple(ricci.from_matrix(P).structure())[:3] == (1, 1, 2) and report[
+        "stationary"
+    ] == pytest.approx([0, 0.5, 0.5])
     assert report["mixing_time"] is None and "idleness=0.5" in report["notices"][-1]
     assert ricci.report(ricci.from_matrix(P, idleness=0.5))["mixing_time"] == 2
 
@@ -128,7 +130,9 @@ def test_two_closed_classes():
 
 def test_a_tiny_probability_is_not_zero():
     chain = ricci.from_matrix([[1, 1e-20], [0.5, 0.5]])
-    assert chain.classes() == (1, 0, 1) and chain.stationary()[1] == pytest.approx(2e-20, rel=1e-12, abs=0)
+    assert astuple(chain.structure())[:3] == (1, 0, 1) and chain.stationary()[1] == pytest.approx(
+        2e-20, rel=1e-12, abs=0
+    )
 
 
 def test_single_precision_and_tiny_masses():
@@ -204,7 +208,7 @@ def test_the_general_observables():
 def test_walks():
     star = nx.star_graph(3)
     assert ricci.from_graph(star, walk="metropolis").stationary() == pytest.approx([0.25] * 4)
-    assert ricci.from_graph(star, idleness=0).classes()[2] == 2
+    assert ricci.from_graph(star, idleness=0).structure().period == 2
     assert ricci.from_graph(nx.cycle_graph(3, nx.DiGraph), direction="drop").is_reversible()
 
 

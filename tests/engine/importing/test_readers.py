@@ -16,7 +16,7 @@ from scipy import sparse
 
 import ricci_gui as ricci
 from ricci_gui import storage
-from ricci_gui.engine import models
+from ricci_gui.engine.models import imported
 from ricci_gui.engine.support.parameters import Data
 
 P = np.array([[0.5, 0.25, 0.25, 0], [0.125, 0.5, 0, 0.375], [0, 0.25, 0.75, 0], [0.5, 0, 0, 0.5]])
@@ -25,7 +25,7 @@ NAMES = ["é", "b c", "c", "d"]
 
 def read(content, name="chain.csv", **choices):
     data = Data.of(name, content if isinstance(content, bytes) else content.encode())
-    return models.build("imported", {"file": data, **choices})
+    return imported.MODEL.chain({"file": data, **choices})
 
 
 def text(separator=",", cell="{:g}".format, header=None, labels=None):

@@ -11,8 +11,12 @@ import ricci_gui as ricci
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import value_of
 from ricci_gui.engine.analysis.sampling import simulate
+from ricci_gui.engine.analysis.settings import Settings
+from ricci_gui.engine.chains.asking import ask, listing_of
+from ricci_gui.engine.chains.capabilities import CanLump, HasRarestState
 from ricci_gui.engine.chains.chain import FROM_PI
 from ricci_gui.engine.models import MODELS, split_merge
+from ricci_gui.engine.models.forbidden_cube import Wall
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.parameters import Choice, Flag, Number
 from ricci_gui.engine.support.values import Value
@@ -37,9 +41,9 @@ def test_reference_figures(case):
         if case[name] is not None:
             assert value_of(a, name).known == pytest.approx(case[name], abs=1e-12, rel=0), name
     if "kappa_sigma_c" in case:
-        assert a.kappa_sum.known == pytest.approx(case["kappa_sigma_c"], rel=1e-9)
+        assert a.curvature.kappa_sum.known == pytest.approx(case["kappa_sigma_c"], rel=1e-9)
     if "kappa_sigma_c_bracket" in case:
-        assert a.kappa_sum.known == pytest.approx(case["kappa_sigma_c_bracket"][1], rel=1e-9)
+        assert a.curvature.kappa_sum.known == pytest.approx(case["kappa_sigma_c_bracket"][1], rel=1e-9)
     if "note" in case:
         assert 0 < value_of(a, "spectral_gap").known < 1e-13
     assert chain.count() == case.get("states", chain.count())
@@ -47,13 +51,17 @@ def test_reference_figures(case):
 
 def test_figure_1():
     chain, figure = ricci.model("forbidden_cube"), REFERENCE["figure1"]
-    for name, boundary in (("exact", "exact"), ("printed", "printed"), ("corrected", "3.2")):
-        curve = chain.level_bound(boundary, tuple(range(501)))
+    for name, wall in (
+        ("exact", Wall.EXACT),
+        ("printed", Wall.AS_PRINTED),
+        ("corrected", Wall.BY_PROPOSITION_3_2),
+    ):
+        curve = chain.level_bound(wall, tuple(range(501)))
         assert np.argmax(curve < 1) == figure["first_positive_k"][name]
         for point in figure["min_over_j"]:
             assert 1 - curve[point["k"]] == pytest.approx(point[name], abs=1e-11)
         for point in figure["points"]:
-            profile = chain.level_recursion(boundary).profiles((point["k"],))[0]
+            profile = chain.level_recursion(wall).profiles((point["k"],))[0]
             assert 1 - profile[point["j"] - 100] == pytest.approx(point[name], abs=1e-11)
     assert value_of(Analysis(chain), "first_positive") == Value.exact(113)
 
@@ -101,7 +109,7 @@ def test_every_model_that_can_be_listed_is_compared():
 @pytest.mark.parametrize(("name", "parameters"), SMALL, ids=str)
 def test_closed_forms_equal_the_listing(name, parameters):
     chain = ricci.model(name, **parameters)
-    listing, (P, d) = chain.listing(), brute.dense(chain)
+    listing, (P, d) = listing_of(chain), brute.dense(chain)
     k = [1, 2, 3, 7]
     edges = listing.metric.graph().ends.tolist()
     expected = [brute.contraction(P, d, i, edges) for i in k]
@@ -110,11 +118,11 @@ def test_closed_forms_equal_the_listing(name, parameters):
         listing.stationary()
     )
     assert (chain.count(), chain.is_reversible()) == (len(P), listing.is_reversible())
-    reversed_curves = (ricci.curvature(c.reversal(), k).contraction for c in (chain, listing))
+    reversed_curves = (ricci.curvature(ricci.reversal(c), k).contraction for c in (chain, listing))
     assert next(reversed_curves) == pytest.approx(next(reversed_curves), abs=1e-10)
-    assert chain.log_rarest() >= listing.log_rarest() - 1e-9
+    assert ask(chain, HasRarestState).log_rarest() >= listing.kernel.log_rarest() - 1e-9
     for observable in chain.observable_names():
-        ours, theirs = (Analysis(c, {"f": observable}) for c in (chain, listing))
+        ours, theirs = (Analysis(c, Settings().changed({"f": observable})) for c in (chain, listing))
         for quantity in (
             "kappa_sum",
             "absolute_spectral_gap",
@@ -156,7 +164,7 @@ def test_simulation_meets_the_exact_mean_and_variance(name, parameters):
     f = chain.observable(chain.observable_names()[-1], None)
     for start in (FROM_PI, chain.start(chain.start_names()[0])):
         averages = simulate(chain, f, start, 3, 23, 3000, 1).averages
-        bias, variance = chain.lumping(f, start).moments(3, 20)
+        bias, variance = ask(chain, CanLump).lumping(f, start).moments(3, 20)
         assert abs(averages.mean() - f.law().mean - bias.known) < 4.5 * math.sqrt(variance.known / 3000)
         assert averages.var() == pytest.approx(variance.known, rel=0.2)
 
@@ -175,7 +183,7 @@ def test_large_split_merge_agrees_with_the_listing_at_a_small_size():
     assert bracket.low[:11] == pytest.approx(truth[:11], rel=1e-11)
     assert (bracket.low <= truth * (1 + 1e-11)).all() and (truth <= bracket.high).all()
     assert large.count() == listed.count() and large.absolute_gap().known == pytest.approx(
-        listed.absolute_gap().known
+        listed.kernel.absolute_gap().known
     )
     f, g = (chain.observable("number of parts", None) for chain in (large, listed))
     assert f.law().weights == pytest.approx(g.law().weights)

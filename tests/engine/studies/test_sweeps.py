@@ -5,7 +5,7 @@ import pytest
 
 from ricci_gui.document import Document
 from ricci_gui.engine.studies.fitting import power_law
-from ricci_gui.plots.compose import compose
+from ricci_gui.scenes.compose import compose
 
 
 def keys(figure, panel=0):

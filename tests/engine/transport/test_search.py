@@ -116,6 +116,7 @@ def test_a_plan_comes_with_its_proof(seed, k):
     assert plan.cost / d[0, 1] == pytest.approx(chain.pairs.own_curve((0, 1), (k,)).high[0], rel=1e-8)
 
 
+@pytest.mark.filterwarnings("ignore:numItermax")
 def test_an_unfinished_solve_is_an_error():
     rng = np.random.default_rng(0)
     difference = rng.random(60) - 0.5

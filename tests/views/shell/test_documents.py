@@ -16,7 +16,7 @@ from PySide6.QtTest import QTest
 
 import ricci_gui as ricci
 from ricci_gui import storage
-from ricci_gui.plots.export.style import Style
+from ricci_gui.export.style import Style
 from ricci_gui.views.widgets.theme import is_dark
 
 HERE = Path(__file__).parent
@@ -28,7 +28,7 @@ def make_work(user):
     user.command("weather.csv").settle().type("idleness", 0.25).command("Pin this result").command(
         "Add a slide"
     )
-    user.window.slides.caption.setPlainText(r"$\kappa_1$ is [kappa_1]")
+    user.slides.caption.setPlainText(r"$\kappa_1$ is [kappa_1]")
     return (
         user.choose_model("torus")
         .tab("mixing")
@@ -47,7 +47,7 @@ def test_save_and_open(open_window, tmp_path):
     assert not first.settle().window.isWindowModified()
     first.window.close()
     second = open_window()
-    assert not second.window.message.isVisible()
+    assert not second.message.isVisible()
     assert second.drop(tmp_path / "talk.ricci").settle().document == work
     assert second.document.slides[0].state.chain().labels == ["sun", "cloud", "rain", "storm"]
 
@@ -55,7 +55,7 @@ def test_save_and_open(open_window, tmp_path):
 def test_a_failed_save_leaves_the_old_file_whole_and_says_why(user, tmp_path, monkeypatch):
     path = tmp_path / "out" / "talk.ricci"
     user.type("N", 300).window.keeping.save_to(path)
-    assert "Cannot write" in user.settle().window.message.text.text() and user.window.isWindowModified()
+    assert "Cannot write" in user.settle().message.text.text() and user.window.isWindowModified()
     path.parent.mkdir()
     path.write_text("old")
 
@@ -65,7 +65,7 @@ def test_a_failed_save_leaves_the_old_file_whole_and_says_why(user, tmp_path, mo
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", disk_is_full)
         user.window.keeping.save_to(path)
-        assert "No space left" in user.settle().window.message.text.text()
+        assert "No space left" in user.settle().message.text.text()
     assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]
 
 
@@ -76,7 +76,7 @@ def test_an_unwritable_folder(user, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Path, "open", denied)
         user.window.keeping.save_to(tmp_path / "talk.ricci")
-        assert "Permission denied" in user.settle().window.message.text.text()
+        assert "Permission denied" in user.settle().message.text.text()
 
 
 def test_work_survives_a_kill(open_window, tmp_path):
@@ -96,8 +96,8 @@ def test_work_survives_a_kill(open_window, tmp_path):
     )
     assert killed.returncode == 9, killed.stderr
     user = open_window()
-    assert user.press(user.window.message, "Restore").settle().document == storage.decode(killed.stdout)
-    assert not open_window().window.message.isVisible()  # the restored work is now this window's
+    assert user.press(user.message, "Restore").settle().document == storage.decode(killed.stdout)
+    assert not open_window().message.isVisible()  # the restored work is now this window's
 
 
 def test_unsaved_slides_outlive_a_new_document_and_a_quit(open_window):
@@ -105,25 +105,25 @@ def test_unsaved_slides_outlive_a_new_document_and_a_quit(open_window):
     work = make_work(first)
     first.command("New").settle().window.close()
     second = open_window()
-    assert second.press(second.window.message, "Restore").settle().document == work
+    assert second.press(second.message, "Restore").settle().document == work
 
 
 def test_the_layout_and_the_theme_are_remembered(open_window):
     first = open_window().command("Inspector")
     dark = not is_dark()
     first.command("Dark theme").settle().window.close()
-    assert open_window().window.docks["Inspector"].isVisible() and is_dark() == dark
+    assert open_window().window.docks.of_inspector.isVisible() and is_dark() == dark
 
 
 @pytest.mark.parametrize("suffix", storage.FIGURE_SUFFIXES)
 def test_an_exported_figure_brings_its_state_back(user, tmp_path, suffix):
     state, path = make_work(user).state(), tmp_path / f"figure{suffix}"
-    dialog = user.command("Export the figure").window.files.dialog
+    dialog = user.command("Export the figure").window.exporting.dialog
     wait_until(lambda: not dialog.preview.pixmap().isNull())
     assert dialog.with_data.isVisible() and not dialog.with_data.isChecked()
-    user.window.files.export(path, dialog.chosen_style())
+    user.window.exporting.export(path, dialog.chosen_style())
     assert user.settle().command("New").drop(path).settle().document == state  # the examples are at hand
-    user.window.files.export(path, Style(with_data=True))
+    user.window.exporting.export(path, Style(with_data=True))
     assert user.settle().command("New").drop(path).settle().document == state
 
 
@@ -167,7 +167,7 @@ def test_any_change_to_a_document_opens_or_is_refused(random, value):
 
 
 def test_slides_are_edited_reordered_and_exported(user, tmp_path):
-    panel = user.window.slides
+    panel = user.slides
     for search in ("cycle", "queue", "barbell"):
         user.choose_model(search).settle().command("Add a slide")
     QTest.keyClicks(panel.title, "Last <i>")
@@ -176,21 +176,21 @@ def test_slides_are_edited_reordered_and_exported(user, tmp_path):
     panel.list.setCurrentRow(0)
     panel.go.click()
     panel.remove.click()
-    assert user.document.model_name == "cycle" and len(user.document.slides) == 2
-    user.settle().window.files.export_slides(tmp_path / "talk.pdf")
+    assert user.document.model.name == "cycle" and len(user.document.slides) == 2
+    user.settle().window.exporting.export_slides(tmp_path / "talk.pdf")
     user.settle()
     assert b"/Count 2" in (tmp_path / "talk.pdf").read_bytes()
 
 
 def test_the_tour_from_the_first_screen_to_the_end(user):
     before = user.document
-    user.window.tour.click()
-    stage = user.settle().window.stage
+    user.push("Tour of the paper")
+    stage = user.settle().stage
     wait_until(stage.isActiveWindow)
     captions = []
     for index, slide in enumerate(stage.slides):
         assert (stage.index, stage.scene.document) == (index, slide.state) and not stage.banner.isVisible()
-        assert list(stage.form.controls) == list(slide.sliders)
+        assert list(stage.form.controls) == [slider.name for slider in slide.sliders]
         assert not any(panel.message for panel in stage.scene.figure.panels), slide.title
         captions.append(stage.caption.text())
         QTest.keyClick(stage, (Qt.Key.Key_PageDown, Qt.Key.Key_Right)[index % 2])
@@ -198,16 +198,16 @@ def test_the_tour_from_the_first_screen_to_the_end(user):
     assert len(captions) == 12 and "step 113." in captions[3]
     assert not any(mark in caption for caption in captions for mark in ("[", "$", "…", "not known"))
     QTest.keyClick(stage, Qt.Key.Key_Escape)
-    assert user.window.stage is None and user.document == before
+    assert user.stage is None and user.document == before
 
 
 def test_a_slider_on_stage_is_live_and_leaves_the_slide_alone(user):
     slide = user.command("Add a slide").document.slides[0]
     user.window.session.edit(lambda document: replace(document, slides=(replace(slide, caption="[N] bits"),)))
-    stage = user.command("From the start").settle().window.stage
+    stage = user.command("From the start").settle().stage
     stage.form.controls["N"].step(1)
     pause(0.01)
     assert (
-        user.settle().window.stage.caption.text() == "510 bits"
+        user.settle().stage.caption.text() == "510 bits"
         and user.document.slides[0].state.parameters["N"] == 500
     )

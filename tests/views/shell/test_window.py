@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QAbstractSlider, QApplication, QComboBox, QLineEdi
 
 import ricci_gui as ricci
 from ricci_gui import storage
-from ricci_gui.document import TABS
-from ricci_gui.engine.models import MODELS, recent_chains
+from ricci_gui.engine.models import MODELS
+from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.models.forbidden_cube import Cube
-from ricci_gui.plots.tabs.sweep import PRESETS
+from ricci_gui.plots.tabs import TABS
 
 
 def assert_shows_the_curve_of(user, chain, panel=0):
@@ -30,14 +30,14 @@ def start_long_work(user):
 
 
 def test_it_opens_on_figure_1(user):
-    assert [panel.title for panel in user.window.figure.figure.panels] == [
+    assert [panel.title for panel in user.figure.figure.panels] == [
         "(a) k = 1",
         "(b) k = 100",
         "(c) k = 500",
         "(d) least over j",
     ]
     assert_shows_the_curve_of(user, ricci.model("forbidden_cube", N=500, R=100), panel=3)
-    assert not user.window.message.isVisible() and QApplication.activeModalWidget() is None
+    assert not user.message.isVisible() and QApplication.activeModalWidget() is None
     assert ("first k with κ_k > 0", "113") in user.tab("overview").settle().window.scene.figure.headline
 
 
@@ -65,7 +65,7 @@ def test_every_model_on_every_tab(user, model):
                 user.select(f"{tab}_view", view)
             wait_until(lambda: not user.window.live.foreground.is_busy) if tab == "sweep" else user.settle()
             figure = user.window.scene.figure
-            assert not user.window.error.isVisible(), (tab, view, user.window.error.text.text())
+            assert not user.error.isVisible(), (tab, view, user.error.text.text())
             assert user.window.scene.document == user.document
             assert figure.rows or all(panel.message or panel.items for panel in figure.panels)
             user.window.grab()
@@ -77,7 +77,7 @@ def test_menu_shortcuts_work_from_a_number_box(user):
     box.setFocus()
     QTest.keyClick(box, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     QTest.keyClick(box, Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
-    assert user.document.parameters["N"] == 500 and user.window.files.dialog.isVisible()
+    assert user.document.parameters["N"] == 500 and user.window.exporting.dialog.isVisible()
 
 
 def test_a_late_result_never_lands(user):
@@ -91,28 +91,28 @@ def test_a_late_result_never_lands(user):
 
 
 def test_an_invalid_combination_shows_inline_and_the_plot_stays(user):
-    before = user.window.figure.figure
+    before = user.figure.figure
     user.type("R", 600).settle()
-    assert "R must be less than N" in user.window.error.text.text() and user.window.figure.figure is before
-    assert not user.type("N", 700).settle().window.error.isVisible()
-    assert "N must be a whole number" in user.type("N", "many").window.error.text.text()
+    assert "R must be less than N" in user.error.text.text() and user.figure.figure is before
+    assert not user.type("N", 700).settle().error.isVisible()
+    assert "N must be a whole number" in user.type("N", "many").error.text.text()
 
 
 def test_an_engine_error_shows_with_details_and_the_work_survives(user, monkeypatch):
-    before = user.window.figure.figure
+    before = user.figure.figure
     monkeypatch.setattr(Cube, "stepper", lambda self: 1 / 0)
-    user.type("N", 433).settle().press(user.window.error, "Copy the details")
+    user.type("N", 433).settle().press(user.error, "Copy the details")
     assert (
         "ZeroDivisionError" in QApplication.clipboard().text()
         and "Traceback" in QApplication.clipboard().text()
     )
-    assert user.window.figure.figure is before and user.document.parameters["N"] == 433
+    assert user.figure.figure is before and user.document.parameters["N"] == 433
 
 
 def test_cancel_frees_the_window(user):
     start_long_work(user)
     QTest.mouseClick(user.window.status.cancel, LEFT)
-    assert user.window.is_idle and "Cancelled" in user.window.error.text.text()
+    assert user.window.is_idle and "Cancelled" in user.error.text.text()
     assert_shows_the_curve_of(user.type("N", 6).tab("overview").settle(), ricci.model("split_merge", N=6))
 
 
@@ -126,37 +126,32 @@ def test_long_work_streams_a_bracket_and_closing_stops_it(user):
 
 
 def test_hover_legend_log_axis_and_zoom(user):
-    figure = user.tab("overview").settle().window.figure
+    figure = user.tab("overview").settle().figure
     line = user.drawn("exact")
     figure.canvas.scene().sigMouseMoved.emit(QPointF(user.place(line.x[150], line.y[150])))
     assert figure.read_out.isVisible() and "exact" in figure.read_out.text()
-    figure.legend.linkActivated.emit(str([entry.key for entry in figure.legend.entries].index("3.15|")))
-    assert not user.settle().drawn("3.15|", 1).shown
-    assert user.command("Logarithmic x axis").settle().window.figure.figure.panels[0].x.log
+    assert "Theorem 3.15 (bound)" in user.legend()
+    assert not user.toggle("3.15|").settle().drawn("3.15|", 1).shown and user.legend()[-1] == "Theorem 3.15"
+    assert user.command("Logarithmic x axis").settle().figure.figure.panels[0].x.log
     whole = figure.figure.panels[0].y.limits
-    assert np.ptp(user.command("Zoom in").settle().window.figure.figure.panels[0].y.limits) < 0.8 * np.ptp(
-        whole
-    )
-    assert user.command("Reset the zoom").settle().window.figure.figure.panels[0].y.limits == whole
+    assert np.ptp(user.command("Zoom in").settle().figure.figure.panels[0].y.limits) < 0.8 * np.ptp(whole)
+    assert user.command("Reset the zoom").settle().figure.figure.panels[0].y.limits == whole
 
 
 def test_a_click_on_a_bound_explains_it(user):
     line = user.tab("overview").settle().drawn("Figure 1|")
     user.click_plot(line.x[-20], line.y[-20]).settle()
-    assert (
-        "Printed recursion" in user.window.inspector.toPlainText()
-        and "<img" in user.window.inspector.toHtml()
-    )
+    assert "Printed recursion" in user.inspector.toPlainText() and "<img" in user.inspector.toHtml()
 
 
 def test_the_bounds_table_sorts_explains_and_copies(user):
-    table = user.tab("bounds").settle().window.table
+    table = user.tab("bounds").settle().table
     table.table.sortByColumn(5, Qt.SortOrder.DescendingOrder)
     ratios = [row.ratio for row in table.model.rows if row.ratio]
     assert ratios == sorted(ratios, reverse=True)
     index = next(i for i, row in enumerate(table.model.rows) if row.result.number == "4.14" and row.reason)
     table.table.activated.emit(table.model.index(index, 0))
-    assert "✗ R ≤ N/10" in user.settle().window.inspector.toPlainText()
+    assert "✗ R ≤ N/10" in user.settle().inspector.toPlainText()
     for name, start in (
         ("CSV", "result,quantity"),
         ("Markdown", "| Result |"),
@@ -167,28 +162,28 @@ def test_the_bounds_table_sorts_explains_and_copies(user):
 
 
 def test_play_runs_the_cursor(user):
-    user.window.side.play.click()
-    wait_until(lambda: (user.document.settings["k"] or 0) > 10)
-    user.window.side.play.click()
-    assert user.settle().window.figure.figure.panels[1].title == f"(b) k = {user.document.settings['k']}"
+    user.side.play.click()
+    wait_until(lambda: (user.document.settings.k or 0) > 10)
+    user.side.play.click()
+    assert user.settle().figure.figure.panels[1].title == f"(b) k = {user.document.settings.k}"
 
 
 def test_the_planner_is_tried_by_simulation(user):
     user.type("R", 5).type("N", 30).tab("mcmc").settle().select("start", "all ones").type(
         "accuracy", 0.5
     ).settle()
-    user.window.action.click()
+    user.push("Try the plan")
     missed, runs = user.settle().window.scene.figure.headline[-1][1].replace(",", "").split(" of ")
-    assert user.document.settings["burn_in"] > 0 and int(missed) <= 0.05 * int(runs)
+    assert user.document.settings.burn_in > 0 and int(missed) <= 0.05 * int(runs)
 
 
 def test_a_click_on_an_edge_shows_its_transport(user):
     edges = user.choose_model("cycle").tab("geometry").settle().drawn("edges")
     user.click_plot(*(edges.starts[3] + edges.ends[3]) / 2).settle()
     assert (
-        user.document.settings["pair"] == "2,3"
+        user.document.settings.pair == "2,3"
         and f"W_1 = {brute.contraction(*brute.dense(user.document.chain()), 2):g}"
-        in user.window.figure.figure.panels[2].title
+        in user.figure.figure.panels[2].title
     )
 
 
@@ -201,17 +196,17 @@ def test_the_axis_makes_room_for_a_ghost(user):
 
 
 def test_a_pin_stays_as_a_ghost_and_can_be_named_and_removed(user):
-    side = user.tab("overview").choose_model("ising chain").settle().command("Pin this result").window.side
+    side = user.tab("overview").choose_model("ising chain").settle().command("Pin this result").side
     pinned = user.settle().drawn("exact").y
     side.pins.item(0).setText("<b>random</b>")
     ghost = user.select("scan", "systematic").settle().drawn("pin 0")
-    assert ghost.y == pytest.approx(pinned) and "&lt;b&gt;random" in user.window.figure.legend.text()
+    assert ghost.y == pytest.approx(pinned) and "<b>random</b> (pinned)" in user.legend()
     side.unpin.click()
-    assert "random&lt;" not in user.settle().window.figure.legend.text()
+    assert "<b>random</b> (pinned)" not in user.settle().legend()
 
 
 def test_a_sweep_preset_and_a_click_on_the_phase_diagram(user):
-    critical, _, _, phases, _ = PRESETS
+    critical, _, _, phases, _ = (preset.title for preset in TABS["sweep"].presets)
     line = user.command(critical).settle().drawn("kappa_sum")
     assert (
         line.y[-1] / 10_000**1.5 == pytest.approx(1.5379, abs=1e-4)
@@ -225,30 +220,25 @@ def test_a_bad_file_leaves_the_chain_open_and_a_remedy_opens_it(user, tmp_path):
     (tmp_path / "ragged.csv").write_text(".5,.5,0\n.5,.5\n0,0,1")
     (tmp_path / "parts.txt").write_text("<b>a $x$ 2\n$x$ =A1 1\nx y 1")
     before = user.document
-    assert "ragged: line 2" in user.drop(tmp_path / "ragged.csv").settle().window.message.text.text()
-    user.drop(tmp_path / "parts.txt").settle().press(user.window.message, "affinities").settle()
-    assert user.document == before and "components" in user.window.message.text.text()
-    user.press(user.window.message, "Keep the 3").tab("overview").settle()
+    assert "ragged: line 2" in user.drop(tmp_path / "ragged.csv").settle().message.text.text()
+    user.drop(tmp_path / "parts.txt").settle().press(user.message, "affinities").settle()
+    assert user.document == before and "components" in user.message.text.text()
+    user.press(user.message, "Keep the 3").tab("overview").settle()
     assert user.document.chain().labels == ["<b>a", "$x$", "=A1"] and user.control("weights").box.isVisible()
-    assert (
-        "&lt;b&gt;a" in user.window.figure.views[1].titleLabel.text
-        and "3 states" in user.window.side.facts.text()
-    )
-    assert user.window.files.recent()[0].endswith("parts.txt")
+    assert "&lt;b&gt;a" in user.figure.views[1].titleLabel.text and "3 states" in user.side.facts.text()
+    assert user.window.preferences.recent()[0].name == "parts.txt"
 
 
 def test_paste_and_add_laziness(user):
     QApplication.clipboard().setText("0\t1\n1\t0\n")
-    notes = user.command("Paste a matrix").settle().window.figure.notes
-    assert "period 2" in user.window.side.facts.text() and notes.remedies[0].label == "Add laziness"
+    notes = user.command("Paste a matrix").settle().figure.notes
+    assert "period 2" in user.side.facts.text() and notes.remedies[0].label == "Add laziness"
     notes.linkActivated.emit("0")
     assert user.settle().drawn("exact").y[1] == 1
 
 
 def test_the_table_editor_marks_a_bad_cell_and_keeps_it(user):
-    editor = (
-        user.command("weather.csv").settle().tab("overview").command("Edit as a table").settle().window.editor
-    )
+    editor = user.command("weather.csv").settle().tab("overview").command("Edit as a table").settle().editor
     editor.table.item(3, 1).setText("1/2")
     good = user.settle().document
     assert good.chain().matrix[3, 0] == pytest.approx(1 / 3)
@@ -262,7 +252,7 @@ def test_the_table_editor_marks_a_bad_cell_and_keeps_it(user):
     editor.start_afresh()
     editor.add.click()
     assert user.settle().document.chain().labels == ["a", "b", "c"]
-    assert user.command("Undo").settle().window.editor.table.rowCount() == 2
+    assert user.command("Undo").settle().editor.table.rowCount() == 2
 
 
 def test_every_control_has_a_name_and_every_parameter_a_tooltip(user):
@@ -272,7 +262,7 @@ def test_every_control_has_a_name_and_every_parameter_a_tooltip(user):
             assert (
                 widget.accessibleName() or widget.parent().accessibleName() or isinstance(widget, QScrollBar)
             )
-    assert all(control.box.toolTip() for control in user.window.side.parameters.controls.values())
+    assert all(control.box.toolTip() for control in user.side.parameters.controls.values())
     assert not user.window.windowIcon().pixmap(32).isNull() and storage.resource("help/glossary.txt").exists()
     for page in ("Glossary", "Keys and mouse", "About ricci-gui"):
         user.command(page)

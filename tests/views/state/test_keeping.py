@@ -14,9 +14,9 @@ import ricci_gui as ricci
 from ricci_gui import storage, work
 from ricci_gui.document import Document
 from ricci_gui.engine.support.parameters import Data
-from ricci_gui.plots.export import files
-from ricci_gui.plots.export.style import Style
-from ricci_gui.plots.tabs.sweep import PRESETS
+from ricci_gui.export import files
+from ricci_gui.export.style import Style
+from ricci_gui.plots.tabs import TABS
 
 
 def save(user, path=None):
@@ -29,7 +29,7 @@ def saved_size(path):
 
 
 def type_a_matrix(user):
-    editor = user.command("Edit as a table").settle().window.editor
+    editor = user.command("Edit as a table").settle().editor
     editor.start_afresh()
     editor.table.item(0, 1).setText("7/9")
     return user.settle().document
@@ -64,10 +64,10 @@ TURNS = {
     "gallery": lambda user, folder: user.choose_model("torus"),
     "file": lambda user, folder: user.drop(storage.resource("examples/weather.csv")),
     "figure": lambda user, folder: user.drop(folder / "figure.svg"),
-    "preset": lambda user, folder: user.command(next(iter(PRESETS))),
+    "preset": lambda user, folder: user.command(TABS["sweep"].presets[0].title),
     "new": lambda user, folder: user.command("New"),
-    "afresh": lambda user, folder: user.window.editor.start_afresh(),
-    "slide": lambda user, folder: user.window.slides.go.click(),
+    "afresh": lambda user, folder: user.editor.start_afresh(),
+    "slide": lambda user, folder: user.slides.go.click(),
 }
 
 
@@ -82,13 +82,13 @@ def test_a_typed_matrix_and_its_pin_outlive_a_turn_and_a_quit(open_window, tmp_p
     first.window.close()
     second = open_window()
     for _ in range(recoverable(tmp_path / "home").index(typed)):
-        second.press(second.window.message, "Next").settle()
-    assert second.press(second.window.message, "Restore").settle().document == typed
+        second.press(second.message, "Next").settle()
+    assert second.press(second.message, "Restore").settle().document == typed
 
 
 def test_work_set_aside_is_recovered_in_the_same_window_or_by_undo(user, tmp_path):
     typed = type_a_matrix(user)
-    user.choose_model("cycle").command("Recover unsaved work").settle().press(user.window.message, "Restore")
+    user.choose_model("cycle").command("Recover unsaved work").settle().press(user.message, "Restore")
     assert user.settle().document == typed
     save(user.choose_model("cycle").command("Undo"), tmp_path / "a.ricci").window.close()
     assert recoverable(tmp_path / "home") == []
@@ -107,8 +107,8 @@ def test_looking_round_the_gallery_leaves_nothing_to_recover(user, tmp_path):
 
 def test_a_bad_cell_and_a_half_typed_box_are_kept(user, tmp_path):
     type_a_matrix(user)
-    user.window.editor.table.item(0, 2).setText("oops")
-    user.window.editor.table.item(1, 1).setText("3/11")
+    user.editor.table.item(0, 2).setText("oops")
+    user.editor.table.item(1, 1).setText("3/11")
     box = user.tab("mixing").settle().control("epsilon").box
     box.setFocus()
     box.selectAll()
@@ -117,12 +117,12 @@ def test_a_bad_cell_and_a_half_typed_box_are_kept(user, tmp_path):
     (kept,) = recoverable(tmp_path / "home")
     assert (
         re.search(b"oops.*3/11", kept.parameters["file"].content, re.DOTALL)
-        and kept.settings["epsilon"] == 0.125
+        and kept.settings.epsilon == 0.125
     )
 
 
 def test_undo_takes_back_a_bad_cell_alone(user):
-    typed, table = type_a_matrix(user), user.window.editor.table
+    typed, table = type_a_matrix(user), user.editor.table
     table.item(0, 2).setText("oops")
     assert user.command("Undo").settle().document == typed and table.item(0, 2).text() == "1/2"
 
@@ -136,14 +136,14 @@ def test_two_windows_on_one_file_lose_neither_version(open_window, tmp_path, but
     first, second = (open_window().drop(path).settle() for _ in range(2))
     save(first.type("N", 6))
     save(second.type("N", 7))
-    assert saved_size(path) == 6 and "changed on disk" in second.window.message.text.text()
-    assert not second.press(second.window.message, button).settle().window.isWindowModified()
+    assert saved_size(path) == 6 and "changed on disk" in second.message.text.text()
+    assert not second.press(second.message, button).settle().window.isWindowModified()
     assert {file.stem: saved_size(file) for file in tmp_path.glob("*.ricci")} == sizes
 
 
 def test_two_saves_in_a_row_are_no_conflict(user, tmp_path):
     save(user, tmp_path / "a.ricci").type("N", 300).command("Save").type("N", 310).command("Save").settle()
-    assert saved_size(tmp_path / "a.ricci") == 310 and not user.window.message.isVisible()
+    assert saved_size(tmp_path / "a.ricci") == 310 and not user.message.isVisible()
 
 
 def test_restoring_on_a_full_disk_keeps_the_copy_and_quitting_asks(open_window, tmp_path, monkeypatch):
@@ -153,10 +153,10 @@ def test_restoring_on_a_full_disk_keeps_the_copy_and_quitting_asks(open_window, 
     second = open_window()
     with monkeypatch.context() as patch:
         fill_the_disk(patch)
-        second.press(second.window.message, "Restore").settle()
+        second.press(second.message, "Restore").settle()
         assert not second.type("idleness", 0.1).window.close()
-        assert "No space left" in second.window.message.text.text()
-        assert not second.press(second.window.message, "Quit").window.isVisible()
+        assert "No space left" in second.message.text.text()
+        assert not second.press(second.message, "Quit").window.isVisible()
     assert recoverable(tmp_path / "home") == [typed]
 
 
@@ -170,14 +170,14 @@ def test_every_closed_windows_settings_and_sweep_are_offered(open_window):
     restored = []
     for _ in users:
         later = open_window()
-        restored.append(work.typed(later.press(later.window.message, "Restore").settle().document))
+        restored.append(work.typed(later.press(later.message, "Restore").settle().document))
     assert all(work.typed(user.document) in restored for user in users)
 
 
 def test_discard_all(open_window, tmp_path):
     open_window().type("N", 300).choose_model("cycle").type("N", 9).window.close()
     later = open_window()
-    assert not later.press(later.window.message, "Discard all").settle().window.message.isVisible()
+    assert not later.press(later.message, "Discard all").settle().message.isVisible()
     assert recoverable(tmp_path / "home") == []
 
 
@@ -216,8 +216,8 @@ def test_a_figure_finds_its_data_inside_a_document_beside_it(tmp_path):
 
 def test_a_figure_asks_for_data_that_was_pasted(user, tmp_path, monkeypatch):
     document, path = private_figure(tmp_path, "pasted cells")
-    banner = user.drop(path).settle().window.message
+    banner = user.drop(path).settle().message
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(storage.resource("icon.svg")), ""))
-    assert "is not that data" in user.press(banner, "Choose").settle().window.message.text.text()
+    assert "is not that data" in user.press(banner, "Choose").settle().message.text.text()
     QApplication.clipboard().setText(CELLS.decode() + "\n")
     assert user.press(banner, "Paste").settle().document == document

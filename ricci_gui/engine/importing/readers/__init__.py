@@ -2,12 +2,15 @@
 
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import PurePath
+from typing import Literal
 
+import numpy as np
+
+from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.importing.readers import arrays, graphs, matlab, pajek, xml_graphs
 from ricci_gui.engine.importing.readers.cells import Grid, decode, text_grid, workbook_grid
 from ricci_gui.engine.importing.readers.contents import Network, Table
@@ -59,17 +62,15 @@ _recent = RecentCache(most=8, most_bytes=100 * 2**20)
 def about(data: Data) -> Iterator[None]:
     """Name the file in an error. Libraries fail on damaged files in too many ways to list."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with np.errstate(all="ignore"):
             yield
     except InputError as error:
         raise error.about(data.name) from error
     except jobs.Cancelled:
         raise
     except Exception as error:
-        raise InputError(
-            f"{data.name}: The file is damaged, truncated or not of the kind that its name says: "
-            f"{quoted(error, 120)}"
-        ) from error
+        cause = f"The file is damaged, truncated or not of the kind that its name says: {quoted(error, 120)}"
+        raise InputError(cause).about(data.name) from error
 
 
 def _open(data: Data, part: str | None, decimal: str, matching: str = "auto") -> Grid | Table | Network:
@@ -94,32 +95,36 @@ def _open(data: Data, part: str | None, decimal: str, matching: str = "auto") ->
     return reader(content, part) if reader and not is_saved_as_text else text_grid(decode(content), decimal)
 
 
-def read(
-    data: Data,
-    read_as: str = "auto",
-    header: str = "auto",
-    part: str | None = None,
-    decimal: str = "auto",
-    spelling: str = "distinct",
-    matching: str = "auto",
-) -> Table | Network:
+def read(data: Data, choices: ImportChoices) -> Table | Network:
     def parse() -> Table | Network:
         with about(data):
-            found = _open(data, part, decimal, matching)
+            found = _open(data, choices.part, choices.decimal, choices.matching)
             if not isinstance(found, Grid):
                 return found
             is_named_so = PurePath(data.name).suffix.lower() in _EDGE_SUFFIXES
-            if read_as == "edges" or (read_as == "auto" and (is_named_so or is_edge_list(found))):
-                return read_edge_list(found, spelling)
-            return read_table(found, header, matching)
+            if choices.read_as == "edges" or (
+                choices.read_as == "auto" and (is_named_so or is_edge_list(found))
+            ):
+                return read_edge_list(found, choices.spelling)
+            return read_table(found, choices.header, choices.matching)
 
-    return _recent.get((data, read_as, header, part, decimal, spelling, matching), parse)
+    # The other choices act after reading, so dragging one of them does not read the file again.
+    key = (
+        data,
+        choices.read_as,
+        choices.header,
+        choices.part,
+        choices.decimal,
+        choices.spelling,
+        choices.matching,
+    )
+    return _recent.get(key, parse)
 
 
-def read_matrix(data: Data, matching: str = "auto") -> Table:
-    found = read(data, "matrix", matching=matching)
+def read_matrix(data: Data, matching: Literal["auto", "position"] = "auto") -> Table:
+    found = read(data, ImportChoices(read_as="matrix", matching=matching))
     if not isinstance(found, Table):
-        raise InputError(f"{data.name}: This is a graph, and a matrix is needed here")
+        raise InputError("This is a graph, and a matrix is needed here").about(data.name)
     return found
 
 

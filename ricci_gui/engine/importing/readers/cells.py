@@ -58,6 +58,40 @@ def is_whole(cell: str) -> bool:
     return cell.isascii() and cell.isdigit() and len(cell) < 19
 
 
+def _decimal_value(text: str, decimal: str) -> float:
+    text = text.translate(_SPELLING)
+    point, group = ",." if decimal == "comma" else ".,"
+    whole, has_point, fraction = text.partition(point)
+    if _GROUPED[group].fullmatch(whole):
+        if decimal == "auto" and not has_point and whole.count(group) == 1:
+            remedies = [
+                Remedy("It marks decimals", {"decimal": "comma"}),
+                Remedy("It marks thousands", {"decimal": "point"}),
+            ]
+            raise InputError(f"the comma in {quoted(text)} could mark decimals or thousands", remedies)
+        whole = whole.replace(group, "")
+    return float(f"{whole}.{fraction}" if has_point else whole)
+
+
+def cell_value(cell: str, decimal: str) -> float:
+    """Of a decimal, a fraction or a percentage. An empty cell is zero."""
+    if not cell or cell in ("-", "–", "."):
+        return 0.0
+    match = _NUMBER.fullmatch(cell)
+    top, bottom, percent = match.groups() if match else ("nan", None, "")
+    try:
+        value = _decimal_value(top, decimal)
+        if bottom:
+            value /= _decimal_value(bottom, decimal)
+    except InputError:
+        raise
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{quoted(cell)} is not a finite number")
+    return value / 100 if percent else value
+
+
 @dataclass(frozen=True)
 class Grid:
     """Rows that are not blank. They are split afresh on each pass, to keep memory low."""
@@ -65,36 +99,11 @@ class Grid:
     rows: Callable[[], Iterator[Row]]
     decimal: str = "point"  # or "comma", or "auto" if the text gives no clue
 
-    def _plain(self, text: str) -> float:
-        text = text.translate(_SPELLING)
-        point, group = ",." if self.decimal == "comma" else ".,"
-        whole, has_point, fraction = text.partition(point)
-        if _GROUPED[group].fullmatch(whole):
-            if self.decimal == "auto" and not has_point and whole.count(group) == 1:
-                remedies = [
-                    Remedy("It marks decimals", {"decimal": "comma"}),
-                    Remedy("It marks thousands", {"decimal": "point"}),
-                ]
-                raise InputError(f"the comma in {quoted(text)} could mark decimals or thousands", remedies)
-            whole = whole.replace(group, "")
-        return float(f"{whole}.{fraction}" if has_point else whole)
-
     def number(self, cell: str, line: int, column: int) -> float:
-        """An empty cell is zero."""
-        if not cell or cell in ("-", "–", "."):
-            return 0.0
-        place = f"Line {line}, column {column}"
         try:
-            match = _NUMBER.fullmatch(cell)
-            top, bottom, percent = match.groups() if match else ("nan", None, "")
-            value = self._plain(top) / (self._plain(bottom) if bottom else 1) / (100 if percent else 1)
+            return cell_value(cell, self.decimal)
         except InputError as error:
-            raise InputError(f"{place}: {error.cause}", error.remedies) from None
-        except (ValueError, ZeroDivisionError):
-            value = math.nan
-        if not math.isfinite(value):
-            raise InputError(f"{place}: {quoted(cell)} is not a finite number")
-        return value
+            raise InputError(f"Line {line}, column {column}: {error.cause}", error.remedies) from None
 
     def numbers(self, cells: list[str], line: int, first_column: int) -> Array:
         if self.decimal != "comma":

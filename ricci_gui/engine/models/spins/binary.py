@@ -1,21 +1,41 @@
 """A chain on {0, 1}^N with the Hamming distance, in which an update redraws one site."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.chains.chain import Chain, Coupling, Start, Walker
+from ricci_gui.engine.chains.asking import Listable
+from ricci_gui.engine.chains.capabilities import (
+    CanCouple,
+    CanLump,
+    CanWalk,
+    Coupling,
+    HasGaps,
+    HasMeanDistances,
+    HasProfiles,
+    HasRarestState,
+    Walker,
+)
+from ricci_gui.engine.chains.chain import (
+    IRREDUCIBLE_AND_APERIODIC,
+    Start,
+    SteppedChain,
+    Structure,
+    Time,
+)
 from ricci_gui.engine.chains.graph_walk import adjacency
+from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
-from ricci_gui.engine.chains.walks import COUPLED_COPIES, telling_copy
+from ricci_gui.engine.chains.walks import COUPLED_COPIES, copy_to_show
 from ricci_gui.engine.markov.averages import Lumping
 from ricci_gui.engine.markov.layout import by_level
 from ricci_gui.engine.markov.metric import Metric, undirected_pairs
 from ricci_gui.engine.markov.observables import Observable, Tabulated, count_statistic
 from ricci_gui.engine.models.spins import updates
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
@@ -27,7 +47,17 @@ _NO_BONDS = np.empty((0, 2), int)
 _MOST_LISTED_SITES = {False: 12, True: 10}  # a sweep's matrix is dense
 
 
-class BinaryChain(Chain):
+class BinaryChain(
+    SteppedChain,
+    Listable,
+    HasProfiles,
+    HasGaps,
+    HasRarestState,
+    HasMeanDistances,
+    CanWalk,
+    CanLump,
+    CanCouple,
+):
     letters = "01"
     # Each observable's statistic, and its value as a function of that count and of N.
     observables: dict[str, tuple[str, Callable[[Array, int], Array]]]
@@ -39,30 +69,41 @@ class BinaryChain(Chain):
         """`bonds` is None for the complete graph. No state has fewer ones than `lowest`."""
         self.size, self.bonds, self.lowest, self.is_sweep = size, bonds, lowest, is_sweep
         self.up, self.down = up, down
-        self.step_name, self.sites_per_step = ("sweep", size) if is_sweep else ("step", 1)
+        self.updates_per_step = size if is_sweep else 1
         self.adjacency = adjacency(size, _NO_BONDS if bonds is None else bonds)
         start, neighbour = self.adjacency.indptr.astype(np.int64), self.adjacency.indices.astype(np.uint32)
         self._sites = updates.Sites(start, neighbour, bonds is None, up, is_sweep)
 
+    @abstractmethod
     def count_law(self, statistic: str) -> Array:
         """The law under π of a count, from its least value."""
-        raise NotImplementedError
 
+    @abstractmethod
     def site_laws(self) -> Array:
         """π(x_i = 0) and π(x_i = 1) for each site, as two rows; 1 less the one could round the other to 0."""
-        raise NotImplementedError
 
+    @abstractmethod
     def draw(self, rng: np.random.Generator) -> Array:
         """A state with law π."""
-        raise NotImplementedError
 
+    @abstractmethod
     def worst_pair(self, k: int) -> tuple[Array, int]:
         """A state, and a site at which it has a zero, where κ_k is least or nearly."""
-        raise NotImplementedError
 
     def is_even_handed(self) -> bool:
         """Whether swapping zeros and ones is a symmetry."""
         return self.lowest == 0 and np.array_equal(self.up[::-1], self.down)
+
+    @property
+    def time(self) -> Time:
+        return Time.SWEEP if self.is_sweep else Time.STEP
+
+    def structure(self) -> Structure:
+        """Every update can give a one, and can leave its site alone."""
+        return IRREDUCIBLE_AND_APERIODIC
+
+    def least_distance(self) -> Value:
+        return Value.exact(1)
 
     def count(self) -> int:
         return 1 << self.size
@@ -89,7 +130,7 @@ class BinaryChain(Chain):
 
     def _all_states(self) -> Array:
         if self.size > _MOST_LISTED_SITES[self.is_sweep]:
-            raise Unavailable("too many states to list")
+            raise Unavailable(self.why_unlisted)
         states = (np.arange(1 << self.size)[:, None] >> np.arange(self.size)) & 1
         return states[states.sum(axis=1) >= self.lowest]
 
@@ -97,7 +138,7 @@ class BinaryChain(Chain):
     def listing(self) -> ListedChain:
         states = self._all_states()
         codes, here = states @ (1 << np.arange(self.size)), np.arange(len(states))
-        jobs.afford(1e-8 * len(states) ** 2 if self.is_sweep else 1e-6 * len(states), "listing the states")
+        jobs.afford(costs.listing(len(states), is_dense=self.is_sweep), "listing the states")
         signs = 2 * states - 1
         fields = signs.sum(axis=1, keepdims=True) - signs if self.bonds is None else signs @ self.adjacency
         fields += len(self.up) // 2
@@ -116,7 +157,7 @@ class BinaryChain(Chain):
                 matrix = update @ matrix
         counts = self.counts(states)
         return ListedChain(
-            matrix,
+            Kernel(matrix),
             Metric(len(states), undirected_pairs(mean)),
             ["".join(self.letters[bit] for bit in state) for state in states.tolist()],
             observables={
@@ -161,7 +202,7 @@ class BinaryChain(Chain):
         law = initial = listing.stationary()
         if not start.is_stationary:
             initial = (states == self._spins(start.name)).all(axis=1).astype(float)
-        return Lumping(listing.powers, f.at(self.counts(states)[f.statistic.name]), law, initial)
+        return Lumping(listing.kernel.powers, f.at(self.counts(states)[f.statistic.name]), law, initial)
 
     def walker(self, f: Observable, start: Start, rng: np.random.Generator) -> Walker:
         assert isinstance(f, Tabulated)
@@ -170,14 +211,14 @@ class BinaryChain(Chain):
 
         def walk(steps: int) -> Array:
             out = np.empty(steps, np.int64)
-            updates.walk(self._sites, spins, counts, rng.random(steps * self.sites_per_step), followed, out)
+            updates.walk(self._sites, spins, counts, rng.random(steps * self.updates_per_step), followed, out)
             return f.at(out)
 
         return walk
 
     @remembered
     def coupling(self, k: int, steps: int, seed: int, pair: tuple[int, int] | None) -> Coupling:
-        jobs.afford(0.3 + 1e-8 * COUPLED_COPIES * steps * self.sites_per_step, "the coupling")
+        jobs.afford(costs.spin_coupling(COUPLED_COPIES * steps * self.updates_per_step), "the coupling")
         lower, site = self.worst_pair(k)
         times = np.arange(0, steps + 1, -(-steps // 200))
 
@@ -187,7 +228,7 @@ class BinaryChain(Chain):
             spins[1, site] = 1
             counts, apart = np.r_[spins.sum(axis=1), 1], np.zeros(len(times))
             for index, gap in enumerate(np.diff(times, prepend=0).tolist()):
-                updates.couple(self._sites, spins, counts, rng.random(gap * self.sites_per_step))
+                updates.couple(self._sites, spins, counts, rng.random(gap * self.updates_per_step))
                 apart[index] = counts[2]
                 if path is not None:
                     path[index] = spins
@@ -198,7 +239,7 @@ class BinaryChain(Chain):
 
         distances = np.array([run(copy) for copy in range(COUPLED_COPIES)])
         path = np.zeros((len(times), 2, self.size), np.int8)
-        run(telling_copy(distances), path)
+        run(copy_to_show(distances), path)
         return Coupling(
             f"a pair with {lower.sum():,} ones that differs at site {site + 1}", times, distances, path
         )

@@ -1,10 +1,16 @@
 """Random scan on the complete graph, where the number of ones is itself a birth-death chain."""
 
 import math
+from abc import abstractmethod
 
 import numpy as np
 from scipy import sparse
 
+from ricci_gui.engine.chains.capabilities import (
+    HasMixingTime,
+    HasSpectrum,
+    Spectrum,
+)
 from ricci_gui.engine.chains.chain import Start
 from ricci_gui.engine.chains.walks import draw
 from ricci_gui.engine.markov import spectrum
@@ -14,7 +20,7 @@ from ricci_gui.engine.markov.mixing import TIE, DistanceCurve, mixing_time
 from ricci_gui.engine.markov.observables import Observable, Tabulated
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.models.spins.binary import BinaryChain
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Deferred, Unavailable
@@ -75,7 +81,7 @@ def _follow_two_counts(moves: Array, width: int, law: Array, target: Array, out:
     law[:] = old.copy()
 
 
-class Exchangeable(Symmetric):
+class Exchangeable(Symmetric, HasSpectrum, HasMixingTime):
     def _flips(self) -> tuple[Array, Array]:
         """At each number of ones from 0, the chance that a step flips a given zero, and a given one."""
         return np.r_[self.up[::2], 0.0] / self.size, np.r_[0.0, self.down[::2]] / self.size
@@ -124,26 +130,26 @@ class Exchangeable(Symmetric):
             initial = (self.levels() == self._spins(start.name).sum()).astype(float)
         return Lumping(self._level_powers(), f.values, law, initial)
 
+    @abstractmethod
     def slow_modes(self) -> tuple[Array, Array, str]:
         """A tridiagonal part of I − P that holds the gap: its diagonal, off-diagonal products and name."""
-        raise NotImplementedError
 
     @remembered
     def _rates(self, count: int) -> Array:
         diagonal, products, _ = self.slow_modes()
         return spectrum.tridiagonal_eigenvalues(diagonal, products, count)
 
-    def eigenvalues(self) -> tuple[Array, str]:
+    def spectrum(self) -> Spectrum:
         if self.size <= 8:
-            return super().eigenvalues()
-        jobs.afford(3e-5 * self.size, "the spectrum")
-        return np.r_[1.0, 1 - self._rates(60)], f"the largest {self.slow_modes()[2]}"
+            return self.listing().kernel.spectrum()
+        jobs.afford(costs.tridiagonal_eigenvalues(self.size), "the spectrum")
+        return Spectrum(np.r_[1.0, 1 - self._rates(60)], f"the largest {self.slow_modes()[2]}")
 
-    def _gap(self) -> Value:
+    def spectral_gap(self) -> Value:
         return Value.gap(self._rates(1)[0], 4 * ROUNDING)
 
     def absolute_gap(self) -> Value:
-        return self._gap()  # a mixture of projections has no negative eigenvalue
+        return self.spectral_gap()  # a mixture of projections has no negative eigenvalue
 
     def _distance_from(self, ones: int, floor: float, job: jobs.Job) -> Array:
         """d(t) from a state with so many ones, by the counts among its ones and among its zeros."""
@@ -172,7 +178,7 @@ class Exchangeable(Symmetric):
 
     @remembered
     def _distance_curve(self, floor: float, every_start: bool) -> DistanceCurve:
-        gap = self._gap().low
+        gap = self.spectral_gap().low
         if gap == 0:
             raise Unavailable("the mixing time is out of reach: the gap is too small")
         starts = self.levels() if every_start else np.array([self.lowest, self.size])
@@ -182,7 +188,7 @@ class Exchangeable(Symmetric):
             starts = starts[-1:]  # the other end has a grid, not a line, of counts
         cells = (starts + 1.0) @ (self.size - starts + 2.0)
         steps = (math.log(self.size) / 2 - math.log(floor)) / gap
-        jobs.afford(cells * steps * 4e-10 + 2e-4 * len(starts), "the exact mixing time")
+        jobs.afford(costs.lumped_mixing(len(starts), cells, steps), "the exact mixing time")
         worst, job = np.zeros(1), jobs.current()
         for first in range(0, len(starts), jobs.WORKERS):
             group = starts[first : first + jobs.WORKERS].tolist()

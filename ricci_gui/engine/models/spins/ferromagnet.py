@@ -6,7 +6,15 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.chains.chain import Chain, Profiles, Unlisted
+from ricci_gui.engine.chains.capabilities import (
+    HasDobrushin,
+    HasProfiles,
+    HasRandomScan,
+    HasReversal,
+    Profiles,
+)
+from ricci_gui.engine.chains.chain import Chain, Time
+from ricci_gui.engine.chains.given import GivenChain
 from ricci_gui.engine.chains.walks import draw
 from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import Stepper, sample, trace
@@ -14,7 +22,7 @@ from ricci_gui.engine.markov.dobrushin import Dobrushin
 from ricci_gui.engine.markov.local import Local
 from ricci_gui.engine.models.spins import monotone
 from ricci_gui.engine.models.spins.binary import ONES, UNEQUAL, BinaryChain
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
@@ -35,12 +43,19 @@ def temperature(default: float) -> Number:
     return Number("beta", "β", "The inverse temperature.", default, 0, 10, slider=(0, 2))
 
 
-class DobrushinChain(Unlisted):
+class DobrushinChain(GivenChain, HasDobrushin, HasProfiles, HasReversal, HasRandomScan):
     """Glauber dynamics on N sites, known only through its Dobrushin matrix."""
 
-    def __init__(self, matrix: Dobrushin, local: Local | None = None) -> None:
+    def __init__(self, matrix: Dobrushin, local: Local | None = None, lipschitz: float = 1.0) -> None:
+        super().__init__(lipschitz)
         self._matrix, self._local = matrix, local or matrix.local()
-        self.step_name = "sweep" if matrix.is_sweep else "step"
+
+    @property
+    def time(self) -> Time:
+        return Time.SWEEP if self._matrix.is_sweep else Time.STEP
+
+    def least_distance(self) -> Value:
+        return Value.at_least(1)
 
     def dobrushin(self) -> Dobrushin:
         return self._matrix
@@ -60,12 +75,10 @@ class DobrushinChain(Unlisted):
 
     @remembered
     def reversal(self) -> Chain:
-        return self if self.is_reversible() else DobrushinChain(self._matrix.reversed())
+        return DobrushinChain(self._matrix.reversed())
 
     @remembered
-    def companion(self) -> Chain:
-        if self.is_reversible():
-            return super().companion()
+    def random_scan(self) -> Chain:
         return DobrushinChain(Dobrushin(self._matrix.entries, False, self._matrix.everywhere))
 
     def diameter(self) -> Value:
@@ -77,12 +90,12 @@ class DobrushinChain(Unlisted):
     @remembered
     def profiles(self, k: tuple[int, ...]) -> Profiles:
         recursion = self._matrix.recursion()
-        jobs.afford(recursion.jump_cost(k[-1]) / 4, "the profile")
+        jobs.afford(recursion.jump_cost(k[-1]) * costs.PLOTTED_BOUND_DISCOUNT, "the profile")
         contraction = np.minimum(recursion.profiles(k), self._matrix.size)
         return Profiles("site j", np.arange(1, self._matrix.size + 1), contraction, False)
 
 
-class Ferromagnet(BinaryChain):
+class Ferromagnet(BinaryChain, HasDobrushin, HasReversal, HasRandomScan):
     letters = "−+"
     extreme_names = ("all up", "all down")
     observables = {  # noqa: RUF012
@@ -143,7 +156,7 @@ class Ferromagnet(BinaryChain):
         return super().contraction(k) if self.is_exact() else self._by_dobrushin().contraction(k)
 
     def reversal(self) -> Chain:
-        return self if self.is_mirrored or self.is_reversible() else self._reversed()
+        return self if self.is_mirrored else self._reversed()
 
     @remembered
     def _reversed(self) -> Chain:
@@ -152,8 +165,8 @@ class Ferromagnet(BinaryChain):
             self.size, self.size - 1 - self.bonds, self.coupling_strength, self.h, "systematic"
         )
 
-    def companion(self) -> Chain:
-        return self._by_dobrushin().companion()
+    def random_scan(self) -> Chain:
+        return self._by_dobrushin().random_scan()
 
     def local(self) -> Local:
         if self.size <= (3 if self.is_sweep else 7):
@@ -167,13 +180,13 @@ class Ferromagnet(BinaryChain):
         site = int(self.profiles((k,)).contraction[0].argmax())
         return (np.arange(self.size) - site) % 2 == 1, site
 
-    def _gap(self) -> Value:
+    def spectral_gap(self) -> Value:
         return self.absolute_gap()  # a mixture of projections has no negative eigenvalue
 
     @remembered
     def absolute_gap(self) -> Value:
         if self.size <= 6:
-            return self.listing().absolute_gap()
+            return self.listing().kernel.absolute_gap()
         if self.size > monotone.MOST_SITES:
             raise Unavailable(f"the gap has no exact route past {monotone.MOST_SITES} spins")
         return monotone.absolute_gap(self)

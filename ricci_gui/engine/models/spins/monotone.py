@@ -10,7 +10,7 @@ from ricci_gui.engine.curves.recursion import leaves_range
 from ricci_gui.engine.curves.stepping import Stepper
 from ricci_gui.engine.markov import spectrum
 from ricci_gui.engine.models.spins.binary import BinaryChain
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.jit import compiled, vectorised
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW, Value
@@ -83,7 +83,7 @@ class Monotone(Stepper):
         self._values, self._ranges, self._errors = np.zeros((3, _TRANSIENT + 1))
         self._values[0] = 1.0
         self._late_error = 0.0  # relative
-        self.step_cost = 4e-6 + 1e-9 * size * len(states)
+        self.step_cost = costs.monotone_step(size)
         self.consecutive = self.horizon = int(np.clip(1 / self.step_cost, 2000, 10**5))
 
     def apply(self, g: Array) -> Array:
@@ -126,9 +126,7 @@ def absolute_gap(chain: BinaryChain) -> Value:
 
     Where rounding moves that eigenvalue, its modulus is at most (1 − κ_k)^{1/k} (Proposition 3.5).
     """
-    jobs.afford(
-        0.05 + (40 if chain.is_sweep else 150) * 2e-9 * chain.size * 2**chain.size, "the spectral gap"
-    )
+    jobs.afford(costs.spin_gap(chain.size, chain.is_sweep), "the spectral gap")
     gap = spectrum.operator_gap(Monotone(chain).apply, 1 << chain.size)
     if gap is not None:
         return gap

@@ -5,13 +5,14 @@ from pathlib import Path
 from ricci_gui import storage
 from ricci_gui.document import Document
 from ricci_gui.engine.support.errors import InputError, quoted
-from ricci_gui.plots.compose import compose, forgiving_analysis
+from ricci_gui.export import booklets, tables
+from ricci_gui.export.figure import picture
+from ricci_gui.export.pgfplots import pgfplots
+from ricci_gui.export.script import script
+from ricci_gui.export.style import Style
 from ricci_gui.plots.description import Figure
-from ricci_gui.plots.export import booklets, tables
-from ricci_gui.plots.export.figure import picture
-from ricci_gui.plots.export.pgfplots import pgfplots
-from ricci_gui.plots.export.script import script
-from ricci_gui.plots.export.style import Style
+from ricci_gui.scenes.compose import compose
+from ricci_gui.scenes.forgiving import forgiving_analysis
 
 FORMATS = {
     ".pdf": "PDF",

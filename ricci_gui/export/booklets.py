@@ -8,17 +8,21 @@ from typing import Any
 
 from ricci_gui import storage
 from ricci_gui.document import Document
+from ricci_gui.engine.analysis.settings import CURSOR
 from ricci_gui.engine.studies.sweep import spaced, varied
+from ricci_gui.engine.studies.table import all_rows
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import InputError
-from ricci_gui.engine.support.parameters import Number
-from ricci_gui.plots.compose import compose, forgiving_analysis
+from ricci_gui.export.figure import draw, draw_table, picture
+from ricci_gui.export.style import Style, preset
 from ricci_gui.plots.description import Figure
-from ricci_gui.plots.export.figure import draw, draw_table, picture
-from ricci_gui.plots.export.style import Style, preset
+from ricci_gui.plots.layout import Layout
 from ricci_gui.plots.markup import to_mathtext
-from ricci_gui.plots.scene import facts, filled, heading
+from ricci_gui.plots.tabs import TABS
 from ricci_gui.plots.typeset import caption_mathtext, matplotlib_style
+from ricci_gui.scenes.compose import compose
+from ricci_gui.scenes.forgiving import forgiving_analysis
+from ricci_gui.scenes.words import facts, filled, heading
 
 FRAMES = 30
 _MOST_FRAMES = 300
@@ -33,8 +37,8 @@ def animation(document: Document, style: Style, through: str = "k") -> bytes:
     name, _, text = through.partition("=")
     run = varied(document.model, document.parameters, name, text, FRAMES)
     parameter, values = run.parameter, run.values
-    if name == "k" and not text and isinstance(parameter, Number):
-        values = spaced(replace(parameter, log=False), 1, forgiving_analysis(document)[0].last_k, FRAMES)
+    if parameter is CURSOR and not text:
+        values = spaced(replace(CURSOR, log=False), 1, forgiving_analysis(document)[0].last_k, FRAMES)
     if len(values) > _MOST_FRAMES:
         raise InputError(f"An animation has at most {_MOST_FRAMES} frames")
     frames = []
@@ -47,7 +51,7 @@ def animation(document: Document, style: Style, through: str = "k") -> bytes:
             if text:
                 raise
             continue  # the default range may pass a limit that another parameter sets
-        title = f"{style.title}   " * bool(style.title) + f"{parameter.symbol} = {value}"
+        title = f"{style.title}   {parameter.symbol} = {value}".lstrip()
         frames.append(
             Image.open(
                 io.BytesIO(picture(figure, replace(style, title=title), "png", dpi=960 / style.width))
@@ -91,7 +95,7 @@ def talk(document: Document) -> bytes:
 
     if not document.slides:
         raise InputError("There are no slides yet: add one first")
-    style, prepared = replace(preset("slide", 1), font_size=16), []
+    style, prepared = replace(preset("slide", Layout.for_count(1)), font_size=16), []
     for index, slide in enumerate(document.slides):
         jobs.checkpoint("Slides", index / len(document.slides))
         prepared.append((slide.title, filled(slide.caption, slide.state), compose(slide.state)))
@@ -117,17 +121,14 @@ def report(document: Document, with_data: bool = False) -> bytes:
     """The definition, the plots and the table of bounds."""
     from matplotlib.figure import Figure as Page
 
-    tabs = [
-        compose(document.with_tab(tab))
-        for tab in ("overview", "curvature", "mixing", "concentration", "mcmc", "geometry")
-    ]
+    places = {tab.place_in_report: tab for tab in TABS.values() if tab.place_in_report is not None}
+    tabs = [compose(document.with_tab(places[place])) for place in sorted(places)]
     overview, *others = [figure for figure in tabs if any(not panel.message for panel in figure.panels)]
-    rows, chain = compose(document.with_tab("bounds")).rows, document.chain()
-    paragraphs = [document.model.definition] * (document.model_name != "imported") + [
-        f"{facts(chain)}.",
-        *(notice.text for notice in chain.notices),
-    ]
+    rows, chain = tuple(all_rows(forgiving_analysis(document)[0])), document.chain()
+    paragraphs = [] if document.model.is_from_file else [document.model.definition]
     paragraphs += [
+        f"{facts(chain)}.",
+        *(notice.text for notice in chain.provenance.notices),
         f"Curvature: {forgiving_analysis(document)[0].curve.method}.",
         *(f"{title}: {text}" for title, text in overview.headline),
     ]

@@ -5,19 +5,40 @@ import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis, attempt
+from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import FUNCTIONS
+from ricci_gui.engine.bounds.declaration import STATUS_MARK
+from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.studies.sweep import Sweep
 from ricci_gui.engine.studies.table import Row
+from ricci_gui.engine.support.errors import Refusal, attempt
+from ricci_gui.engine.support.parameters import name_for
 from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.description import Band, Dots, Figure, HeatMap, Line, Segments
 from ricci_gui.plots.markup import plain, to_latex
 
-HEADER = ("Result", "Quantity", "At", "Bound", "Truth", "Ratio", "K", "One step", "Status", "Why not")
+
+class Cells(NamedTuple):
+    """One line of the table of bounds, as text."""
+
+    result: str
+    quantity: str
+    at: str
+    bound: str
+    truth: str
+    ratio: str
+    K: str
+    one_step: str
+    status: str
+    reason: str
+
+
+NUMBERS = slice(Cells._fields.index("bound"), Cells._fields.index("status"))
+HEADER = Cells("Result", "Quantity", "At", "Bound", "Truth", "Ratio", "K", "One step", "Status", "Why not")
 
 
 def bound_text(row: Row, bound: float | None) -> str:
@@ -26,11 +47,10 @@ def bound_text(row: Row, bound: float | None) -> str:
     return str(Value.at_most(bound) if row.result.side == "upper" else Value.at_least(bound))
 
 
-def cells(row: Row) -> tuple[str, ...]:
+def cells(row: Row) -> Cells:
     result = row.result
-    marks = {"corrected": " (corrected)", "derived": " (derived here)"}
-    return (
-        result.label + marks.get(result.status, ""),
+    return Cells(
+        f"{result.label} ({STATUS_MARK[result.status]})" if result.status in STATUS_MARK else result.label,
         row.quantity_title,
         "" if row.at is None else f"{FUNCTIONS[result.quantity].variable} = {number_text(row.at)}",
         bound_text(row, row.bound),
@@ -141,27 +161,25 @@ def figure_csv(figure: Figure) -> str:
     return to_csv(lines())
 
 
+def _swept_kind(value: Value | Refusal) -> str:
+    """What the number beside it is, or why there is none."""
+    if isinstance(value, Refusal):
+        return value.cause
+    if value.kind == "bracket":
+        return "upper bound"
+    return str(value) if math.isnan(value.plotted) else value.kind
+
+
 def sweep_csv(sweep: Sweep) -> str:
     header = (
-        [axis.parameter.name for axis in sweep.axes]
+        [name_for(axis.parameter, sweep.model.parameters) for axis in sweep.axes]
         + list(sweep.shown)
         + [f"{name}_kind" for name in sweep.shown]
     )
     rows = []
     for point in sweep.points:
         found = sweep.results[point]
-        kinds = [
-            (
-                "upper bound"
-                if value.kind == "bracket"
-                else str(value)
-                if math.isnan(value.plotted)
-                else value.kind
-            )
-            if isinstance(value, Value)
-            else value.cause
-            for value in found
-        ]
+        kinds = map(_swept_kind, found)
         rows.append(
             [*point, *(value.plotted if isinstance(value, Value) else None for value in found), *kinds]
         )
@@ -169,14 +187,14 @@ def sweep_csv(sweep: Sweep) -> str:
 
 
 def _edges(a: Analysis) -> list[tuple[int, int, float, float]]:
-    chain = a.chain.listing()
+    chain = listing_of(a.chain)
     edges = chain.pairs.edges()
-    columns = *edges.T, chain.metric.between(edges), 1 - chain.pairs.contractions(a.cursor)
+    columns = *edges.T, chain.metric.between(edges), chain.pairs.kappas(a.cursor)
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
 def graph_csv(a: Analysis) -> str:
-    labels = a.chain.listing().labels
+    labels = listing_of(a.chain).labels
     return to_csv(
         [
             ("source", "target", "distance", "k", "kappa"),
@@ -188,7 +206,7 @@ def graph_csv(a: Analysis) -> str:
 def graph_graphml(a: Analysis) -> str:
     import networkx
 
-    chain, graph = a.chain.listing(), networkx.Graph(k=a.cursor)
+    chain, graph = listing_of(a.chain), networkx.Graph(k=a.cursor)
     law = attempt(chain.stationary)
     for state, label in enumerate(chain.labels):
         text = re.sub("[\x00-\x08\x0b-\x1f]", " ", str(label))  # XML cannot hold these

@@ -5,10 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.export.calls import ink
+from ricci_gui.export.style import Style
 from ricci_gui.plots import palette
-from ricci_gui.plots.description import Axis, Band, Dots, Figure, HeatMap, Item, Line, Panel, Rule, Segments
-from ricci_gui.plots.export.calls import ink
-from ricci_gui.plots.export.style import Style
+from ricci_gui.plots.description import (
+    Axis,
+    Band,
+    Dots,
+    Figure,
+    HeatMap,
+    Item,
+    Line,
+    Panel,
+    Rule,
+    Scale,
+    Segments,
+)
+from ricci_gui.plots.layout import Cell, Layout
 from ricci_gui.plots.markup import literal, to_latex
 from ricci_gui.plots.strokes import binned, broken_line, scale_colour
 from ricci_gui.plots.ticks import ticks
@@ -20,6 +33,11 @@ _DASHES = {
     "dashdot": "dashdotted",
     "none": "only marks",
 }
+# In inches.
+_AXIS_WIDTH, _AXIS_HEIGHT, _COLOUR_BAR_WIDTH = 0.65, 0.7, 0.6
+_LEAST_SIDE = 0.5
+_TWO_COLUMN_WIDTH = 5
+_PANEL_SHARE = 0.85  # of the height; the legend has the rest
 _MOST_CELLS = 64  # along each side; TeX runs out of memory on many more
 
 
@@ -42,9 +60,9 @@ def _look(item: Item, style: Style) -> str:
         return f"{colour}, fill, fill opacity=0.2, draw=none, area legend"
     if isinstance(item, Dots):
         return f"{colour}, only marks, mark={'o' if item.hollow else '*'}"
-    marks = f", mark=*, mark options=solid, mark size={2.5 * style.weight:.2f}pt" * getattr(
-        item, "marked", False
-    )
+    marks = ""
+    if isinstance(item, Line) and item.marked:
+        marks = f", mark=*, mark options=solid, mark size={2.5 * style.weight:.2f}pt"
     return (
         f"{colour}, line width={getattr(item, 'width', 1.2) * style.weight:.2f}pt, "
         f"{_DASHES[getattr(item, 'dash', 'solid')]}{marks}"
@@ -127,11 +145,49 @@ def _axis_options(name: str, axis: Axis) -> str:
     )
 
 
-def pgfplots(figure: Figure, style: Style) -> str:
-    width, height = (
-        style.width / (1 + (len(figure.panels) > 1)),
-        0.85 * style.height / (1 + (len(figure.panels) > 2)),
+def _colour_bar_options(scale: Scale, style: Style) -> list[str]:
+    stops = " ".join(
+        "rgb255=({},{},{})".format(*bytes.fromhex(stop[1:])) for stop in palette.stops(scale, style.grey)
     )
+    return [
+        f"colorbar, colormap={{scale}}{{{stops}}}, point meta min={scale.low:.8g}, "
+        f"point meta max={scale.high:.8g}",
+        f"colorbar style={{width=0.1in, ylabel={{{to_latex(scale.label)}}}}}",
+    ]
+
+
+def _panel_lines(panel: Panel, layout: Layout, cell: Cell, style: Style) -> Iterator[str]:
+    column_width = style.width / layout.columns
+    row_height = _PANEL_SHARE * style.height / layout.rows
+    scale = panel.scale()
+    width = cell.columns * column_width - _AXIS_WIDTH - (_COLOUR_BAR_WIDTH if scale else 0)
+    height = cell.rows * row_height - _AXIS_HEIGHT
+    corner = f"{cell.column * column_width:.2f}in,{-cell.row * row_height:.2f}in"
+    options = [
+        f"at={{({corner})}}, anchor=north west, scale only axis",
+        f"width={max(width, _LEAST_SIDE):.2f}in, height={max(height, _LEAST_SIDE):.2f}in, "
+        f"title={{{to_latex(panel.title)}}}",
+        _axis_options("x", panel.x),
+        _axis_options("y", panel.y),
+        "scaled ticks=false, unbounded coords=jump",
+    ]
+    if panel.is_picture:
+        options.append("hide axis, axis equal")
+    else:
+        options.append("hide axis" if panel.message else "grid=major, grid style=black!8")
+    if scale:
+        options += _colour_bar_options(scale, style)
+    yield "\\begin{axis}[\n  " + ",\n  ".join(options) + "]"
+    for item in panel.visible():
+        yield from _plots(item, panel, style)
+    if panel.message:
+        text = to_latex(panel.message)
+        yield f"\\node[text width={0.6 * column_width:.1f}in] at (rel axis cs:0.5,0.5) {{{text}}};"
+    yield r"\end{axis}"
+
+
+def pgfplots(figure: Figure, style: Style) -> str:
+    layout = figure.layout
     paper = f"paperwidth={style.width + 0.6:g}in,paperheight={style.height + 1.5:g}in"
     lines = [
         r"\documentclass{article}",
@@ -143,41 +199,15 @@ def pgfplots(figure: Figure, style: Style) -> str:
         r"\noindent\begin{tikzpicture}",
     ]
     lines[-1] += f"[font=\\fontsize{{{style.font_size:g}}}{{{1.2 * style.font_size:g}}}\\selectfont]"
-    for panel, (row, column, rows) in zip(figure.panels, figure.cells(), strict=True):
-        scale = panel.scale()
-        options = [
-            f"at={{({column * width:.2f}in,{-row * height:.2f}in)}}, anchor=north west, scale only axis",
-            f"width={max(width - 0.65 - 0.6 * bool(scale), 0.5):.2f}in, "
-            f"height={max(rows * height - 0.7, 0.5):.2f}in, title={{{to_latex(panel.title)}}}",
-            _axis_options("x", panel.x),
-            _axis_options("y", panel.y),
-            "scaled ticks=false, unbounded coords=jump",
-            "hide axis" + ", axis equal" * panel.is_picture
-            if panel.is_picture or panel.message
-            else "grid=major, grid style=black!8",
-        ]
-        if scale:
-            stops = " ".join(
-                "rgb255=({},{},{})".format(*bytes.fromhex(stop[1:]))
-                for stop in palette.stops(scale, style.grey)
-            )
-            options.append(
-                f"colorbar, colormap={{scale}}{{{stops}}}, point meta min={scale.low:.8g}, point meta "
-                f"max={scale.high:.8g}"
-            )
-            options.append(f"colorbar style={{width=0.1in, ylabel={{{to_latex(scale.label)}}}}}")
-        lines += ["\\begin{axis}[\n  " + ",\n  ".join(options) + "]"]
-        lines += [plot for item in panel.visible() for plot in _plots(item, panel, style)]
-        lines += [
-            f"\\node[text width={0.6 * width:.1f}in] at (rel axis cs:0.5,0.5) {{{to_latex(panel.message)}}};"
-        ] * bool(panel.message)
-        lines.append(r"\end{axis}")
+    for panel, cell in zip(figure.panels, layout.cells, strict=True):
+        lines += _panel_lines(panel, layout, cell, style)
     entries = [item for item in figure.legend() if item.shown] if style.legend != "none" else []
     if entries:
+        columns = 2 if style.width > _TWO_COLUMN_WIDTH else 1
         lines.append(
             r"\begin{axis}[at={(current bounding box.south)}, anchor=north, hide axis, scale only "
             r"axis, width=1pt, height=1pt, xmin=0, xmax=1, ymin=0, ymax=1,"
-            f"\n  legend columns={1 + (style.width > 5)}, legend cell align=left, legend "
+            f"\n  legend columns={columns}, legend cell align=left, legend "
             f"style={{draw=none, anchor=north}}]"
         )
         lines += [

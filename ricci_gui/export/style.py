@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ricci_gui.plots.description import Figure
+from ricci_gui.plots.layout import Layout
 
 LEGENDS = ("below", "right", "best", "upper right", "upper left", "lower right", "lower left", "none")
 
@@ -29,14 +30,16 @@ class Style:
 
 
 _PRESETS = {"column": Style(3.4, 2.9, 8), "full": Style(7.0, 3.6, 9), "slide": Style(13.333, 7.5, 18)}
+_ROW_HEIGHT = 0.4  # as a share of the first
 PRESET_TITLES = {"column": "One column", "full": "Full width", "slide": "Slide, 16:9"}
 
 
-def preset(name: str, panels: int) -> Style:
-    """A grid of panels gets more height on paper."""
+def preset(name: str, layout: Layout) -> Style:
+    """Each further row of panels gets more height on paper."""
     style = _PRESETS[name]
-    if panels > 2 and name != "slide":
-        return replace(
-            style, height=round(style.height * 1.4, 1), font_size=style.font_size - (name == "column")
-        )
-    return style
+    if layout.rows == 1 or name == "slide":
+        return style
+    height = round(style.height * (1 + _ROW_HEIGHT * (layout.rows - 1)), 1)
+    return replace(
+        style, height=height, font_size=style.font_size - 1 if name == "column" else style.font_size
+    )

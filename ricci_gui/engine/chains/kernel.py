@@ -1,0 +1,206 @@
+"""A transition matrix, and all that follows from it with no metric: π, the spectrum, the mixing time."""
+
+import threading
+import weakref
+import zlib
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ricci_gui.engine.chains.capabilities import (
+    HasGaps,
+    HasMixingTime,
+    HasPseudoGap,
+    HasRarestState,
+    HasSpectrum,
+    Spectrum,
+)
+from ricci_gui.engine.chains.chain import Cures, Structure
+from ricci_gui.engine.markov import mixing, spectrum
+from ricci_gui.engine.markov.metric import MOST_TABLE_STATES
+from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.markov.readings import Weights
+from ricci_gui.engine.markov.structure import Classes, balanced_log_law, classes_of, stationary_law
+from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.values import UNDERFLOW, Value
+
+_LONGEST_MIXING = 2.0**50
+_UNMIXED_STEPS = 32  # of d(t), for a chain that never mixes
+
+
+class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
+    def __init__(self, matrix: Any, weights: Weights | None = None, cures: Cures | None = None) -> None:
+        """`matrix` is n × n and stochastic. `weights` are the numbers from which it was rounded."""
+        self.matrix = sparse.csr_array(matrix, dtype=float)
+        self.matrix.sum_duplicates()
+        self.matrix.eliminate_zeros()
+        self.size = self.matrix.shape[0]
+        self.powers = Powers(self.matrix)
+        self.weights = weights or Weights(self.matrix)
+        self.cures = cures or Cures()
+
+    @lazy
+    def _classes(self) -> Classes:
+        return classes_of(self.matrix)
+
+    @lazy
+    def structure(self) -> Structure:
+        found = self._classes
+        is_absorbed = self.size > 1 and [len(part) for part in found.closed] == [1]
+        return Structure(len(found.closed), found.transient, found.period, is_absorbed, self.cures)
+
+    def support(self) -> Array:
+        """The states to which π gives mass."""
+        obstacle = self.structure.obstacle()
+        if obstacle and self.structure.closed_classes > 1:
+            raise obstacle
+        return self._classes.closed[0]
+
+    def _transient_states(self) -> Array:
+        return np.setdiff1d(np.arange(self.size), self.support())
+
+    @remembered
+    def _recurrent_matrix(self) -> sparse.csr_array:
+        support = self.support()
+        return self.matrix if len(support) == self.size else self.matrix[support][:, support]
+
+    # The stationary law
+
+    @remembered
+    def _balanced_log_law(self) -> Array | None:
+        return balanced_log_law(self._recurrent_matrix())
+
+    def is_reversible(self) -> bool:
+        return self.structure.closed_classes == 1 and self._balanced_log_law() is not None
+
+    @remembered
+    def stationary(self) -> Array:
+        """π = π P, on all n states."""
+        law = np.zeros(self.size)
+        log_law = self._balanced_log_law()
+        if log_law is None:
+            law[self.support()] = stationary_law(self._recurrent_matrix())
+        else:
+            law[self.support()] = np.exp(log_law)
+        return law
+
+    def _recurrent_law(self) -> Array:
+        return self.stationary()[self.support()]
+
+    def log_rarest(self) -> float:
+        log_law = self._balanced_log_law()
+        with np.errstate(divide="ignore"):
+            return -float(np.min(np.log(self._recurrent_law()) if log_law is None else log_law))
+
+    @remembered
+    def reversal(self) -> "Kernel":
+        """P*(x, y) = π(y) P(y, x) / π(x), on the support of π."""
+        law = self._recurrent_law()
+        if law.min() < UNDERFLOW:
+            raise Unavailable("some stationary probabilities are below the range of a double")
+        flows = self._recurrent_matrix().T * law
+        return Kernel(sparse.diags_array(1 / flows.sum(axis=1)) @ flows)
+
+    # The spectrum
+
+    @remembered
+    def _recurrent_eigenvalues(self) -> Array:
+        return spectrum.all_eigenvalues(self._recurrent_matrix(), self.is_reversible())
+
+    @remembered
+    def spectrum(self) -> Spectrum:
+        if not self.structure.transient_states:
+            return Spectrum(self._recurrent_eigenvalues())
+        transient = self._transient_states()
+        others = spectrum.all_eigenvalues(self.matrix[transient][:, transient], reversible=False)
+        values = np.r_[self._recurrent_eigenvalues(), others]
+        return Spectrum(values[np.r_[0, 1 + np.argsort(-values[1:].real, kind="stable")]])
+
+    def _check_gap_exists(self) -> None:
+        self.support()
+        if self.structure.is_absorbed:
+            raise Unavailable("π sits on one absorbing state, where there is no gap: see the rate of decay")
+
+    @remembered
+    def _gap(self, absolute: bool) -> Value:
+        matrix = self._recurrent_matrix()
+        if self.is_reversible():
+            return spectrum.reversible_gap(
+                matrix, self._recurrent_law(), absolute, self._recurrent_eigenvalues
+            )
+        return spectrum.general_gap(matrix, self._recurrent_law(), self._recurrent_eigenvalues())
+
+    def spectral_gap(self) -> Value:
+        self._check_gap_exists()
+        return self._gap(False)
+
+    def absolute_gap(self) -> Value:
+        self._check_gap_exists()
+        return Value.exact(0) if self.structure.period > 1 else self._gap(True)
+
+    @remembered
+    def pseudo_gap(self) -> Value:
+        radius = 1 - min(self.absolute_gap().high, 1.0)
+        if self.structure.period > 1:
+            return Value.exact(0)
+        return spectrum.matrix_pseudo_gap(self._recurrent_matrix(), self._recurrent_law(), radius)
+
+    @remembered
+    def decay_rate(self) -> Value:
+        """1 − |λ_2|: the lesser of γ* and the rate of escape from the transient states."""
+        if self.structure.obstacle():
+            return Value.exact(0)
+        if not self.structure.transient_states:
+            return self.absolute_gap()
+        escape = spectrum.escape_rate(self.matrix, self._transient_states())
+        return escape if self.structure.is_absorbed else Value.least([escape, self.absolute_gap()])
+
+    @remembered
+    def slowest_eigenfunction(self) -> Array:
+        return spectrum.slowest_eigenfunction(self.matrix, self.stationary(), self.decay_rate)
+
+    # Mixing
+
+    @remembered
+    def distance_curve(self, floor: float) -> mixing.DistanceCurve:
+        if self.size > MOST_TABLE_STATES:
+            raise Unavailable("the mixing time is out of reach at this size")
+        last = _UNMIXED_STEPS if self.structure.obstacle() else _LONGEST_MIXING
+        return mixing.matrix_distance_curve(self.powers, self.stationary(), floor, last)
+
+    @remembered
+    def mixing_time(self, epsilon: float) -> Value:
+        if obstacle := self.structure.obstacle():
+            raise obstacle
+        curve = self.distance_curve(epsilon)
+        return mixing.mixing_time(
+            partial(mixing.matrix_crossing, self.powers, self.stationary(), curve), epsilon
+        )
+
+
+_living: weakref.WeakValueDictionary[tuple[int, int, int], Kernel] = weakref.WeakValueDictionary()
+_lock = threading.Lock()
+
+
+def _is_same_matrix(first: sparse.csr_array, second: sparse.csr_array) -> bool:
+    parts = zip(
+        (first.indptr, first.indices, first.data), (second.indptr, second.indices, second.data), strict=True
+    )
+    return all(np.array_equal(mine, theirs) for mine, theirs in parts)
+
+
+def shared(kernel: Kernel) -> Kernel:
+    """An equal kernel that is already in use, with all that it has computed; or else this one."""
+    key = kernel.size, kernel.matrix.nnz, zlib.crc32(np.ascontiguousarray(kernel.matrix.data).data)
+    with _lock:
+        other = _living.setdefault(key, kernel)
+    is_equal = other is kernel or (
+        _is_same_matrix(other.matrix, kernel.matrix)
+        and _is_same_matrix(other.weights.matrix, kernel.weights.matrix)
+        and (other.weights.idleness, other.cures) == (kernel.weights.idleness, kernel.cures)
+    )
+    return other if is_equal else kernel

@@ -1,0 +1,73 @@
+"""Hints for the settings that several tabs share."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ricci_gui.engine.analysis.analysis import Analysis, round_up
+from ricci_gui.engine.analysis.settings import (
+    ACCURACY,
+    BURN_IN,
+    CURSOR,
+    DEVIATION,
+    LAST_K,
+    LENGTH,
+    OBSERVABLE,
+    START,
+    STATE,
+    THEOREM_K,
+)
+from ricci_gui.engine.chains.listed import ABOUT_A_STATE, ListedChain
+from ricci_gui.engine.curves.curve import MOST_K
+from ricci_gui.engine.studies.planner import RunPlan, plan_run
+from ricci_gui.engine.support.errors import attempt
+from ricci_gui.plots.tabs.declaration import Hint, Hints, Subject
+
+_FURTHER = 10  # how far a slider goes past the automatic value
+_LONGER = 100
+
+
+def _as_titles(names: Iterable[str]) -> dict[str, str]:
+    return {name: name for name in names}
+
+
+def chain_hints(a: Analysis) -> Hints:
+    """The chain's own names, and what became of its model's parameters."""
+    chain = a.chain
+    observables = chain.observable_names()
+    is_listed = isinstance(chain, ListedChain)
+    is_about_a_state = is_listed and (a.settings.f or observables[0]) in ABOUT_A_STATE
+    return {
+        OBSERVABLE: Hint(observables[0], names=_as_titles(observables)),
+        START: Hint(names=_as_titles(chain.start_names())),
+        STATE: Hint(names=_as_titles(chain.start_names() if is_listed else ()), is_used=is_about_a_state),
+        **{parameter: Hint(value) for parameter, value in chain.provenance.settled.items()},
+        **{parameter: Hint(is_used=False) for parameter in chain.provenance.unused},
+    }
+
+
+def _usual(a: Analysis) -> Analysis:
+    """A slider's range must not move with the slider."""
+    return a.with_settings(replace(a.settings, k_max=None, length=None, burn_in=0))
+
+
+def step_hints(a: Analysis, last: int) -> Hints:
+    """`last` is where the figure's k ends."""
+    return {
+        CURSOR: Hint(a.cursor, (1, last)),
+        LAST_K: Hint(last, (2, _FURTHER * _usual(a).last_k)),
+        THEOREM_K: Hint(reach=(1, a.last_k)),
+    }
+
+
+def run_hints(subject: Subject, a: Analysis) -> Hints:
+    plan = attempt(plan_run, a)
+    scale = round_up(a.deviation_scale)
+    length = _usual(a).length
+    return {
+        LENGTH: Hint(a.length, (1, min(_LONGER * length, MOST_K))),
+        BURN_IN: Hint(reach=(0, length)),
+        ACCURACY: Hint(
+            plan.accuracy if isinstance(plan, RunPlan) else None, (scale / _LONGER, _FURTHER * scale)
+        ),
+        DEVIATION: Hint(reach=(0, _FURTHER * scale)),
+    }

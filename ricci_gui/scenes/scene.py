@@ -1,0 +1,48 @@
+"""All that the window shows of one document."""
+
+from dataclasses import dataclass
+
+from ricci_gui.document import PLOTS, SELECTED, Document
+from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.plots.description import Figure
+from ricci_gui.plots.markup import unicode_scripts
+from ricci_gui.plots.tabs.declaration import Hint, Hints
+from ricci_gui.plots.tabs.hints import chain_hints, step_hints
+from ricci_gui.scenes.compose import compose
+from ricci_gui.scenes.explaining import Explanation, explain
+from ricci_gui.scenes.forgiving import forgiving_analysis
+from ricci_gui.scenes.words import facts
+
+
+@dataclass(frozen=True)
+class Scene:
+    document: Document
+    figure: Figure
+    method: str
+    facts: str
+    notices: tuple[Notice, ...]
+    hints: Hints
+    explanation: Explanation | None
+
+
+def _hints(document: Document, a: Analysis, figure: Figure) -> Hints:
+    plots = {str(number): unicode_scripts(title) for number, title in enumerate(figure.titles, 1)}
+    hints = chain_hints(a) | {PLOTS: Hint(names=plots, is_used=len(plots) > 1)}
+    if document.tab.needs_curve:
+        hints |= step_hints(a, figure.last_k or a.last_k)
+    return hints | document.tab.hints(document, a)
+
+
+def scene_of(document: Document, explained: bool = False) -> Scene:
+    a, remarks = forgiving_analysis(document)
+    figure = compose(document, a, remarks)
+    return Scene(
+        document,
+        figure,
+        method=a.curve.method if document.tab.needs_curve else "",
+        facts=facts(a.chain),
+        notices=a.chain.provenance.notices,
+        hints=_hints(document, a, figure),
+        explanation=explain(a, document.value(SELECTED)) if explained else None,
+    )

@@ -1,0 +1,31 @@
+"""A figure as plots or as a table, whichever it is."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from ricci_gui.plots.description import Figure
+from ricci_gui.views.canvas.bounds_table import BoundsTable
+from ricci_gui.views.canvas.figure_view import FigureView
+from ricci_gui.views.state.session import Session
+
+
+class Pages(QStackedWidget):
+    explained = Signal(str)  # a result's key
+
+    def __init__(self, session: Session, on_stage: bool = False) -> None:
+        super().__init__()
+        self.figure = FigureView(session, on_stage)
+        self.table = BoundsTable()
+        for page in (self.figure, self.table):
+            self.addWidget(page)
+            page.explained.connect(self.explained)
+        for copier in self.table.copiers.values():
+            copier.setVisible(not on_stage)
+
+    def show_figure(self, figure: Figure) -> None:
+        if figure.rows:
+            self.setCurrentWidget(self.table)
+            self.table.model.show_rows(figure.rows)
+        else:
+            self.setCurrentWidget(self.figure)
+            self.figure.show_figure(figure)

@@ -1,4 +1,8 @@
-"""The Python interface: thin wrappers that check their arguments and call the engine."""
+"""The Python interface: thin wrappers that check their arguments and call the engine.
+
+The examples follow `import ricci_gui as ricci`. Paulin 2016 is D. Paulin, Mixing and concentration by
+Ricci curvature, J. Funct. Anal. 270.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -26,29 +30,53 @@ from ricci_gui.storage import open_file
 
 
 def model(name: str, /, **parameters: Any) -> Chain:
-    """A chain from the gallery, such as `model("forbidden_cube", N=500, R=100)`."""
+    """A chain from the gallery. `ricci models` lists the names and their parameters.
+
+    >>> ricci.model("cycle", N=5).count()
+    5
+    """
     return find_model(name).chain(parameters)
 
 
 def from_matrix(
     P: Any, distance: Any = None, labels: Sequence[Any] | None = None, **choices: Any
 ) -> ListedChain:
-    """A chain from an array, a sparse matrix or a data frame. `distance` is an n × n array."""
+    """A chain from an n × n array, sparse matrix or data frame, whose row x holds the moves out of x.
+
+    `distance` is an n × n array; by default the metric counts hops. `labels` are n distinct names.
+    `choices` are the import choices of docs/files.md.
+
+    >>> ricci.from_matrix([[0.7, 0.3], [0.1, 0.9]], labels=["wet", "dry"]).stationary().round(9).tolist()
+    [0.25, 0.75]
+    """
     if labels is None and hasattr(P, "columns") and set(P.index) == set(P.columns):
-        labels, P = list(P.index), P[list(P.index)]
+        labels = list(P.index)
+        P = P[list(P.index)]
     table = None if distance is None else table_of(distance)
     return assemble(table_of(P, labels), ImportChoices().changed(choices), table)
 
 
 def from_graph(G: Any, idleness: float = 0.5, weights: str = "ignore", **choices: Any) -> ListedChain:
-    """The lazy walk on a networkx graph. `weights` is "ignore", "affinity" or "length"."""
+    """The lazy walk on a networkx graph: P(x, x) = idleness, and the rest is shared among the neighbours.
+
+    `weights` says what the edges' numbers are: "ignore", "affinity" (the shares) or "length" (the metric).
+
+    >>> import networkx as nx
+    >>> ricci.from_graph(nx.path_graph(3)).matrix.toarray()[1].tolist()
+    [0.25, 0.5, 0.25]
+    """
     return assemble(
         from_networkx(G), ImportChoices().changed({"idleness": idleness, "weights": weights, **choices})
     )
 
 
 def load(path: str | Path, /, **choices: Any) -> Chain:
-    """The chain in a matrix or graph file, a saved document, or an exported figure."""
+    """The chain in a matrix or graph file, a saved document, or an exported figure.
+
+    >>> _ = Path("coin.csv").write_text(",heads,tails\\nheads,1,1\\ntails,1,3")
+    >>> ricci.load("coin.csv", idleness=0.5).labels
+    ['heads', 'tails']
+    """
     return open_file(path).with_parameters(choices).chain()
 
 
@@ -70,10 +98,14 @@ def _steps(k: Any) -> Array:
 
 
 def curvature(chain: Chain, k: Any = None) -> Curve:
-    """κ_k = 1 − sup W1(P^k_x, P^k_y) / d(x, y) at each k; by default over a telling range.
+    """κ_k = 1 − sup W1(P^k_x, P^k_y) / d(x, y), at each of the increasing k (Paulin 2016, Definition 2.1).
 
-    The result has the arrays `k`, `kappa`, `contraction` (1 − κ_k, to relative accuracy) and
-    `exact`. Where `exact` is false they are the safe end of the bracket [`low`, `high`].
+    By default k runs until κ_k is near 1. The result has the arrays `k`, `kappa`, `contraction`
+    (1 − κ_k, to relative accuracy) and `exact`, each with an entry for each k. Where `exact` is false
+    they are the safe end of the bracket [`low`, `high`].
+
+    >>> ricci.curvature(ricci.model("hypercube", N=2), [1, 2]).kappa.tolist()
+    [0.5, 0.75]
     """
     return with_tiny_kappas(
         chain, Analysis(chain).shown_curve() if k is None else chain.contraction(_steps(k))
@@ -81,9 +113,16 @@ def curvature(chain: Chain, k: Any = None) -> Curve:
 
 
 def edge_curvature(chain: Chain, k: int = 1) -> dict[tuple[Any, Any], float]:
-    """κ_k(x, y) on a graph's own edges, or else on the pairs with no third state between them."""
+    """κ_k(x, y) = 1 − W1(P^k_x, P^k_y) / d(x, y), by the labels of x and y (Paulin 2016, Definition 2.1).
+
+    The pairs are a graph's own edges, or else those with no third state between them.
+
+    >>> ricci.edge_curvature(ricci.from_matrix([[0.75, 0.25], [0.5, 0.5]]))
+    {(0, 1): 0.75}
+    """
     listing = listing_of(chain)
-    kappa, labels = listing.pairs.kappas(int(_steps([k])[0])), listing.labels
+    kappa = listing.pairs.kappas(int(_steps([k])[0]))
+    labels = listing.labels
     return {
         (labels[x], labels[y]): value
         for (x, y), value in zip(listing.pairs.edges().tolist(), kappa.tolist(), strict=True)
@@ -91,7 +130,13 @@ def edge_curvature(chain: Chain, k: int = 1) -> dict[tuple[Any, Any], float]:
 
 
 def pair_sum(chain: Chain, x: Any, y: Any) -> float:
-    """κ_Σ^c(x, y) = Σ_k (1 − κ_k(x, y)), from above, for two states by their labels."""
+    """κ_Σ^c(x, y) = Σ_{k ≥ 0} (1 − κ_k(x, y)), from above, as in Paulin 2016, Theorem 3.15.
+
+    x and y are two states, by their labels.
+
+    >>> round(ricci.pair_sum(ricci.from_matrix([[0.75, 0.25], [0.25, 0.75]]), 0, 1), 9)
+    2.0
+    """
     listing = listing_of(chain)
     if listing.index(x) == listing.index(y):
         raise InputError("The two states must differ")
@@ -99,7 +144,14 @@ def pair_sum(chain: Chain, x: Any, y: Any) -> float:
 
 
 def reversal(chain: Chain) -> Chain:
-    """The time reversal, on the support of π; for a symmetric sweep, a chain isometric to it."""
+    """The time reversal P*(x, y) = π(y) P(y, x) / π(x), on the support of π.
+
+    For a sweep with a mirror symmetry it is a chain isometric to that.
+
+    >>> turning = ricci.from_matrix([[0.5, 0.5, 0], [0, 0.5, 0.5], [0.5, 0, 0.5]])
+    >>> ricci.reversal(turning).matrix.toarray()[0].round(9).tolist()
+    [0.5, 0.0, 0.5]
+    """
     return reversal_of(chain)
 
 
@@ -129,11 +181,15 @@ def report(
     K: int | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
-    """Every quantity and every bound, beside its truth, as data that is valid JSON.
+    """Every quantity, and every bound of Paulin 2016 beside its truth, as data that is valid JSON.
 
-    `f` is an observable's name or one value per state, `t` a list of deviations, and `start` the
-    label of X_0 or its law (none: stationary). The average is over X_{burn_in+1}, …, X_length.
-    `K` is the theorems' K (none: the best). Other settings include `formula` and `epsilon`.
+    `f` is an observable's name or n values, `t` a list of deviations, and `start` the label of X_0 or
+    its law (none: stationary). The average is over X_{burn_in+1}, …, X_length. `K` is the theorems' K
+    (none: the best). Other settings include `formula` and `epsilon`. docs/scripting.md lists the keys.
+
+    >>> found = ricci.report(ricci.from_matrix([[0.7, 0.3], [0.1, 0.9]]), f=[0, 1])
+    >>> round(found["spectral_gap"], 9), found["mixing_time"]
+    (0.4, 3)
     """
     settings |= {"burn_in": burn_in, "length": length, "K": K}
     has_values = f is not None and not isinstance(f, str)
@@ -158,7 +214,8 @@ def report(
         if law.min() < 0 or abs(law.sum() - 1) > 1e-6:
             raise InputError("start must be a state's label, or a law: numbers from 0 that sum to 1")
         initial = None if chain.has_several_classes() else listing_of(chain).start_from(law)
-    steps, deviations = None if k is None else _steps(k), None if t is None else _numbers(t, "t")
+    steps = None if k is None else _steps(k)
+    deviations = None if t is None else _numbers(t, "t")
     a = Analysis(chain, Settings().changed(settings), observable, initial)
     with jobs.with_effort(a.settings.effort):
         return build_report(a, steps, deviations)

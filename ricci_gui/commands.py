@@ -148,7 +148,8 @@ def _measure(name: str, text: str, low: float, high: float) -> Any:
 
 
 def _figure(document: Document, options: Namespace) -> None:
-    suffix, a = files.check_format(options.output), document.analysis()
+    suffix = files.check_format(options.output)
+    a = document.analysis()
     attempt(lambda: (a.f, a.start))  # the window forgives a wrong name here; a script should hear of it
     if options.view in ("report", "slides"):
         if suffix != ".pdf":

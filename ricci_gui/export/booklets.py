@@ -36,7 +36,8 @@ def animation(document: Document, style: Style, through: str = "k") -> bytes:
 
     name, _, text = through.partition("=")
     run = varied(document.model, document.parameters, name, text, FRAMES)
-    parameter, values = run.parameter, run.values
+    parameter = run.parameter
+    values = run.values
     if parameter is CURSOR and not text:
         values = spaced(replace(CURSOR, log=False), 1, forgiving_analysis(document)[0].last_k, FRAMES)
     if len(values) > _MOST_FRAMES:
@@ -95,17 +96,16 @@ def talk(document: Document) -> bytes:
 
     if not document.slides:
         raise InputError("There are no slides yet: add one first")
-    style, prepared = replace(preset("slide", Layout.for_count(1)), font_size=16), []
+    style = replace(preset("slide", Layout.for_count(1)), font_size=16)
+    prepared = []
     for index, slide in enumerate(document.slides):
         jobs.checkpoint("Slides", index / len(document.slides))
         prepared.append((slide.title, filled(slide.caption, slide.state), compose(slide.state)))
 
     def pages() -> Iterator[Any]:
         for title, text, figure in prepared:
-            page, caption = (
-                Page((style.width, style.height), layout="constrained"),
-                caption_mathtext(text, 112),
-            )
+            page = Page((style.width, style.height), layout="constrained")
+            caption = caption_mathtext(text, 112)
             below = min(0.35 + 0.33 * (caption.count("\n") + 1), 3.5)
             top, middle, bottom = _bands(page, 0.75, style.height - 0.75 - below, below)
             top.text(0.03, 0.4, caption_mathtext(title), fontsize=28, va="center", in_layout=False)
@@ -124,7 +124,8 @@ def report(document: Document, with_data: bool = False) -> bytes:
     places = {tab.place_in_report: tab for tab in TABS.values() if tab.place_in_report is not None}
     tabs = [compose(document.with_tab(places[place])) for place in sorted(places)]
     overview, *others = [figure for figure in tabs if any(not panel.message for panel in figure.panels)]
-    rows, chain = tuple(all_rows(forgiving_analysis(document)[0])), document.chain()
+    rows = tuple(all_rows(forgiving_analysis(document)[0]))
+    chain = document.chain()
     paragraphs = [] if document.model.is_from_file else [document.model.definition]
     paragraphs += [
         f"{facts(chain)}.",

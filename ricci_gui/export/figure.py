@@ -55,7 +55,8 @@ def page_of(figure: Figure, style: Style) -> Any:
 
 def picture(figure: Figure, style: Style, kind: str, stamp: str = "", dpi: float = 300) -> bytes:
     """The bytes of a PDF, an SVG or a PNG, whose metadata carries `stamp`."""
-    out, field = io.BytesIO(), "Keywords" if kind == "pdf" else "Description"
+    out = io.BytesIO()
+    field = "Keywords" if kind == "pdf" else "Description"
     with matplotlib_style(style.font_size):
         page = page_of(style.select(figure), style)
         page.savefig(

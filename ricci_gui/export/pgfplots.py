@@ -37,6 +37,7 @@ _DASHES = {
 _AXIS_WIDTH, _AXIS_HEIGHT, _COLOUR_BAR_WIDTH = 0.65, 0.7, 0.6
 _LEAST_SIDE = 0.5
 _TWO_COLUMN_WIDTH = 5
+_POINTS_A_LINE = 5
 _PANEL_SHARE = 0.85  # of the height; the legend has the rest
 _MOST_CELLS = 64  # along each side; TeX runs out of memory on many more
 
@@ -47,10 +48,9 @@ def _rgb(colour: str) -> str:
 
 
 def _plot(options: str, x: Array, y: Array, ending: str = "") -> str:
-    points = " ".join(
-        f"({a:.8g},{b:.8g})" + "\n" * (index % 5 == 4)
-        for index, (a, b) in enumerate(zip(x.tolist(), y.tolist(), strict=True))
-    )
+    pairs = [f"({a:.8g},{b:.8g})" for a, b in zip(x.tolist(), y.tolist(), strict=True)]
+    lines = (pairs[first : first + _POINTS_A_LINE] for first in range(0, len(pairs), _POINTS_A_LINE))
+    points = "\n".join(map(" ".join, lines))
     return f"\\addplot[{options}] coordinates {{\n{points}}}{ending};"
 
 
@@ -69,8 +69,46 @@ def _look(item: Item, style: Style) -> str:
     )
 
 
+def _dots(item: Dots, look: str, style: Style) -> Iterator[str]:
+    """One plot for each colour and size."""
+    colours = np.full(len(item.x), ink(item, style))
+    if item.values is not None and item.scale:
+        colours = np.array(
+            [
+                scale_colour(item.scale, round(share, 1), style.grey)
+                for share in palette.shares(item.values, item.scale)
+            ]
+        )
+    sizes = (item.sizes * style.weight / 2).round(1)
+    for colour, size in sorted(set(zip(colours.tolist(), sizes.tolist(), strict=True))):
+        chosen = (colours == colour) & (sizes == size)
+        yield (
+            _plot(f"{look}, color={_rgb(colour)}, mark size={size}pt", item.x[chosen], item.y[chosen])
+            if size
+            else "%"
+        )
+
+
+def _cells(item: HeatMap, style: Style) -> Iterator[str]:
+    counts = [int(np.clip(size, 2, _MOST_CELLS)) for size in item.values.shape]
+    up, across = ((np.arange(count) + 0.5) / count for count in counts)
+    values = item.values[
+        np.ix_((up * item.values.shape[0]).astype(int), (across * item.values.shape[1]).astype(int))
+    ]
+    left, right, bottom, top = item.extent
+    for row, share in zip(values, up, strict=True):
+        for value, at in zip(row, across, strict=True):
+            if np.isfinite(value):
+                x = left + (right - left) * (at + np.array([-0.51, 0.51]) / counts[1])
+                y = bottom + (top - bottom) * (share + np.array([-0.51, 0.51]) / counts[0])
+                colour = _rgb(scale_colour(item.scale, float(palette.shares(value, item.scale)), style.grey))
+                yield f"\\fill[fill={colour}] ({x[0]:.6g},{y[0]:.6g}) rectangle ({x[1]:.6g},{y[1]:.6g});"
+
+
 def _plots(item: Item, panel: Panel, style: Style) -> Iterator[str]:
-    look, x_axis, y_axis = _look(item, style), panel.x, panel.y
+    look = _look(item, style)
+    x_axis = panel.x
+    y_axis = panel.y
     if isinstance(item, Line):
         yield _plot(look, x_axis.drawn(item.x), y_axis.drawn(item.y))
     elif isinstance(item, Band):
@@ -82,25 +120,11 @@ def _plots(item: Item, panel: Panel, style: Style) -> Iterator[str]:
         )
     elif isinstance(item, Rule):
         along, other = (x_axis, y_axis) if item.axis == "y" else (y_axis, x_axis)
-        ends, level = np.array(along.limits), other.drawn(np.full(2, item.at))
+        ends = np.array(along.limits)
+        level = other.drawn(np.full(2, item.at))
         yield _plot(look, *((ends, level) if item.axis == "y" else (level, ends)))
     elif isinstance(item, Dots):
-        colours = np.full(len(item.x), ink(item, style))
-        if item.values is not None and item.scale:
-            colours = np.array(
-                [
-                    scale_colour(item.scale, round(share, 1), style.grey)
-                    for share in palette.shares(item.values, item.scale)
-                ]
-            )
-        sizes = (item.sizes * style.weight / 2).round(1)
-        for colour, size in sorted(set(zip(colours.tolist(), sizes.tolist(), strict=True))):
-            chosen = (colours == colour) & (sizes == size)
-            yield (
-                _plot(f"{look}, color={_rgb(colour)}, mark size={size}pt", item.x[chosen], item.y[chosen])
-                if size
-                else "%"
-            )
+        yield from _dots(item, look, style)
     elif isinstance(item, Segments) and item.values is not None and item.scale:
         for share, chosen in binned(item):
             if chosen.any():
@@ -111,32 +135,14 @@ def _plots(item: Item, panel: Panel, style: Style) -> Iterator[str]:
     elif isinstance(item, Segments) and len(item.starts):
         yield _plot(look, *broken_line(item, slice(None)))
     elif isinstance(item, HeatMap):
-        counts = [int(np.clip(size, 2, _MOST_CELLS)) for size in item.values.shape]
-        up, across = ((np.arange(count) + 0.5) / count for count in counts)
-        values = item.values[
-            np.ix_((up * item.values.shape[0]).astype(int), (across * item.values.shape[1]).astype(int))
-        ]
-        left, right, bottom, top = item.extent
-        for row, share in zip(values, up, strict=True):
-            for value, at in zip(row, across, strict=True):
-                if np.isfinite(value):
-                    x, y = (
-                        left + (right - left) * (at + np.array([-0.51, 0.51]) / counts[1]),
-                        bottom + (top - bottom) * (share + np.array([-0.51, 0.51]) / counts[0]),
-                    )
-                    colour = _rgb(
-                        scale_colour(item.scale, float(palette.shares(value, item.scale)), style.grey)
-                    )
-                    yield f"\\fill[fill={colour}] ({x[0]:.6g},{y[0]:.6g}) rectangle ({x[1]:.6g},{y[1]:.6g});"
+        yield from _cells(item, style)
 
 
 def _axis_options(name: str, axis: Axis) -> str:
     assert axis.limits
     marks = ticks(axis, 5)
-    positions, labels = (
-        ",".join(f"{at:.10g}" for at, _ in marks),
-        ",".join(f"{{{to_latex(text)}}}" for _, text in marks),
-    )
+    positions = ",".join(f"{at:.10g}" for at, _ in marks)
+    labels = ",".join(f"{{{to_latex(text)}}}" for _, text in marks)
     return (
         f"{name}mode={'log' if axis.log else 'normal'}, {name}min={axis.limits[0]:.10g}, "
         f"{name}max={axis.limits[1]:.10g}, "

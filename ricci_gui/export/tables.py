@@ -149,7 +149,8 @@ def figure_csv(figure: Figure) -> str:
                 elif isinstance(item, Segments):
                     columns = *item.starts.T, *item.ends.T, item.values
                 elif isinstance(item, HeatMap):
-                    (left, right, bottom, top), (up, across) = item.extent, item.values.shape
+                    left, right, bottom, top = item.extent
+                    up, across = item.values.shape
                     x, y = np.meshgrid(
                         np.linspace(left, right, 2 * across + 1)[1::2],
                         np.linspace(bottom, top, 2 * up + 1)[1::2],
@@ -206,7 +207,8 @@ def graph_csv(a: Analysis) -> str:
 def graph_graphml(a: Analysis) -> str:
     import networkx
 
-    chain, graph = listing_of(a.chain), networkx.Graph(k=a.cursor)
+    chain = listing_of(a.chain)
+    graph = networkx.Graph(k=a.cursor)
     law = attempt(chain.stationary)
     for state, label in enumerate(chain.labels):
         text = re.sub("[\x00-\x08\x0b-\x1f]", " ", str(label))  # XML cannot hold these

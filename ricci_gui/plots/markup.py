@@ -94,7 +94,7 @@ def _command(character: str) -> str:
         return character
     coded = str(unicode_to_latex(character, replacement_latex_protection="none"))
     command = re.fullmatch(r"\\ensuremath\{(.*)\}", coded)
-    return f"{command[1]} " if command else rf"\text{{{coded}}}"
+    return f"{command[1]} " if command else coded
 
 
 def _symbols(part: str) -> str:

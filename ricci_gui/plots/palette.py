@@ -51,7 +51,9 @@ def result_colour(number: str) -> str:
 
 
 def stops(scale: Scale, grey: bool = False) -> tuple[str, ...]:
-    return _GREYS if grey else _DIVERGING if scale.diverging else _SEQUENTIAL
+    if grey:
+        return _GREYS
+    return _DIVERGING if scale.diverging else _SEQUENTIAL
 
 
 def shares(values: Array, scale: Scale) -> Array:
@@ -62,6 +64,7 @@ def shares(values: Array, scale: Scale) -> Array:
 def ramp(scale: Scale, share: Array) -> Array:
     """RGBA bytes for each share; NaN is transparent."""
     channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops(scale)]).T
-    knots, known = np.linspace(0, 1, channels.shape[1]), np.nan_to_num(share)
+    knots = np.linspace(0, 1, channels.shape[1])
+    known = np.nan_to_num(share)
     rgb = [np.interp(known, knots, channel) for channel in channels]
     return np.stack([*rgb, 255.0 * np.isfinite(share)], axis=-1).astype(np.uint8)

@@ -36,7 +36,8 @@ def _linear(low: float, high: float, most: float, whole: bool) -> list[tuple[flo
 def ticks(axis: Axis, most: float) -> list[tuple[float, str]]:
     """At most about so many positions, with their labels."""
     assert axis.limits
-    (low, high), most = axis.limits, min(max(most, 2.6), 9)
+    low, high = axis.limits
+    most = min(max(most, 2.6), 9)
     if axis.names:
         return [
             (at, literal(axis.names[round(at)]))

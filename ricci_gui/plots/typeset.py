@@ -72,15 +72,19 @@ def formula_image(formula: str, colour: str, pixels: float, most_width: float = 
     from matplotlib.mathtext import MathTextParser
 
     with matplotlib_style():
-        font, text, picture = FontProperties(size=pixels), f"${formula}$", io.BytesIO()
+        font = FontProperties(size=pixels)
+        text = f"${formula}$"
+        picture = io.BytesIO()
         width, height, depth, *_ = MathTextParser("path").parse(text, 72, font)
         # Padded evenly about the height of the text's middle, on which Qt centres it.
         middle = 0.17 * pixels
-        half, width = max(height - depth - middle, depth + middle) + 1, width + 2
+        half = max(height - depth - middle, depth + middle) + 1
+        width = width + 2
         figure = Figure((width / 72, 2 * half / 72))
         figure.text(1 / width, 0.5 - middle / (2 * half), text, fontproperties=font, color=colour)
         figure.savefig(picture, dpi=216, format="png", transparent=True)
-    shrink, source = min(1, most_width / width), base64.b64encode(picture.getvalue()).decode()
+    shrink = min(1, most_width / width)
+    source = base64.b64encode(picture.getvalue()).decode()
     size = f'width="{round(width * shrink)}" height="{round(2 * half * shrink)}"'
     return f'<img src="data:image/png;base64,{source}" {size} style="vertical-align: middle">'
 
@@ -88,8 +92,12 @@ def formula_image(formula: str, colour: str, pixels: float, most_width: float = 
 def _parts(caption: str) -> Iterator[tuple[str, bool]]:
     """Text and formulas; a formula that cannot be set stays as it was typed."""
     for index, part in enumerate(split_formulas(caption)):
-        formula = usable(part) if index % 2 else None
-        yield (formula, True) if formula else (f"${part}$" if index % 2 else part, False)
+        if index % 2 == 0:
+            yield part, False
+        elif formula := usable(part):
+            yield formula, True
+        else:
+            yield f"${part}$", False
 
 
 def caption_html(caption: str, colour: str, pixels: float) -> str:
@@ -101,7 +109,8 @@ def caption_html(caption: str, colour: str, pixels: float) -> str:
 
 def caption_mathtext(caption: str, columns: int = 1000) -> str:
     """Wrapped at about so many characters, and never inside a formula."""
-    text, used = "", 0.0
+    text = ""
+    used = 0.0
     for part, is_formula in _parts(caption):
         for word in [part] if is_formula else re.findall(r"\n|[^\S\n]+|\S+", part):
             length = (
@@ -110,7 +119,8 @@ def caption_mathtext(caption: str, columns: int = 1000) -> str:
                 else len(word)
             )
             if word == "\n" or (used + length > columns and text.endswith(" ")):
-                text, used = text.rstrip(" ") + "\n", 0
+                text = text.rstrip(" ") + "\n"
+                used = 0
             if word != "\n":
                 text += f"${word}$" if is_formula else escape_mathtext(word)
                 used += length
@@ -119,7 +129,9 @@ def caption_mathtext(caption: str, columns: int = 1000) -> str:
 
 def formula_lines(formula: str, colour: str, pixels: float, width: float) -> str:
     """A long formula in pieces that can wrap: after a relation, a comma or a sum outside braces."""
-    pieces, depth, start = [], 0, 0
+    pieces = []
+    depth = 0
+    start = 0
     for match in re.finditer(r"[{}]|\\leq |\\geq |[;,]\\ |\\Rightarrow|\)\+", formula):
         depth += {"{": 1, "}": -1}.get(match[0], 0)
         is_bracketed = formula.count("(", 0, match.end()) > formula.count(")", 0, match.end())

@@ -30,7 +30,8 @@ def _size(count: int) -> str:
 
 
 def _classes(structure: Structure) -> list[str]:
-    closed, transient = structure.closed_classes, structure.transient_states
+    closed = structure.closed_classes
+    transient = structure.transient_states
     told = [
         "irreducible"
         if (closed, transient) == (1, 0)

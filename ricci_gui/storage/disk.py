@@ -27,7 +27,8 @@ def digest_of(path: Path) -> str | None:
 
 def free_name(path: Path, remark: str) -> Path:
     """An unused name beside `path`, such as "talk (mine).ricci"."""
-    candidate, count = path.with_stem(f"{path.stem} ({remark})"), 1
+    candidate = path.with_stem(f"{path.stem} ({remark})")
+    count = 1
     while candidate.exists():
         count += 1
         candidate = path.with_stem(f"{path.stem} ({remark} {count})")

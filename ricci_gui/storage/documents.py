@@ -74,11 +74,13 @@ def encode(document: Document, with_data: bool = True) -> bytes:
 
 class _Reader:
     def __init__(self, data: dict[str, str], find: Finder) -> None:
-        self._packed, self._find = data, find
+        self._packed = data
+        self._find = find
         self._contents: dict[str, bytes] = {}
 
     def _file(self, reference: schema.Reference) -> Data:
-        name, digest = reference.name, reference.sha256
+        name = reference.name
+        digest = reference.sha256
         if digest not in self._contents:
             found = schema.unpacked(self._packed[digest]) if digest in self._packed else self._find(digest)
             if found is None:

@@ -36,7 +36,8 @@ def _masked(text: bytes, key: bytes, tag: bytes) -> bytes:
 
 def _sealed(document: Document) -> bytes:
     files = dict(sorted((data.digest, data.content) for data in document.data()))
-    text, key = schema.packed(encode(document, with_data=False)).encode(), _key(list(files.values()))
+    text = schema.packed(encode(document, with_data=False)).encode()
+    key = _key(list(files.values()))
     tag = hmac.digest(key, text, "sha256")
     return schema.with_header(schema.Sealed(list(files), tag + _masked(text, key, tag)))
 
@@ -45,7 +46,8 @@ def _unsealed(saved: schema.Sealed, find: Finder) -> bytes:
     contents = [content for digest in saved.needs if (content := find(digest)) is not None]
     if len(contents) < len(saved.needs):
         raise MissingData.of("a file or pasted cells")
-    key, tag = _key(contents), saved.sealed[:_TAG_BYTES]
+    key = _key(contents)
+    tag = saved.sealed[:_TAG_BYTES]
     text = _masked(saved.sealed[_TAG_BYTES:], key, tag)
     if hmac.digest(key, text, "sha256") != tag:
         raise InputError("The document in this figure is damaged")

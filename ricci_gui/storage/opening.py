@@ -22,7 +22,8 @@ _MOST_PASTED_BYTES = 2**22
 
 def _files_in(folder: Path) -> Iterator[Data]:
     """The smallest first, since data is seldom the largest thing in a folder."""
-    sizes, searched = {}, 0
+    sizes = {}
+    searched = 0
     with contextlib.suppress(OSError):
         for path in folder.iterdir():
             with contextlib.suppress(OSError):

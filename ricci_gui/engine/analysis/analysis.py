@@ -148,7 +148,8 @@ class Analysis:
     def f(self) -> Observable:
         if self._given_f is not None:
             return self._given_f
-        names, text = self.chain.observable_names(), self.settings.formula
+        names = self.chain.observable_names()
+        text = self.settings.formula
         name = (text and Formula(text, names).observable) or self.settings.f or names[0]
         f = self.chain.observable(pick(name, names, "observable"), self.settings.state)
         return _with_formula(f, text, names) if text else f
@@ -194,7 +195,8 @@ class Analysis:
     @lazy
     def length(self) -> int:
         """The last step of the run; by default long enough for the bounds to bite."""
-        length, burn_in = self.settings.length, self.settings.burn_in
+        length = self.settings.length
+        burn_in = self.settings.burn_in
         if length is None:
             scale = attempt(lambda: self.A1)
             if isinstance(scale, Unavailable):

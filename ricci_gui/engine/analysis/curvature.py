@@ -93,7 +93,8 @@ class Curvature:
 
     def one_step_powers(self, k: Array) -> Array:
         """(1 − κ_1)^k from above. A rounding of 1 − κ_1 would be felt k times, so a tiny κ_1 is used."""
-        powers, kappa = geometric(self.curve.safe_high[1], k), self.kappa(1).low
+        powers = geometric(self.curve.safe_high[1], k)
+        kappa = self.kappa(1).low
         if not abs(kappa) < _SMALL_KAPPA:
             return powers
         log_rate = math.log1p(EXACT_TO * abs(kappa) - kappa)

@@ -76,7 +76,8 @@ class Formula:
         names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
         self._variables = names - set(FUNCTIONS) - set(_CONSTANTS)
         known = {identifier(name): name for name in observables}
-        for name in sorted(self._variables - set(known) - {"x"}):
+        if unknown := self._variables - set(known) - {"x"}:
+            name = min(unknown)
             raise self._error(f"{quoted(name)} is not x, an observable, or one of {', '.join(FUNCTIONS)}")
         if len(self._variables) > 1:
             raise self._error("it may use only one observable")
@@ -96,6 +97,7 @@ class Formula:
                 values = np.broadcast_to(np.asarray(result, float), x.shape).copy()
         except (simpleeval.InvalidExpression, TypeError, OverflowError, RecursionError) as error:
             raise self._error("a function is misused, or a number is too large") from error
-        for bad in np.flatnonzero(~(np.abs(values) < _LARGEST_VALUE))[:1]:
-            raise self._error(f"it is undefined or too large at x = {x[bad]:g}")
+        is_usable = np.abs(values) < _LARGEST_VALUE
+        if not is_usable.all():
+            raise self._error(f"it is undefined or too large at x = {x[is_usable.argmin()]:g}")
         return values

@@ -167,6 +167,7 @@ def title_of(name: str, chain: Chain) -> str:
 
 
 def value_of(a: Analysis, name: str) -> Value | Unavailable:
+    """A quantity by name, or the reason why there is none."""
     if name not in a.truths:
         a.truths[name] = attempt(lambda: QUANTITIES[name].compute(a))
     return a.truths[name]

@@ -50,16 +50,19 @@ def simulation(a: Analysis) -> Simulation:
 def simulate(
     chain: Chain, f: Observable, start: Start, burn_in: int, length: int, replicas: int, seed: int
 ) -> Simulation:
+    """Run r is seeded by (seed, r), so it does not depend on the threads."""
     runner = ask(chain, CanWalk)
     runner.walker(f, start, np.random.default_rng(0))  # so that a chain that cannot start says so first
     updates = length * runner.updates_per_step
     jobs.afford(costs.many_runs(replicas, updates), "the simulation")
     steps = np.unique(np.linspace(1, length, _POINTS).round().astype(np.int64))
     traces, sums = np.zeros((2, min(TRACED, replicas), len(steps)))
-    chunk, job = max(1, _CHUNK // runner.updates_per_step), jobs.current()
+    chunk = max(1, _CHUNK // runner.updates_per_step)
+    job = jobs.current()
 
     def run(replica: int) -> float:
-        walk, total = runner.walker(f, start, np.random.default_rng([seed, replica])), 0.0
+        walk = runner.walker(f, start, np.random.default_rng([seed, replica]))
+        total = 0.0
         for done in range(0, length, chunk):
             if job.cancelled.is_set():
                 break

@@ -29,7 +29,13 @@ _CENTRE = (
     " The bound is about E_x Z from each start x, so t is first reduced by the bias bound b(x) = L E(x) w / "
     "n, where w = Σ(1 − κ_k) over the averaged steps."
 )
+_START_GROUPS = 16
 _FROM_PI = requires("X_0 ~ π", lambda a: a.start.is_stationary, "needs a stationary start")
+
+
+def _burn_in_indicator(a: Analysis) -> int:
+    """1_{t0 > 0}, as the theorems write it."""
+    return 1 if a.t0 > 0 else 0
 
 
 def _last_window(a: Analysis) -> float:
@@ -45,13 +51,13 @@ def window_sums(a: Analysis) -> tuple[float, float]:
 
 def _about_mean(a: Analysis, t: Array, tail: Callable[[Array, float], Array]) -> Array:
     """Σ_x q(x) min(1, T_x(t − b(x))), given T_x as a function of t and E(x)."""
-    weights, eccentricity = a.start.weights, a.start.eccentricity
-    if len(weights) > 16:  # each group of starts is charged as its worst
-        order, cuts = np.argsort(eccentricity), np.linspace(0, len(weights), 16, endpoint=False).astype(int)
-        weights, eccentricity = (
-            np.add.reduceat(weights[order], cuts),
-            np.maximum.reduceat(eccentricity[order], cuts),
-        )
+    weights = a.start.weights
+    eccentricity = a.start.eccentricity
+    if len(weights) > _START_GROUPS:  # each group of starts is charged as its worst
+        order = np.argsort(eccentricity)
+        cuts = np.linspace(0, len(weights), _START_GROUPS, endpoint=False).astype(int)
+        weights = np.add.reduceat(weights[order], cuts)
+        eccentricity = np.maximum.reduceat(eccentricity[order], cuts)
     shift = a.L * _last_window(a) / a.n
     terms = [q * np.minimum(tail(t - shift * e, e), 1) for q, e in zip(weights, eccentricity, strict=True)]
     return np.sum(terms, axis=0)
@@ -106,8 +112,9 @@ def _stationary_variance(a: Analysis) -> Array:
     "the printed bound is 0.316 and the truth is 2475.",
 )
 def variance(a: Analysis, _: Array) -> Bound:
-    (steps, rho), start = a.candidates, a.start
-    total = _stationary_variance(a) * (1 + (a.t0 > 0) * steps * a.M**2 / (a.n * (1 - rho)))
+    steps, rho = a.candidates
+    start = a.start
+    total = _stationary_variance(a) * (1 + _burn_in_indicator(a) * steps * a.M**2 / (a.n * (1 - rho)))
     if a.local.spread.lipschitz and start.distance and a.L:
         decay = np.where(rho > 0, rho ** (a.t0 / steps - 3), np.where(a.t0 >= 3 * steps, 0.0, np.inf))
         total += (
@@ -167,7 +174,9 @@ def variance_from_pseudo_gap(a: Analysis, _: Array) -> float:
     aside="martingale variance",
 )
 def e1(a: Analysis, _: Array) -> float:
-    spread, start, steps = a.local.spread, a.start, a.t0 + a.n
+    spread = a.local.spread
+    start = a.start
+    steps = a.t0 + a.n
     squares = window_sums(a)[0]
     if start.is_stationary:
         return (a.L / a.n) ** 2 * squares * spread.mean
@@ -176,9 +185,8 @@ def e1(a: Analysis, _: Array) -> float:
         early = listing_of(a.chain).early_means(start, spread)[:steps]
     # Later, E_q S(X_j) is within ‖S‖ W1(q, π) (1 − κ_j) of its stationary mean.
     reach = min(a.M, float(a.envelope.at(np.array(len(early)))) * a.M)
-    later = min(
-        spread.largest, spread.mean + (spread.lipschitz and spread.lipschitz * start.distance * reach)
-    )
+    drift = spread.lipschitz * start.distance * reach if spread.lipschitz else 0.0
+    later = min(spread.largest, spread.mean + drift)
     weights = a.envelope.window(steps - 1 - np.arange(len(early)), a.n) ** 2
     total = weights @ early + later * max(squares * (1 + 1e-14) - weights.sum(), 0)
     return (a.L / a.n) ** 2 * (total + start.spread * _last_window(a) ** 2)
@@ -187,8 +195,9 @@ def e1(a: Analysis, _: Array) -> float:
 def uniform_spread_constants(a: Analysis) -> tuple[Array, Array]:
     """D and λ of Theorem 3.22, for each K."""
     steps, rho = a.candidates
-    kappa, squares = 1 - rho, a.envelope.between(0, steps, 2)
-    span = a.n + steps - 1 + (a.t0 > 0) * steps / kappa
+    kappa = 1 - rho
+    squares = a.envelope.between(0, steps, 2)
+    span = a.n + steps - 1 + _burn_in_indicator(a) * steps / kappa
     scale = 2 * np.exp(1 / 6) * a.L**2 * a.local.spread.largest * span * steps * squares / (a.n * kappa) ** 2
     return scale, a.n * kappa / (12 * a.M * steps * a.sigma_inf * a.L)
 
@@ -216,11 +225,12 @@ def uniform_spread(a: Analysis, t: Array) -> Bound:
 
 def variable_spread_constants(a: Analysis, eccentricity: float) -> tuple[Array, Array]:
     """D and λ of Theorem 3.23, for each K."""
-    (steps, rho), spread = a.candidates, a.local.spread
+    steps, rho = a.candidates
+    spread = a.local.spread
     kappa = 1 - rho
     share = steps / (a.n * kappa)
     drift = 3 * a.M * spread.lipschitz * eccentricity if spread.lipschitz else 0.0
-    inside = spread.mean * (1 + (a.t0 > 0) * 2 * share) + drift * share * (1 - kappa / 2) ** (
+    inside = spread.mean * (1 + _burn_in_indicator(a) * 2 * share) + drift * share * (1 - kappa / 2) ** (
         a.t0 // steps - 3
     )
     rate = np.minimum(1 / (3 * a.sigma_inf), kappa / (4 * steps * a.M**2 * spread.lipschitz))

@@ -90,7 +90,8 @@ def gaussian(a: Analysis, t: Array) -> Array:
 
 
 def _bernstein_exponent(a: Analysis, t: Array) -> Array:
-    field, u = a.pair_field, t / a.L
+    field = a.pair_field
+    u = t / a.L
     if field.mean == 0:
         return np.full(len(t), -np.inf)
     beta = field.lipschitz * np.sqrt(a.local.sigma_hat2.largest * a.A1 / (8 * field.mean))
@@ -183,7 +184,8 @@ def rescaled(a: Analysis, t: Array) -> Array:
         return np.log(a.L * a.local.spread.largest * r * slope / (3 * a.sigma_inf))
 
     grid = np.r_[np.geomspace(1e-12, 0.01, 10, endpoint=False), np.geomspace(0.01, 60, 50)] / a.M
-    table, wanted = (log_best_for(grid), np.log(grid)), np.log(np.maximum(t, 1e-300))
+    table = (log_best_for(grid), np.log(grid))
+    wanted = np.log(np.maximum(t, 1e-300))
     first = np.exp(np.interp(wanted, *table))
     chosen = np.exp(np.interp(2 * wanted - log_best_for(first), *table))  # corrects the interpolation
     return gaussian_then_exponential(t, *rescaled_constants(a, chosen))
@@ -191,7 +193,8 @@ def rescaled(a: Analysis, t: Array) -> Array:
 
 def variable_spread_constants(a: Analysis) -> tuple[Array, Array]:
     """D and λ of Theorem 3.17, for each K."""
-    (steps, rho), spread = a.candidates, a.local.spread
+    steps, rho = a.candidates
+    spread = a.local.spread
     kappa = 1 - rho
     scale = 16 * a.L**2 * spread.mean * a.M**2 * steps / (kappa - kappa**2 / 4)
     rate = np.minimum(1 / (6 * a.M * a.sigma_inf), kappa / (4 * steps * a.M**2 * spread.lipschitz))

@@ -55,6 +55,8 @@ EVERY_CHAIN = Concerns()
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """A bound on one quantity. `compute` takes an analysis, and the points k, t or p as an array."""
+
     number: str  # the paper's, or a name
     name: str
     aside: str  # a few words that follow the name, in brackets
@@ -145,6 +147,8 @@ def result(
 
 
 def requires(text: str, holds: Callable[[Any], bool], reason: str = "") -> Hypothesis:
+    """A hypothesis from a test of the analysis."""
+
     def check(analysis: Analysis) -> None:
         if not holds(analysis):
             raise Unavailable(reason or f"needs {text}")

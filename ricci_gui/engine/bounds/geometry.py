@@ -8,10 +8,12 @@ from ricci_gui.engine.chains import asking
 from ricci_gui.engine.curves.curve import thinned
 from ricci_gui.engine.support.arrays import Array
 
+_MOST_K_TRIED = 24
+
 
 def _jump_ratio(a: Analysis, largest: bool) -> Bound:
     """The best J_K / κ_K. Each J_K costs a matrix power, so fewer K are tried."""
-    steps, rho = (values[thinned(len(values), 24)] for values in a.candidates)
+    steps, rho = (values[thinned(len(values), _MOST_K_TRIED)] for values in a.candidates)
     ratios = asking.jumps(a.chain, tuple(steps.tolist()))[0 if largest else 1] / (1 - rho)
     return Bound(ratios.min(), steps[ratios.argmin()])
 

@@ -14,12 +14,17 @@ from ricci_gui.engine.support.arrays import Array
 
 
 def hoeffding(a: Analysis, t: Array, n: int, c2: float) -> Array:
+    """2 exp(−(nt)² / (2 σ_∞² L² C2)), by the Azuma-Hoeffding inequality, at each t."""
     return 2 * np.exp(-((n * t) ** 2) / (2 * a.sigma_inf**2 * a.L**2 * c2))
 
 
 def bennett(a: Analysis, t: Array, n: int, c2: float, c_inf: float) -> Array:
-    """2 exp(−(v/b²) h(bt/v)), with h(u) = (1 + u) log(1 + u) − u."""
-    variance, width = a.local.spread.largest * c2 * (a.L / n) ** 2, 2 * a.sigma_inf * a.L * c_inf / n
+    """Bennett's 2 exp(−(v/b²) h(bt/v)), with h(u) = (1 + u) log(1 + u) − u, at each t.
+
+    v = S_max C2 (L/n)² bounds the martingale's variance, and b = 2 σ_∞ L C∞ / n its steps.
+    """
+    variance = a.local.spread.largest * c2 * (a.L / n) ** 2
+    width = 2 * a.sigma_inf * a.L * c_inf / n
     if variance == 0 or width == 0:
         return np.zeros_like(t)
     u = width * t / variance
@@ -28,6 +33,7 @@ def bennett(a: Analysis, t: Array, n: int, c2: float, c_inf: float) -> Array:
 
 
 def e2_tail(a: Analysis, t: Array, n: int, c2: float, c_inf: float) -> Array:
+    """The lesser of the two bounds above."""
     return np.where(t > 0, np.fmin(hoeffding(a, t, n, c2), bennett(a, t, n, c2, c_inf)), 2.0)
 
 

@@ -30,6 +30,7 @@ class Listable(Capability):
 
 
 def listing_of(chain: Chain) -> ListedChain:
+    """The same chain with every state written out, or `Unavailable`."""
     if isinstance(chain, ListedChain):
         return chain
     if isinstance(chain, Listable):
@@ -92,6 +93,7 @@ def jumps(chain: Chain, k: tuple[int, ...]) -> tuple[Array, Array]:
 
 
 def reversal_of(chain: Chain) -> Chain:
+    """P*(x, y) = π(y) P(y, x) / π(x), on the support of π."""
     if chain.is_reversible() and not chain.has_transient_states():
         return chain
     return ask(chain, HasReversal).reversal()

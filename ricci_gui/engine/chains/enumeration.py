@@ -16,8 +16,11 @@ def explore(
     first: State, moves: Callable[[State], Iterable[tuple[State, float]]]
 ) -> tuple[list[State], sparse.csr_array]:
     """The states that `first` reaches, and their matrix. Moves with the same outcome add up."""
-    states, index = [first], {first: 0}
-    rows, columns, chances = [], [], []
+    states = [first]
+    index = {first: 0}
+    rows = []
+    columns = []
+    chances = []
     for row, state in enumerate(states):
         if row % 64 == 0:
             jobs.checkpoint("Listing the states")

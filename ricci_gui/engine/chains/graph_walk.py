@@ -25,7 +25,8 @@ def adjacency(size: int, edges: Array) -> sparse.csr_array:
 
 def normalised(weights: sparse.csr_array) -> sparse.csr_array:
     """Each row over its sum. No row may be empty."""
-    counts, starts = np.diff(weights.indptr), weights.indptr[:-1]
+    counts = np.diff(weights.indptr)
+    starts = weights.indptr[:-1]
     # Scaling by a power of two first is exact, and keeps the sums in range.
     exponents = np.frexp(np.maximum.reduceat(weights.data, starts))[1].astype(np.int16)
     data = np.ldexp(weights.data, np.repeat(-exponents, counts), dtype=float)
@@ -45,6 +46,7 @@ def metropolis(proposal: sparse.csr_array) -> sparse.csr_array:
 
 
 def made_lazy(matrix: sparse.csr_array, idleness: float) -> sparse.csr_array:
+    """idleness · I + (1 − idleness) · P."""
     if not idleness:
         return matrix
     return sparse.csr_array((1 - idleness) * matrix + idleness * sparse.eye_array(matrix.shape[0]))
@@ -60,7 +62,8 @@ def graph_walk(size: int, edges: Array, idleness: float, **more: Any) -> ListedC
 
 def grid_edges(rows: int, columns: int, wrap: bool) -> Array:
     """Sites are numbered row by row. A side of fewer than three sites is not wrapped."""
-    site, edges = np.arange(rows * columns).reshape(rows, columns), []
+    site = np.arange(rows * columns).reshape(rows, columns)
+    edges = []
     for lines in (site, site.T):
         count = lines.shape[1] if wrap and lines.shape[1] >= 3 else lines.shape[1] - 1
         edges.append(np.c_[lines[:, :count].ravel(), np.roll(lines, -1, axis=1)[:, :count].ravel()])

@@ -45,7 +45,8 @@ _SLOW_TO_START = 1_000  # states
 _MOST_START_NAMES = 1_000
 _LEAST_HORIZON, _MOST_HORIZON = 20, 100  # steps, for a curve that never contracts
 _JUMP_PRODUCTS = 4  # J_k costs so many products with P, for each k
-_EARLY_ENTRIES, _MOST_EARLY_STEPS = 10**6, 1_000
+_EARLY_ENTRIES = 10**6
+_MOST_EARLY_STEPS = 1_000
 
 
 class ListedChain(
@@ -179,7 +180,8 @@ class ListedChain(
         gaps = np.diff(k, prepend=0).tolist()
         jobs.afford(_JUMP_PRODUCTS * sum(map(self.kernel.powers.product_cost, gaps)), "J_k")
         table = self.metric.table()
-        rows, means = self.kernel.powers.identity(), []
+        rows = self.kernel.powers.identity()
+        means = []
         for gap in gaps:
             rows = self.kernel.powers.advance(rows, gap)
             means.append(np.einsum("xy,xy->x", rows, table))
@@ -231,12 +233,11 @@ class ListedChain(
     def early_means(self, start: Start, field: Field) -> Array:
         """The field's mean at X_0, X_1, …, for as many steps as are cheap."""
         assert field.values is not None
-        law, means = (
-            self._initial(start),
-            np.empty(int(np.clip(_EARLY_ENTRIES // self.matrix.nnz, 1, _MOST_EARLY_STEPS))),
-        )
+        law = self._initial(start)
+        means = np.empty(int(np.clip(_EARLY_ENTRIES // self.matrix.nnz, 1, _MOST_EARLY_STEPS)))
         for step in range(len(means)):
-            means[step], law = law @ field.values, push_law(self.kernel.powers.rows, law, 1)
+            means[step] = law @ field.values
+            law = push_law(self.kernel.powers.rows, law, 1)
         return means
 
     def _initial(self, start: Start) -> Array:

@@ -18,10 +18,11 @@ def _walk(rows: Rows, cumulative: Array, state: int, uniforms: Array, values: Ar
     """Replace each uniform by f after the step that it drives."""
     start, column, _ = rows
     for step in range(len(uniforms)):
-        entry, count = start[state], start[state + 1] - start[state]
+        entry = start[state]
+        count = start[state + 1] - start[state]
         while count > 1:
             half = count // 2
-            entry += half * (cumulative[entry + half - 1] <= uniforms[step])
+            entry += half if cumulative[entry + half - 1] <= uniforms[step] else 0
             count -= half
         state = np.int64(column[entry]).item()
         uniforms[step] = values[state]
@@ -29,16 +30,19 @@ def _walk(rows: Rows, cumulative: Array, state: int, uniforms: Array, values: Ar
 
 
 def draw(weights: Array, rng: np.random.Generator) -> int:
+    """One index, with chances in proportion to the weights."""
     cumulative = np.cumsum(weights)
     return int(np.searchsorted(cumulative, rng.random() * cumulative[-1], side="right"))
 
 
 def copy_to_show(distances: Array) -> int:
     """The coupled pair to show: one that parts widely, and meets in good time."""
-    return int(np.argmax((distances[:, 2 * distances.shape[1] // 3] == 0) * distances.sum(axis=1)))
+    has_met = distances[:, 2 * distances.shape[1] // 3] == 0
+    return int(np.argmax(np.where(has_met, distances.sum(axis=1), 0)))
 
 
 def matrix_walker(powers: Powers, values: Array, initial: Array, rng: np.random.Generator) -> Walker:
+    """A run from X_0 ~ `initial`. `values` holds f at each state."""
     state = draw(initial, rng)
 
     def walk(steps: int) -> Array:
@@ -64,14 +68,17 @@ def matrix_coupling(
     def joint_moves(x: int, y: int) -> tuple[Array, Array]:
         if (x, y) not in moves:
             shared = np.minimum(row(x), row(y))
-            plan, both = optimal_plan(row(x) - row(y), table), np.flatnonzero(shared)
+            plan = optimal_plan(row(x) - row(y), table)
+            both = np.flatnonzero(shared)
             outcomes = np.c_[np.r_[plan.source, both], np.r_[plan.sink, both]]
             moves[x, y] = outcomes, np.cumsum(np.r_[plan.mass, shared[both]])[:-1]
         return moves[x, y]
 
-    rng, times = np.random.default_rng(seed), thinned(steps + 1, 300)
+    rng = np.random.default_rng(seed)
+    times = thinned(steps + 1, 300)
     states = np.tile(pair, (COUPLED_COPIES, 1))
-    paths, kept = [states.copy()], set(times.tolist())
+    paths = [states.copy()]
+    kept = set(times.tolist())
     for step in range(1, steps + 1):
         jobs.checkpoint("Coupling", step / steps)
         for copy, uniform in enumerate(rng.random(COUPLED_COPIES).tolist()):

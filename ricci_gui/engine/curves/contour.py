@@ -21,6 +21,7 @@ from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW, Value
 
 # A rule of n nodes errs by about 2.85^−n. The coarse one is only there to estimate the error.
 _FINE_NODES, _COARSE_NODES = 32, 28
+_VERTEX, _BEND, _WIDTH = 0.1309, 0.1194, 0.25  # the best parabola, from the paper cited above
 _LEAST_ERROR = 1e-12  # relative, from rounding in the sum over the nodes
 _LARGEST_EXPONENT = -math.log(UNDERFLOW)
 _LARGEST_NODE = 100  # bounds |z|
@@ -29,8 +30,8 @@ _LARGEST_NODE = 100  # bounds |z|
 def _parabola(count: int) -> tuple[Array, Array]:
     """The nodes z in the upper half-plane, and 2 e^z z′ / count; the others are their conjugates."""
     angle = (np.arange(count // 2) + 0.5) * 2 * math.pi / count
-    z = count * (0.1309 - 0.1194 * angle**2 + 0.25j * angle)
-    return z, 2 * np.exp(z) * (-2 * 0.1194 * angle + 0.25j)
+    z = count * (_VERTEX - _BEND * angle**2 + 1j * _WIDTH * angle)
+    return z, 2 * np.exp(z) * (-2 * _BEND * angle + 1j * _WIDTH)
 
 
 _NODES, _WEIGHTS = np.hstack([_parabola(_FINE_NODES), _parabola(_COARSE_NODES)])
@@ -43,7 +44,8 @@ def _quadratures(below: Array, above: Array, leak: Array, shift: Array, weights:
 
     Complex numbers are kept as real and imaginary parts, so that the loops over nodes vectorise.
     """
-    size, nodes = len(leak), len(shift)
+    size = len(leak)
+    nodes = len(shift)
     ratio_re, ratio_im = np.zeros((size + 1, nodes)), np.zeros((size + 1, nodes))
     y_re, y_im = np.zeros((size + 2, nodes)), np.zeros((size + 2, nodes))
     shift_re, shift_im = shift.real.copy(), shift.imag.copy()
@@ -80,7 +82,10 @@ class Contour:
 
     def __init__(self, below: Array, above: Array, leak: Array, leak_error: float = 0.0) -> None:
         """`leak_error` is absolute. The other numbers must have only relative errors."""
-        self._below, self._above, self._leak, self._leak_error = below, above, leak, leak_error
+        self._below = below
+        self._above = above
+        self._leak = leak
+        self._leak_error = leak_error
         self.cost = costs.contour_power(len(leak))
 
     @lazy

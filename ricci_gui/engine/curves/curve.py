@@ -111,9 +111,14 @@ class Curve:
     def narrowed(self, indices: Array, other: "Curve") -> "Curve":
         """With the samples at `indices` taken from another route, wherever that knows more."""
         is_better = other.high - other.low < (self.high - self.low)[indices]
-        better, at = other.take(is_better), indices[is_better]
-        low, high, error = self.low.copy(), self.high.copy(), self.rounding.copy()
-        low[at], high[at], error[at] = better.low, better.high, better.rounding
+        better = other.take(is_better)
+        at = indices[is_better]
+        low = self.low.copy()
+        high = self.high.copy()
+        error = self.rounding.copy()
+        low[at] = better.low
+        high[at] = better.high
+        error[at] = better.rounding
         return replace(self, low=low, high=high, error=error)
 
     def as_bound(self, method: str, ceiling: float) -> "Curve":
@@ -124,7 +129,9 @@ class Curve:
 
     def kappa_value(self, index: int) -> Value:
         """κ_k. Near 0 it is a bracket, since the subtraction from 1 leaves few digits."""
-        low, high, error = self.low[index], self.high[index], self.rounding[index]
+        low = self.low[index]
+        high = self.high[index]
+        error = self.rounding[index]
         if self.is_sharp[index]:
             return Value.around(1 - (low + high) / 2, error + (high - low) / 2)
         if low == 0:
@@ -162,7 +169,8 @@ def geometric_above(rate: float, k: Array, factor: float = 1.0) -> Array:
 
 def submultiplied(curve: Curve, k: Array) -> Array:
     """An upper bound at any k from a_{k+l} ≤ a_k a_l (2.3), given a curve that starts 0, 1."""
-    bound, rest = np.ones(len(k)), np.array(k, dtype=np.int64)
+    bound = np.ones(len(k))
+    rest = np.array(k, dtype=np.int64)
     factors = curve.safe_high
     with np.errstate(over="ignore", under="ignore"):
         while rest.any():

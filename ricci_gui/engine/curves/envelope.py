@@ -121,7 +121,8 @@ class Envelope:
             top = self._values[self._block(np.array(self.last - period + 1)) :].max()
             rounds = np.unique(np.ceil(np.linspace(0, -5 / math.log(rho), 200)))
             later = np.r_[remainder * rho ** (2 * rounds), 0.0]
-            weights, peaks = np.r_[weights, -np.diff(later)], np.r_[peaks, top * rho * rho**rounds]
+            weights = np.r_[weights, -np.diff(later)]
+            peaks = np.r_[peaks, top * rho * rho**rounds]
         return weights, peaks
 
     def window(self, m: Array | int, n: int) -> Array:
@@ -137,10 +138,12 @@ class Envelope:
         # Every window that ends inside a group lies within the group's span.
         spans = self.between(np.maximum(edges[:-1] - n + 1, 0), edges[1:])
         spans = np.minimum(spans, n * self.peak.high)
-        squares, largest = float(np.diff(edges) @ spans**2), float(spans.max())
+        squares = float(np.diff(edges) @ spans**2)
+        largest = float(spans.max())
         if steps is None:
             rest = float(self.tail(end - n + 1))
-            squares, largest = squares + n * rest**2, max(largest, rest)
+            squares = squares + n * rest**2
+            largest = max(largest, rest)
         return min(squares, n * float(self.tail(0)) ** 2), largest
 
 
@@ -152,7 +155,8 @@ def _spread_between_samples(curve: Curve, counts: Array) -> Array:
         return spread
     peaks = np.maximum.accumulate(curve.high)  # of a_j up to the end of each block, so far
     reach = np.searchsorted(curve.k, counts[gaps] - 1, side="right") - 1
-    growth, cap = math.inf, HUGE
+    growth = math.inf
+    cap = HUGE
     for index, block in zip(gaps.tolist(), reach.tolist(), strict=True):
         known = peaks[block] if block < index or peaks[1] <= 1 <= index else HUGE
         if curve.growth is not None:

@@ -29,8 +29,11 @@ _MOST_BAND_ENTRIES = 4e7
 @compiled
 def _has_more_below(band: Array, leak: Array, level: float, count: int) -> bool:
     """Whether over `count` eigenvalues lie below `level`. band[x, width + y − x] holds R(x, y)."""
-    band, leak = band.copy(), leak - level
-    size, width, below = len(band), band.shape[1] // 2, 0
+    band = band.copy()
+    leak = leak - level
+    size = len(band)
+    width = band.shape[1] // 2
+    below = 0
     for x in range(size):
         reach = min(width, size - 1 - x)
         pivot = leak[x]
@@ -61,8 +64,10 @@ class Rates:
         if np.abs(moves.row - moves.col).max(initial=0) > 1:
             pattern = sparse.csr_array((np.ones(moves.nnz), (moves.row, moves.col)), moves.shape)
             place = np.argsort(csgraph.reverse_cuthill_mckee(pattern))
-        self._rows, self._offsets = place[moves.row], place[moves.col] - place[moves.row]
-        self._values, self._leak = moves.data, leak[np.argsort(place)]
+        self._rows = place[moves.row]
+        self._offsets = place[moves.col] - place[moves.row]
+        self._values = moves.data
+        self._leak = leak[np.argsort(place)]
         self._width = int(np.abs(self._offsets).max(initial=0))
 
     @property

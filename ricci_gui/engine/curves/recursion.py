@@ -24,9 +24,11 @@ def leaves_range(largest: float, vector: Array, rest: Array) -> bool:
     if UNDERFLOW < largest < 1 / UNDERFLOW:
         return False
     if largest > 1:
-        rest[:], vector[:] = HUGE, HUGE / 1e9
+        rest[:] = HUGE
+        vector[:] = HUGE / 1e9
     elif largest > 0:
-        rest[:], vector[:] = UNDERFLOW, UNDERFLOW / 1e9
+        rest[:] = UNDERFLOW
+        vector[:] = UNDERFLOW / 1e9
     else:
         rest[:] = 0.0
     return True
@@ -52,14 +54,20 @@ class Recursion(Stepper):
 
 @vectorised
 def _step_tridiagonal(bands: Array, vector: Array, first: int, out: Array) -> None:
-    below, centre, above = bands[0], bands[1], bands[2]
+    below = bands[0]
+    centre = bands[1]
+    above = bands[2]
     old, new = vector, np.zeros(len(vector))
     for step in range(len(out)):
-        left, middle, right, target = old[:-2], old[1:-1], old[2:], new[1:-1]
+        left = old[:-2]
+        middle = old[1:-1]
+        right = old[2:]
+        target = new[1:-1]
         for j in range(len(centre)):
             target[j] = below[j] * left[j] + centre[j] * middle[j] + above[j] * right[j]
         # Doubles that are not negative are ordered as their bits are, and that vectorises.
-        bits, largest = target[first:].view(np.int64), 0
+        bits = target[first:].view(np.int64)
+        largest = 0
         for j in range(len(bits)):
             largest = max(largest, bits[j])
         old, new = new, old
@@ -78,8 +86,11 @@ class Tridiagonal(Recursion):
 
         With a `contour` for the same bands, a large k is reached in one jump.
         """
-        self._bands, self._first, self._contour = np.ascontiguousarray(bands, float), first, contour
-        self.method, self._size = method, len(bands[0])
+        self._bands = np.ascontiguousarray(bands, float)
+        self._first = first
+        self._contour = contour
+        self.method = method
+        self._size = len(bands[0])
         self.vector = np.r_[0.0, np.ones(self._size), 0.0]
         self.step_cost = costs.tridiagonal_step(self._size)
         self._stepped = 0
@@ -94,7 +105,8 @@ class Tridiagonal(Recursion):
         out = np.empty(count)
         _step_tridiagonal(self._bands, self.vector, self._first, out)
         self.k += count
-        self._stepped, self._jumped = self.k, None
+        self._stepped = self.k
+        self._jumped = None
         return out
 
     def _contour_for(self, k: int) -> Contour | None:
@@ -106,7 +118,8 @@ class Tridiagonal(Recursion):
 
     def jump(self, steps: int) -> Sample:
         k = self.k + steps
-        contour, stepping = self._contour_for(k), (k - self._stepped) * self.step_cost
+        contour = self._contour_for(k)
+        stepping = (k - self._stepped) * self.step_cost
         if contour and (stepping > contour.cost or not self.must_be_exact):
             self._jumped, found = contour.power(k)
             is_exact = 2 * found.error <= EXACT_TO * found.value
@@ -122,7 +135,8 @@ class Tridiagonal(Recursion):
 def _step_sparse(rows: Rows, vector: Array, scale: Array, out: Array) -> None:
     start, column, value = rows
     for step in range(len(out)):
-        old, largest = vector.copy(), 0.0
+        old = vector.copy()
+        largest = 0.0
         for row in range(len(vector)):
             total = 0.0
             for entry in range(start[row], start[row + 1]):
@@ -139,7 +153,8 @@ class SparseRecursion(Recursion):
     method = "a linear recursion"
 
     def __init__(self, rows: Rows, initial: Array) -> None:
-        self._rows, self.vector = rows, initial / initial.max()
+        self._rows = rows
+        self.vector = initial / initial.max()
         self._scale = 1 / self.vector
         self.step_cost = costs.sparse_step(len(initial), len(rows.value))
 

@@ -22,7 +22,8 @@ _MOST_SECONDS = 3600.0
 _MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
 # Go on until the contraction is below the floor, if that takes at most so many seconds in all.
 # The sums over k are exact at the first floor; the last still shows the dip, the crossing and the rise.
-_FLOORS = ((1e-13, 0.012), (1e-3, 3.0), (2e-2, 30.0))
+_USUAL_FLOOR = 1e-3
+_FLOORS = ((1e-13, 0.012), (_USUAL_FLOOR, 3.0), (2e-2, 30.0))
 
 
 class Sample(NamedTuple):
@@ -64,11 +65,14 @@ class Stepper:
 
     def jump(self, steps: int) -> Sample:
         """Take `steps` steps, and give the contraction after the last."""
-        value, error, end = 1.0, 0.0, self.k + steps
+        value = 1.0
+        error = 0.0
+        end = self.k + steps
         while self.k < end and UNDERFLOW < value < HUGE:
             jobs.checkpoint()
             values, errors = self.measure(min(self.batch(), end - self.k))
-            value, error = values[-1], errors[-1]
+            value = values[-1]
+            error = errors[-1]
         self.k = end
         return Sample(value, error)
 
@@ -89,9 +93,11 @@ class _Record:
 
     def __init__(self, stepper: Stepper) -> None:
         self.stepper = stepper
-        self._values, self._errors = [np.ones(1)], [np.zeros(1)]
+        self._values = [np.ones(1)]
+        self._errors = [np.zeros(1)]
         self.jumps: list[tuple[int, float, float, float, float]] = []  # k, a Sample's fields, and the cap
-        self.latest, self.latest_error = 1.0, 0.0
+        self.latest = 1.0
+        self.latest_error = 0.0
         self.spent = 0.0
         self._first_cap = HUGE
         self._doubled_at = 0  # the k at which it last doubled
@@ -109,25 +115,29 @@ class _Record:
         values, errors = self.stepper.measure(count)
         self._values.append(values)
         self._errors.append(errors)
-        self.latest, self.latest_error = values[-1], errors[-1]
+        self.latest = values[-1]
+        self.latest_error = errors[-1]
         self.spent += count * self.stepper.step_cost
 
     def jump(self, steps: int) -> None:
         self.spent += self.stepper.jump_cost(steps)
         self._first_cap = self._first_cap if self.jumps else self.stepper.cap()
         found = self.stepper.jump(steps)
-        self.latest, self.latest_error = found.value, found.error
+        self.latest = found.value
+        self.latest_error = found.error
         self.jumps.append((self.stepper.k, *found, self.stepper.cap()))
 
     def curve(self) -> Curve:
-        values, errors = np.concatenate(self._values), np.concatenate(self._errors)
+        values = np.concatenate(self._values)
+        errors = np.concatenate(self._errors)
         k = np.arange(len(values))
         if not self.jumps:
             return Curve.around(k, values, errors, self.stepper.method)
         far, far_values, far_errors, growth, caps = map(np.array, zip(*self.jumps, strict=True))
         growth, caps = (np.r_[np.full(len(k), math.inf), part] for part in (growth, caps))
         caps[len(k) - 1] = self._first_cap
-        values, errors = np.r_[values, far_values], np.r_[errors, far_errors]
+        values = np.r_[values, far_values]
+        errors = np.r_[errors, far_errors]
         curve = Curve.around(np.r_[k, far], values, errors, self.stepper.method)
         return replace(curve, growth=growth, caps=caps)
 
@@ -149,7 +159,7 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
         return any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS)
 
     while wanted():
-        done = -math.log(max(min(record.latest, 1), 1e-3)) / math.log(1e3)
+        done = math.log(np.clip(record.latest, _USUAL_FLOOR, 1)) / math.log(_USUAL_FLOOR)
         jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / until if until else done)
         if stepper.k < stepper.consecutive:
             room = stepper.consecutive - stepper.k
@@ -165,7 +175,8 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
 def sample(stepper: Stepper, k: Array) -> Curve:
     """The curve at the given increasing k."""
     record = _Record(stepper)
-    last, stepper.must_be_exact = int(k[-1]), True
+    last = int(k[-1])
+    stepper.must_be_exact = True
     _refuse_if_endless(stepper, last)
     # Step through a run of close k; jump over the gaps after it.
     is_close = np.diff(k, prepend=0) <= _CLOSE_STEPS
@@ -199,11 +210,14 @@ def _tightened(curve: Curve) -> Curve:
 class ClosedForm(Stepper):
     """A contraction given by a formula in k."""
 
-    consecutive, per_doubling, step_cost = 2**16, 128, costs.FORMULA_STEP
+    consecutive = 2**16
+    per_doubling = 128
+    step_cost = costs.FORMULA_STEP
     drift = ROUNDING / 2  # that of a rounded number, raised to the power k
 
     def __init__(self, formula: Callable[[Array], Array], method: str, decreasing: bool) -> None:
-        self.formula, self.method = formula, method
+        self.formula = formula
+        self.method = method
         self.growth = 0.0 if decreasing else math.inf
 
     def run(self, count: int) -> Array:

@@ -38,6 +38,7 @@ def _pair(labels: Sequence[Any], mask: Array) -> tuple[int, int, str]:
 def from_table(
     given: Table, all_labels: Sequence[Any], kept: Array, closure: bool, notices: list[Notice]
 ) -> Metric:
+    """The metric on the `kept` states, from a table on all of them. With `closure`, its shortest paths."""
     check_table_size(len(kept))
     labels = [all_labels[state] for state in kept]
     if given.labels is None and given.numbers.shape[0] != len(all_labels):
@@ -46,7 +47,8 @@ def from_table(
         )
     if given.labels is not None:
         kept = np.array(rows_by_name(given.labels, labels))
-    table, apart = given.numbers[kept][:, kept].toarray(), ~np.eye(len(kept), dtype=bool)
+    table = given.numbers[kept][:, kept].toarray()
+    apart = ~np.eye(len(kept), dtype=bool)
     if not np.triu(table).any() or not np.tril(table).any():  # one triangle is filled in, as R prints it
         table = table + table.T
     uneven = np.abs(table - table.T) > _ROUNDING * np.abs(table)
@@ -79,10 +81,12 @@ def from_table(
 
 
 def from_coordinates(points: Array, labels: Sequence[Any]) -> Metric:
+    """d(x, y) = ‖p_x − p_y‖, for an n × m array of points."""
     from scipy.spatial.distance import cdist
 
     check_table_size(len(points))
-    table, apart = cdist(points, points), ~np.eye(len(points), dtype=bool)
+    table = cdist(points, points)
+    apart = ~np.eye(len(points), dtype=bool)
     if ((table == 0) & apart).any():
         raise InputError(
             f"{_pair(labels, (table == 0) & apart)[2]} is zero: the two states have the same coordinates"

@@ -17,7 +17,9 @@ class KeptStates:
     """The states that are still kept, and the weights between them."""
 
     def __init__(self, labels: Sequence[Any], weights: sparse.csr_array, notices: list[Notice]) -> None:
-        self.all_labels, self.weights, self.notices = labels, weights, notices
+        self.all_labels = labels
+        self.weights = weights
+        self.notices = notices
         self.kept = np.arange(len(labels))
 
     def named(self, states: Array) -> str:
@@ -29,7 +31,8 @@ class KeptStates:
             raise InputError(
                 "No state is left", [Remedy("Make empty rows absorbing", {"empty_rows": "absorbing"})]
             )
-        self.kept, self.weights = self.kept[states], self.weights[states][:, states]
+        self.kept = self.kept[states]
+        self.weights = self.weights[states][:, states]
         self.notices.append(Notice(notice))
 
     def offers(self, parts: list[Array], name: str) -> list[Remedy]:
@@ -98,11 +101,9 @@ class KeptStates:
             self.notices.append(Notice(f"Made absorbing: {names}."))
             return
         # Dropping a state may empty the rows that led only to it.
-        left, back, pending = (
-            np.diff(self.weights.indptr),
-            self.weights.tocsc(),
-            np.flatnonzero(is_empty).tolist(),
-        )
+        left = np.diff(self.weights.indptr)
+        back = self.weights.tocsc()
+        pending = np.flatnonzero(is_empty).tolist()
         for state in pending:
             sources = back.indices[back.indptr[state] : back.indptr[state + 1]]
             left[sources] -= 1

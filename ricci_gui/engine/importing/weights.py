@@ -12,6 +12,8 @@ from ricci_gui.engine.support.arrays import Array, entry_rows, pattern
 from ricci_gui.engine.support.errors import InputError, Remedy, counted, quoted
 
 _ROUNDING = 0.03  # how far a sum of rounded entries may be from its total
+_CLOSE = 1e-3
+_WORTH_A_NOTICE = 1e-12
 _SUM_ERROR = 2e-15  # of a sum of doubles
 _SOMEWHAT_WORSE, _CLEARLY_WORSE = 5, 20  # ratios of the two errors
 BY_ROWS = Remedy("The rows", {"orientation": "rows"})
@@ -35,7 +37,8 @@ def _orientation(table: Table, row_error: float, column_error: float, is_normali
     The errors are set against each other and not against a tolerance, because the rows of a slow
     chain's transpose miss 1 by no more than its rates.
     """
-    rows_fit, columns_fit = row_error <= _ROUNDING, column_error <= _ROUNDING
+    rows_fit = row_error <= _ROUNDING
+    columns_fit = column_error <= _ROUNDING
     if columns_fit and not is_normalised:
         if not rows_fit or row_error > _CLEARLY_WORSE * column_error + _SUM_ERROR:
             return "columns"
@@ -60,16 +63,35 @@ def _orientation(table: Table, row_error: float, column_error: float, is_normali
     return "rows"
 
 
-def table_moves(table: Table, choices: ImportChoices) -> Moves:
-    numbers, notices = table.numbers, [Notice(text) for text in table.notices]
-    for entry in np.flatnonzero(numbers.data < 0)[:1]:
-        is_generator = (numbers.diagonal() <= 0).all() and np.allclose(
-            numbers.sum(axis=1), 0, atol=1e-3 * abs(numbers).max()
-        )
-        hint = ". This looks like a rate matrix Q: give exp(tQ) or I + Q/c" if is_generator else ""
-        raise InputError(f"The entry in {table.place(entry)} is negative: {numbers.data[entry]:g}{hint}")
+def _check_signs(table: Table) -> None:
+    numbers = table.numbers
     if not numbers.nnz:
         raise InputError("Every entry is zero")
+    is_negative = numbers.data < 0
+    if is_negative.any():
+        entry = int(is_negative.argmax())
+        sums_vanish = np.allclose(numbers.sum(axis=1), 0, atol=_CLOSE * abs(numbers).max())
+        is_generator = sums_vanish and (numbers.diagonal() <= 0).all()
+        hint = ". This looks like a rate matrix Q: give exp(tQ) or I + Q/c" if is_generator else ""
+        raise InputError(f"The entry in {table.place(entry)} is negative: {numbers.data[entry]:g}{hint}")
+
+
+def _check_no_odd_row(table: Table, sums: Array, orientation: str, total: int) -> None:
+    """Where most rows sum to `total`, one that does not is likelier a slip than a weight."""
+    misfit = _misfit(sums, total)
+    if 2 * np.sum(misfit <= _CLOSE) >= len(misfit):
+        row = np.flatnonzero(sums > 0)[misfit.argmax()]
+        name = row + 1 if table.labels is None else quoted(table.labels[row])
+        raise InputError(
+            f"{orientation[:-1].title()} {name} sums to {sums[row]:.6g}, while others sum to {total}",
+            [Remedy("Rescale it", {"normalise": "yes"})],
+        )
+
+
+def table_moves(table: Table, choices: ImportChoices) -> Moves:
+    _check_signs(table)
+    numbers = table.numbers
+    notices = [Notice(text) for text in table.notices]
     with np.errstate(over="ignore"):
         sums = {"rows": numbers.sum(axis=1), "columns": numbers.sum(axis=0)}
     error = {name: min(_misfit(found, total).max() for total in (1, 100)) for name, found in sums.items()}
@@ -77,45 +99,33 @@ def table_moves(table: Table, choices: ImportChoices) -> Moves:
     if orientation == "auto":
         orientation = _orientation(table, error["rows"], error["columns"], choices.normalise)
         if orientation == "columns":
-            notices.append(
-                Notice(
-                    "The columns sum to 1 and the rows do not, so the matrix was transposed.",
-                    (Remedy("Undo", {"orientation": "rows"}),),
-                )
-            )
-    totals, correction = sums[orientation], error[orientation]
-    is_counts = bool((numbers.data % 1 == 0).all())
+            text = "The columns sum to 1 and the rows do not, so the matrix was transposed."
+            notices.append(Notice(text, (Remedy("Undo", BY_ROWS.changes),)))
+    totals = sums[orientation]
+    correction = error[orientation]
     if correction <= _ROUNDING:
         if totals.max() > 50:
             notices.append(Notice("The entries were read as percentages."))
-        if correction > 1e-12:
+        if correction > _WORTH_A_NOTICE:
             notices.append(
                 Notice(f"The rows were rescaled to sum to 1; the largest correction is {correction:.2g}.")
             )
     else:
-        for total in (1, 100):
-            fits = _misfit(totals, total) <= 1e-3
-            if 2 * fits.sum() >= len(fits) and not choices.normalise and not (is_counts and total == 1):
-                row = np.flatnonzero(totals > 0)[_misfit(totals, total).argmax()]
-                name = row + 1 if table.labels is None else quoted(table.labels[row])
-                raise InputError(
-                    f"{orientation[:-1].title()} {name} sums to {totals[row]:.6g}, while others sum "
-                    f"to {total}",
-                    [Remedy("Rescale it", {"normalise": "yes"})],
-                )
-        low, high = totals[totals > 0].min(), totals.max()
+        is_counts = bool((numbers.data % 1 == 0).all())
+        if not choices.normalise:
+            for total in (100,) if is_counts else (1, 100):
+                _check_no_odd_row(table, totals, orientation, total)
         kind = "counts" if is_counts else "weights"
+        span = f"{totals[totals > 0].min():.6g} to {totals.max():.6g}"
         notices.append(
-            Notice(
-                f"The entries were read as {kind}, and each row was normalised; the sums were "
-                f"{low:.6g} to {high:.6g}."
-            )
+            Notice(f"The entries were read as {kind}, and each row was normalised; the sums were {span}.")
         )
     return Moves(numbers if orientation == "rows" else sparse.csr_array(numbers.T), None, notices)
 
 
 def _meaning(network: Network, choices: ImportChoices, notices: list[Notice]) -> str:
-    weights, meaning = network.weights, choices.weights
+    weights = network.weights
+    meaning = choices.weights
     meaning = "length" if meaning == "ask" and choices.metric == "lengths" else meaning
     missing = np.isnan(weights)
     if meaning == "ignore" or missing.all():
@@ -163,10 +173,12 @@ def _meaning(network: Network, choices: ImportChoices, notices: list[Notice]) ->
 
 
 def network_moves(network: Network, choices: ImportChoices) -> Moves:
-    notices, size = [Notice(text) for text in network.notices], len(network.labels)
+    notices = [Notice(text) for text in network.notices]
+    size = len(network.labels)
     meaning = _meaning(network, choices, notices)
     directed = network.directed if choices.direction == "auto" else choices.direction == "keep"
-    given, (source, target) = np.nan_to_num(network.weights, nan=1.0), network.ends.T
+    given = np.nan_to_num(network.weights, nan=1.0)
+    source, target = network.ends.T
     arcs = sparse.csr_array(
         (given if meaning == "affinity" else np.ones(len(given)), (source, target)), (size, size)
     )

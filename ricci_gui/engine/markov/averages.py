@@ -22,6 +22,9 @@ from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW, Value
 
 _LAW_ERROR = 16 * ROUNDING  # relative, in each entry of a law
+_MOST_DIVISIONS = 2_000  # of the lattice on which f takes its values
+_VALUES_TRIED = 50  # to find that lattice
+_OFF_LATTICE = 1e-11
 _MOST_SETTLINGS = 4  # a slow mode that is still there after so many leaves a bracket
 
 
@@ -34,16 +37,21 @@ def _extend(rows: Rows, f: Array, mean: Array, variance: Array, steps: int, rise
     start, column, value = rows
     change = 0.0
     for _ in range(steps):
-        outcome, earlier, change = f + mean, variance.copy(), 0.0
+        outcome = f + mean
+        earlier = variance.copy()
+        change = 0.0
         for x in range(len(f)):
-            centre, total = 0.0, 0.0
+            centre = 0.0
+            total = 0.0
             for entry in range(start[x], start[x + 1]):
                 centre += value[entry] * outcome[column[entry]]
             for entry in range(start[x], start[x + 1]):
                 y = column[entry]
                 total += value[entry] * (earlier[y] + (outcome[y] - centre) ** 2)
             change = max(change, abs(centre - mean[x]))
-            mean[x], rise[x], variance[x] = centre, total - earlier[x], total
+            mean[x] = centre
+            rise[x] = total - earlier[x]
+            variance[x] = total
     return change
 
 
@@ -96,9 +104,12 @@ class Lumping:
 
     @remembered
     def moments(self, burn_in: int, n: int) -> Moments:
-        law, f = self._after(burn_in), self._centred()
+        law = self._after(burn_in)
+        f = self._centred()
         mean, variance, rise = np.zeros((3, len(f)))
-        step_cost, done, error = costs.moments_step(self.powers.matrix.nnz), 0, 0.0
+        step_cost = costs.moments_step(self.powers.matrix.nnz)
+        done = 0
+        error = 0.0
         while done < n:
             count = min(n - done, max(64, min(done, int(jobs.BATCH_SECONDS / step_cost))))
             jobs.afford((done + count) * step_cost, "the exact variance of the average")
@@ -120,20 +131,25 @@ class Lumping:
 
     def _exact_bias(self, burn_in: int, n: int) -> Value:
         """In whole numbers, for a bias that a symmetry or a long burn-in has put below rounding."""
-        weights, support = self.weights, np.flatnonzero(self.stationary)
+        weights = self.weights
+        support = np.flatnonzero(self.stationary)
         if weights is None or self.stationary[support].min() < UNDERFLOW**0.5:  # or π may have lost a state
             raise Unavailable("the chain is not known in whole numbers")
-        whole, size = WholeCosts.of(weights, 1, FULL_BITS), len(self.values)
+        whole = WholeCosts.of(weights, 1, FULL_BITS)
+        size = len(self.values)
         solving = costs.whole_stationary_law(size, weights.matrix.nnz)
         jobs.afford(
             solving + whole.advancing(burn_in) + n * (whole.step + costs.WHOLE_MEAN), "the exact bias"
         )
-        found, error = [], Fraction(0)
+        found = []
+        error = Fraction(0)
         for read in readings_of(weights.numbers(), self.values, self.initial):
-            chain, f = weights.exactly(read), np.array([read(value) for value in self.values.tolist()])
+            chain = weights.exactly(read)
+            f = np.array([read(value) for value in self.values.tolist()])
             laws = WholeLaws(chain, whole_numbers(self.initial, read)[None], FULL_BITS, whole)
             laws.advance(burn_in)
-            whole_f, total = whole_numbers(np.r_[1.0, self.values], read), Fraction(0)
+            whole_f = whole_numbers(np.r_[1.0, self.values], read)
+            total = Fraction(0)
             for _ in range(n):
                 laws.advance(1)
                 total += Fraction(laws.counts[0] @ whole_f[1:], laws.total * whole_f[0])
@@ -146,8 +162,11 @@ class Lumping:
         """(law − π) · Σ_{k ≤ n} P^k f / n, for a chain that forgets its start in `settling` steps."""
         if self.initial is self.stationary:
             return Value.exact(0)
-        means, home = self._centred(), int(self.stationary.argmax())
-        sums, done, left_out = np.zeros(len(means)), 0, math.inf
+        means = self._centred()
+        home = int(self.stationary.argmax())
+        sums = np.zeros(len(means))
+        done = 0
+        left_out = math.inf
         while done < min(n, _MOST_SETTLINGS * settling) and left_out > ROUNDING * np.ptp(sums):
             jobs.checkpoint("Exact bias of the average")
             count = min(n - done, max(16, min(done // 4, 10**7 // self.powers.matrix.nnz)))
@@ -165,16 +184,15 @@ class Lumping:
     @remembered
     def law(self, burn_in: int, n: int) -> Law:
         """The law of Z, if f takes values on a coarse lattice, by following (state, sum)."""
-        low, span = self.values.min(), np.ptp(self.values) or 1.0
+        low = self.values.min()
+        span = np.ptp(self.values) or 1.0
         scaled = (self.values - low) / span
         distinct = np.unique(scaled)
-        divisions = math.lcm(*(Fraction(x).limit_denominator(2000).denominator for x in distinct[:50]))
-        places = distinct * min(divisions, 2000)
-        if (
-            np.abs(places - np.rint(places)).max() > 1e-11
-            or (np.diff(np.rint(places)) == 0).any()
-            or divisions > 2000
-        ):
+        fractions = (Fraction(x).limit_denominator(_MOST_DIVISIONS) for x in distinct[:_VALUES_TRIED])
+        divisions = math.lcm(*(fraction.denominator for fraction in fractions))
+        places = distinct * min(divisions, _MOST_DIVISIONS)
+        is_off = np.abs(places - np.rint(places)).max() > _OFF_LATTICE
+        if divisions > _MOST_DIVISIONS or is_off or (np.diff(np.rint(places)) == 0).any():
             raise Unavailable("the exact tail of the average needs f on a lattice")
         jobs.afford(
             costs.law_of_average(self.powers.matrix.nnz, divisions, n), "the exact tail of the average"
@@ -185,7 +203,7 @@ class Lumping:
         for step in range(n):
             jobs.checkpoint("Exact tail of the average", (step / n) ** 2)
             moved = backward @ joint
-            moved[moved < 1e-290] = 0.0
+            moved[moved < UNDERFLOW] = 0.0
             joint = np.zeros((len(levels), moved.shape[1] + divisions))
             for level in np.unique(levels):
                 joint[levels == level, level : level + moved.shape[1]] = moved[levels == level]

@@ -37,7 +37,8 @@ def _sweep(rows: Rows, everywhere: float, vector: Array, moved: Array, out: Arra
             vector[site] = 0.0
             for entry in range(start[site], start[site + 1]):
                 vector[column[entry]] += moved[site] * value[entry]
-        earlier, largest = 0.0, 0.0
+        earlier = 0.0
+        largest = 0.0
         for site in range(len(vector)):
             vector[site] += everywhere * earlier
             earlier += moved[site]
@@ -47,9 +48,13 @@ def _sweep(rows: Rows, everywhere: float, vector: Array, moved: Array, out: Arra
 
 
 class Sweeps(Recursion):
+    """c_k = 1 B^k, with B = (I − L)⁻¹ U, in one pass over the sites for each k (Proposition 4.6)."""
+
     def __init__(self, matrix: "Dobrushin") -> None:
-        self._rows, self._everywhere = rows_of(matrix.entries), matrix.everywhere
-        self.vector, self.moved = np.ones(matrix.size), np.zeros(matrix.size)
+        self._rows = rows_of(matrix.entries)
+        self._everywhere = matrix.everywhere
+        self.vector = np.ones(matrix.size)
+        self.moved = np.zeros(matrix.size)
         self.step_cost = costs.sweep_step(matrix.size, matrix.entries.nnz)
 
     def run(self, count: int) -> Array:
@@ -77,7 +82,9 @@ class Dobrushin:
     """A = entries + `everywhere` off the diagonal, with the scan that uses it."""
 
     def __init__(self, entries: sparse.csr_array, is_sweep: bool, everywhere: float = 0.0) -> None:
-        self.entries, self.is_sweep, self.everywhere = sparse.csr_array(entries), is_sweep, everywhere
+        self.entries = sparse.csr_array(entries)
+        self.is_sweep = is_sweep
+        self.everywhere = everywhere
         self.size = entries.shape[0]
         self._column_sums = self.entries.sum(axis=0) + everywhere * (self.size - 1)
         self.norm = float(self._column_sums.max())
@@ -109,7 +116,8 @@ class Dobrushin:
         return Contour(below, above, leak, _ENTRY_ERROR / self.size)
 
     def recursion(self) -> Recursion:
-        size, method = self.size, f"Dobrushin's bound (Proposition {self.proposition})"
+        size = self.size
+        method = f"Dobrushin's bound (Proposition {self.proposition})"
         stepper: Recursion
         if self.is_sweep:
             stepper = Sweeps(self)
@@ -165,5 +173,6 @@ class Dobrushin:
         sweeps.run(1)
         influence = np.minimum(np.nan_to_num(sweeps.moved, nan=HUGE), np.arange(size, 0, -1))
         spread = Field.constant(min(float(influence @ influence), size**2) / 4)
-        jump, square = Field.constant(size * flip), Field.constant(size**2 * flip)
+        jump = Field.constant(size * flip)
+        square = Field.constant(size**2 * flip)
         return Local(jump, square, Field.constant(size**2 / 2), spread, Value.at_most(size / 2))

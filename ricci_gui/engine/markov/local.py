@@ -54,6 +54,8 @@ UNKNOWN = Field.constant(math.inf)
 
 @dataclass(frozen=True)
 class Local:
+    """The local quantities of Definition 3.11, as functions of the state x."""
+
     jump: Field  # J_1(x) = E d(x, X_1)
     sigma_hat2: Field  # σ̂(x)² = E d(x, X_1)²
     sigma2: Field  # σ(x)² = ½ E d(X_1, X_1′)²
@@ -62,7 +64,8 @@ class Local:
 
     def dimension(self) -> Value:
         """The least local dimension n(x) over the states that can move in two ways."""
-        sigma2, spread = self.sigma2.values, self.spread.values
+        sigma2 = self.sigma2.values
+        spread = self.spread.values
         if sigma2 is None or spread is None or not self.sigma2.is_exact or not spread.any():
             return Value.at_least(1.0)
         least = float(np.min(sigma2[spread > 0] / spread[spread > 0]))
@@ -76,20 +79,26 @@ def largest_variance(distance: Array, mass: Array) -> float:
     Variance is convex. At a vertex the tight constraints connect all points, so a vertex is
     reached by giving points, one by one, the largest or least value that the others allow.
     """
-    size, grid = len(mass), 2.0**44 / distance.max()
+    size = len(mass)
+    grid = 2.0**44 / distance.max()
     pending = [np.concatenate((np.zeros(1), np.full(size - 1, np.nan)))]
-    seen, best = {np.int64(0)}, 0.0
+    seen = {np.int64(0)}
+    best = 0.0
     while pending:
-        g, complete = pending.pop(), True
+        g = pending.pop()
+        complete = True
         for y in range(size):
             if not np.isnan(g[y]):
                 continue
-            complete, low, high = False, -np.inf, np.inf
+            complete = False
+            low = -np.inf
+            high = np.inf
             for z in range(size):
                 if not np.isnan(g[z]):
                     low, high = max(low, g[z] - distance[y, z]), min(high, g[z] + distance[y, z])
             for value in (low, high):
-                g[y], key = value, np.int64(1)
+                g[y] = value
+                key = np.int64(1)
                 for z in range(size):
                     digit = np.int64(2**50) if np.isnan(g[z]) else np.int64(np.rint(g[z] * grid))
                     key = ((key ^ (key >> 29)) + digit) * np.int64(6364136223846793005)
@@ -107,21 +116,30 @@ def _row_spreads(rows: Rows, table: Array, first: int, last: int, enumerated: in
     """For each row: σ², the diameter of its support, s or a bound on it, and which of the two."""
     start, column, value = rows
     for x in range(first, last):
-        support, mass = column[start[x] : start[x + 1]], value[start[x] : start[x + 1]]
+        support = column[start[x] : start[x + 1]]
+        mass = value[start[x] : start[x + 1]]
         size = len(support)
-        sigma2, width, end, centred, nearest = 0.0, 0.0, 0, np.inf, np.inf
+        sigma2 = 0.0
+        width = 0.0
+        end = 0
+        centred = np.inf
+        nearest = np.inf
         for i in range(size):
-            row, second = table[support[i]], 0.0
+            row = table[support[i]]
+            second = 0.0
             for j in range(size):
                 second += mass[j] * row[support[j]] ** 2
                 if j != i:
                     nearest = min(nearest, row[support[j]])
                 if row[support[j]] > width:
-                    width, end = row[support[j]], i
+                    width = row[support[j]]
+                    end = i
             sigma2 += mass[i] * second / 2
             centred = min(centred, second)
         # On a line, the distance from one end is 1-Lipschitz and has variance σ².
-        mean, variance, own = 0.0, 0.0, 0.0
+        mean = 0.0
+        variance = 0.0
+        own = 0.0
         for j in range(size):
             mean += mass[j] * table[support[end], support[j]]
             own += mass[j] * table[x, support[j]] ** 2
@@ -136,19 +154,25 @@ def _row_spreads(rows: Rows, table: Array, first: int, last: int, enumerated: in
             for i in range(size):
                 for j in range(size):
                     block[i, j] = table[support[i], support[j]]
-            spread, is_exact = largest_variance(block, mass), True
-        out[0, x], out[1, x], out[2, x], out[3, x] = sigma2, width, spread, is_exact
+            spread = largest_variance(block, mass)
+            is_exact = True
+        out[0, x] = sigma2
+        out[1, x] = width
+        out[2, x] = spread
+        out[3, x] = is_exact
 
 
 def row_spreads(matrix: sparse.csr_array, table: Array) -> Array:
     """The columns of `_row_spreads`, with s exact on supports as large as is affordable."""
-    size, support = matrix.shape[0], np.diff(matrix.indptr)
+    size = matrix.shape[0]
+    support = np.diff(matrix.indptr)
     largest = len(costs.LARGEST_VARIANCE) - 1
     counts = np.bincount(np.minimum(support, largest), minlength=largest + 1)
     by_size = counts[:largest] * costs.LARGEST_VARIANCE[:largest]
     budget = _SMALL_CHAIN_SECONDS if size <= _SMALL_CHAIN else jobs.QUICK + _SECONDS_A_STATE * size
     enumerated = int(np.searchsorted(np.cumsum(by_size), budget)) - 1
-    rows, out = rows_of(matrix), np.empty((4, size))
+    rows = rows_of(matrix)
+    out = np.empty((4, size))
     chunk = max(1, int(2e7 // max(support.max() ** 2, 1)))
     for first in range(0, size, chunk):
         jobs.checkpoint("Local quantities", first / size)
@@ -157,6 +181,7 @@ def row_spreads(matrix: sparse.csr_array, table: Array) -> Array:
 
 
 def matrix_local(matrix: sparse.csr_array, metric: Metric, law: Array) -> Local:
+    """From an n × n matrix, its metric, and its stationary law."""
     rows = entry_rows(matrix)
     moves = metric.between(np.c_[rows, matrix.indices])
 

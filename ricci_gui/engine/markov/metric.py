@@ -48,7 +48,8 @@ class Metric:
 
     def _search(self, graph: Graph, sources: Array) -> Tables:
         shape = len(sources), self.size
-        distance, arrival = np.empty(shape), np.empty(shape, np.int32)
+        distance = np.empty(shape)
+        arrival = np.empty(shape, np.int32)
 
         def fill(span: slice) -> None:
             paths.fill_tables(graph, sources[span], distance[span], arrival[span])
@@ -121,11 +122,14 @@ class Metric:
         states = np.arange(self.size)
         parent = graph.ends[edge].sum(axis=1).astype(np.int64) - states
         length = graph.length[edge]
-        parent[root], length[root] = root, 0.0
+        parent[root] = root
+        length[root] = 0.0
         # By depth, since distances of very different sizes may tie after rounding.
-        depth, ancestor = 1 * (states != root), parent
+        depth = np.where(states == root, 0, 1)
+        ancestor = parent
         while (ancestor != root).any():
-            depth, ancestor = depth + depth[ancestor], ancestor[ancestor]
+            depth = depth + depth[ancestor]
+            ancestor = ancestor[ancestor]
         order = np.argsort(depth, kind="stable")
         return Frame(order, parent.astype(np.uint32), edge, length, len(graph.ends) == self.size - 1)
 
@@ -135,7 +139,8 @@ class TableMetric(Metric):
 
     def __init__(self, table: Array, labels: Sequence[Any] | None = None) -> None:
         """With `labels`, the triangle inequality is checked at once, and a failure names them."""
-        self.size, self._table = len(table), np.ascontiguousarray(table, float)
+        self.size = len(table)
+        self._table = np.ascontiguousarray(table, float)
         self._labels = range(self.size) if labels is None else labels
         if labels is not None:
             self.graph()

@@ -20,6 +20,8 @@ TIE = 1 + 1e-12  # distances in this ratio may be equal
 
 @dataclass(frozen=True)
 class DistanceCurve:
+    """d(t) = max_x ‖P^t_x − π‖_TV, at some increasing t."""
+
     t: Array
     distance: Array
     is_exact: bool = True  # otherwise from some starts only, and so a lower bound
@@ -59,8 +61,10 @@ def _worst_distance(rows: Array, law: Array) -> float:
 def matrix_distance_curve(powers: Powers, law: Array, floor: float, last: float) -> DistanceCurve:
     """d(t) at every t at first, then at doubling strides, until the floor or t = last."""
     jobs.afford(_USUAL_SAMPLES * _SINGLE_STEP * powers.product_cost(1), "the mixing time")
-    rows, times = powers.identity(), [0]
-    distances, spent = [_worst_distance(rows, law)], 0.0
+    rows = powers.identity()
+    times = [0]
+    distances = [_worst_distance(rows, law)]
+    spent = 0.0
     while distances[-1] > floor / TIE and times[-1] < last:
         stride = 1 << max(0, (times[-1] // 16).bit_length() - 1)
         spent += _SINGLE_STEP * powers.product_cost(1) if stride == 1 else powers.product_cost(stride)
@@ -75,7 +79,8 @@ def matrix_distance_curve(powers: Powers, law: Array, floor: float, last: float)
 def matrix_crossing(powers: Powers, law: Array, curve: DistanceCurve, level: float) -> tuple[int, float]:
     """The first t with d(t) ≤ level, and d(t), by bisection between two samples of the curve."""
     index = curve.first_below(level)
-    early, late = int(curve.t[max(index - 1, 0)]), int(curve.t[index])
+    early = int(curve.t[max(index - 1, 0)])
+    late = int(curve.t[index])
     distance = float(curve.distance[index])
     if late - early > 1:
         rows = powers.advance(powers.identity(), early)
@@ -83,7 +88,9 @@ def matrix_crossing(powers: Powers, law: Array, curve: DistanceCurve, level: flo
             half = (late - early) // 2
             middle = powers.advance(rows, half)
             if (found := _worst_distance(middle, law)) <= level:
-                late, distance = early + half, found
+                late = early + half
+                distance = found
             else:
-                early, rows = early + half, middle
+                early = early + half
+                rows = middle
     return late, distance

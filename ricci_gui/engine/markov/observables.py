@@ -29,7 +29,8 @@ class Law:
         self.mean = float(origin + offset)
         deviations = np.abs(self.values - origin - offset)
         order = np.argsort(deviations)
-        self.deviations, self._weights = deviations[order], self.weights[order]
+        self.deviations = deviations[order]
+        self._weights = self.weights[order]
         self._beyond = np.minimum(np.r_[np.cumsum(self._weights[::-1])[::-1], 0.0], 1.0)
         self.variance = float(self.moment(np.ones(1))[0])
 
@@ -44,10 +45,13 @@ class Law:
 
 
 class GaussianLaw(Law):
+    """Centred, so E |f|^{2p} = (2σ²)^p Γ(p + ½) / √π and P(|f| ≥ t) = erfc(t / (σ√2))."""
+
     is_discrete = False
 
     def __init__(self, variance: float) -> None:
-        self.mean, self.variance = 0.0, variance
+        self.mean = 0.0
+        self.variance = variance
         self.values = np.linspace(-4, 4, 161) * math.sqrt(variance)
         self.weights = np.exp(-(self.values**2) / (2 * variance)) / math.sqrt(2 * math.pi * variance)
 
@@ -63,7 +67,9 @@ class Observable:
     """A function f with a known Lipschitz constant, and perhaps a known law."""
 
     def __init__(self, name: str, lipschitz: Value, law: Law | None = None) -> None:
-        self.name, self._lipschitz, self._law = name, lipschitz, law
+        self.name = name
+        self._lipschitz = lipschitz
+        self._law = law
 
     def lipschitz(self) -> Value:
         return self._lipschitz

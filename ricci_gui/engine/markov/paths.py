@@ -67,12 +67,17 @@ def explore(graph: Graph, source: int, distance: Array, arrival: Array, order: A
     is complete, and `order` has each state after its predecessor if lengths are equal.
     """
     _, length, start, neighbour, via, uniform = graph
-    distance[source], arrival[source], order[0] = 0.0, -1, source
-    head, touched, found = 0, 1, 0
+    distance[source] = 0.0
+    arrival[source] = -1
+    order[0] = source
+    head = 0
+    touched = 1
+    found = 0
     keys = np.empty(0 if uniform else len(neighbour) + 1)
     heap = np.empty(len(keys), np.int32)
     queued = 0
-    node, reached = np.int64(source), 0.0
+    node = np.int64(source)
+    reached = 0.0
     while True:
         # Distances up to `reached` are final.
         while found < len(targets) and distance[targets[found]] <= reached:
@@ -80,19 +85,23 @@ def explore(graph: Graph, source: int, distance: Array, arrival: Array, order: A
         if len(targets) and found == len(targets):
             return touched
         for arc in range(start[node], start[node + 1]):
-            other, through = neighbour[arc], reached + length[via[arc]]
+            other = neighbour[arc]
+            through = reached + length[via[arc]]
             if through < distance[other]:
                 if distance[other] == np.inf:
                     order[touched] = other
                     touched += 1
-                distance[other], arrival[other] = through, via[arc]
+                distance[other] = through
+                arrival[other] = via[arc]
                 if not uniform:
                     slot = queued
                     queued += 1
                     while slot > 0 and keys[(slot - 1) // 2] > through:
-                        keys[slot], heap[slot] = keys[(slot - 1) // 2], heap[(slot - 1) // 2]
+                        keys[slot] = keys[(slot - 1) // 2]
+                        heap[slot] = heap[(slot - 1) // 2]
                         slot = (slot - 1) // 2
-                    keys[slot], heap[slot] = through, other
+                    keys[slot] = through
+                    heap[slot] = other
         if uniform:
             head += 1
             if head == touched or touched == len(distance):
@@ -103,7 +112,8 @@ def explore(graph: Graph, source: int, distance: Array, arrival: Array, order: A
         while True:
             if queued == 0:
                 return touched
-            node, reached = np.int64(heap[0]), keys[0]
+            node = np.int64(heap[0])
+            reached = keys[0]
             queued -= 1
             slot = 0
             while 2 * slot + 1 < queued:
@@ -112,9 +122,11 @@ def explore(graph: Graph, source: int, distance: Array, arrival: Array, order: A
                     below += 1
                 if keys[below] >= keys[queued]:
                     break
-                keys[slot], heap[slot] = keys[below], heap[below]
+                keys[slot] = keys[below]
+                heap[slot] = heap[below]
                 slot = below
-            keys[slot], heap[slot] = keys[queued], heap[queued]
+            keys[slot] = keys[queued]
+            heap[slot] = heap[queued]
             if reached <= distance[node]:
                 break
 
@@ -132,8 +144,10 @@ def fill_tables(graph: Graph, sources: Array, distance: Array, arrival: Array) -
 def pair_distances(graph: Graph, pairs: Array) -> Array:
     """d(x, y) for pairs that are close, with no table."""
     size = len(graph.start) - 1
-    distance, result = np.full(size, np.inf), np.empty(len(pairs))
-    arrival, order = np.empty(size, np.int32), np.empty(size, np.int32)
+    distance = np.full(size, np.inf)
+    result = np.empty(len(pairs))
+    arrival = np.empty(size, np.int32)
+    order = np.empty(size, np.int32)
     target = np.empty(1, np.int32)
     for index in range(len(pairs)):
         target[0] = pairs[index, 1]
@@ -161,7 +175,9 @@ def mark_neighbours(table: Array, first: int, last: int, is_neighbour: Array) ->
                         return x, middle, z
             if detour[z] > table[x, z] * (1 + 1e-14):
                 is_neighbour[x, z] = True
-                row, direct, step = table[z], table[x], table[x, z]
+                row = table[z]
+                direct = table[x]
+                step = table[x, z]
                 for y in range(size):
                     # Both legs must be shorter, or two near states would each stand in for the other.
                     through = step + row[y] if row[y] < direct[y] else np.inf

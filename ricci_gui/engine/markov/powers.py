@@ -7,7 +7,10 @@ from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, rows_of
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.values import UNDERFLOW
 
+_NEGLIGIBLE = 1e-150  # products of smaller entries would be subnormal, and slow
+_LEAST_SPREAD = 1e-4  # between the rows of a power that still keeps the digits of their differences
 _SQUARE_BYTES = 300 * 2**20
 
 
@@ -18,7 +21,7 @@ def push_law(rows: Rows, law: Array, steps: int) -> Array:
     for _ in range(steps):
         following = np.zeros(len(law))
         for x in range(len(law)):
-            if law[x] > 1e-290:  # subnormal numbers are slow
+            if law[x] > UNDERFLOW:  # subnormal numbers are slow
                 for entry in range(start[x], start[x + 1]):
                     following[column[entry]] += law[x] * value[entry]
         law = following
@@ -36,7 +39,8 @@ def _running_sums(rows: Rows) -> Array:
 
 class Powers:
     def __init__(self, matrix: sparse.csr_array) -> None:
-        self.matrix, self.rows = matrix, rows_of(matrix)
+        self.matrix = matrix
+        self.rows = rows_of(matrix)
         self.size = matrix.shape[0]
         self._sparse_cost = costs.sparse_product(self.size, matrix.nnz)
         self._dense_cost = costs.dense_product(self.size)
@@ -69,7 +73,8 @@ class Powers:
 
     def product_cost(self, steps: int) -> float:
         """Estimated seconds to multiply a square matrix by P^steps."""
-        return min(steps * self._sparse_cost, self._dense_cost * (steps.bit_count() + (steps > 1)))
+        products = steps.bit_count() + 1 if steps > 1 else steps  # past one step, a square is made too
+        return min(steps * self._sparse_cost, self._dense_cost * products)
 
     def dense(self, power: int) -> Array:
         """P^power, for a power of two."""
@@ -81,7 +86,7 @@ class Powers:
                 half = self.dense(power // 2)
                 jobs.checkpoint()
                 square = half @ half
-                square[square < 1e-150] = 0.0  # products of these would be subnormal, and slow
+                square[square < _NEGLIGIBLE] = 0.0
                 square /= square.sum(axis=1, keepdims=True)
             room = max(1, _SQUARE_BYTES // square.nbytes - 1)
             self._squares = dict([*list(self._squares.items())[-room:], (power, square)])
@@ -99,7 +104,7 @@ class Powers:
         if not keep_accuracy:
             return stride
         safe = 1
-        while safe < stride and self._spread(2 * safe) > 1e-4:
+        while safe < stride and self._spread(2 * safe) > _LEAST_SPREAD:
             safe *= 2
         return safe
 

@@ -52,7 +52,8 @@ class Weights:
         return np.r_[self.matrix.data, self.idleness]
 
     def exactly(self, read: Reading) -> "WholeRows":
-        size, idleness = self.matrix.shape[0], read(self.idleness)
+        size = self.matrix.shape[0]
+        idleness = read(self.idleness)
         given = sparse.csr_array(self.matrix)
         given.sum_duplicates()
         weights = whole_numbers(given.data, read)

@@ -98,7 +98,8 @@ def operator_gap(apply: Callable[[Array], Array], size: int) -> Value | None:
 def _lanczos_gap(matrix: sparse.csr_array, law: Array, absolute: bool) -> Value:
     size = matrix.shape[0]
     jobs.afford(costs.leading_eigenvalue(size, matrix.nnz), "the spectral gap")
-    root, symmetric = np.sqrt(law), symmetrised(matrix)
+    root = np.sqrt(law)
+    symmetric = symmetrised(matrix)
     moved = 1.0 if absolute else 2.0  # sends the eigenvalue 1 out of the way
     value, _ = leading(
         lambda f: symmetric @ f - moved * root * (root @ f), size, "LM" if absolute else "LA", True
@@ -162,7 +163,8 @@ def reversible_gap(
     matrix: sparse.csr_array, law: Array, absolute: bool, values: Callable[[], Array]
 ) -> Value:
     """γ* or γ: from all the eigenvalues, or by Lanczos; and by bisection if it is too small for those."""
-    size, rough = matrix.shape[0], None
+    size = matrix.shape[0]
+    rough = None
     if size <= _MOST_DENSE:
         others = values()[1:] if size > 1 else np.zeros(1)
         rough = Value.gap(1 - float(np.abs(others).max() if absolute else others[0]))
@@ -222,7 +224,8 @@ def general_gap(matrix: sparse.csr_array, law: Array, values: Array) -> Value:
     The eigenvalues count as exact only if a small perturbation leaves the largest modulus alone.
     Otherwise it is bounded by ‖(P − 1π)^k‖^{1/k}.
     """
-    size, centred = matrix.shape[0], matrix.toarray() - law
+    size = matrix.shape[0]
+    centred = matrix.toarray() - law
     radius = float(np.abs(values[1:]).max())
     noise = np.random.default_rng(0).normal(0, 1e-14 / np.sqrt(size), centred.shape)
     moved = abs(np.abs(dense_eigenvalues(centred + noise)).max() - radius)
@@ -308,7 +311,8 @@ def pseudo_gap(squared_norms: Iterator[float], radius: float, term_cost: float) 
     If the effort runs out first, the answer is a bracket.
     """
     jobs.afford(4 * term_cost, "the pseudo spectral gap")
-    best, k = 0.0, 0
+    best = 0.0
+    k = 0
     while True:
         k += 1
         jobs.checkpoint("Pseudo spectral gap")
@@ -324,7 +328,7 @@ def pseudo_gap(squared_norms: Iterator[float], radius: float, term_cost: float) 
 
 def matrix_pseudo_gap(matrix: sparse.csr_array, law: Array, radius: float) -> Value:
     """With Q = diag(π)^½ (P − 1π) diag(π)^−½."""
-    if law.min() < 1e-290:
+    if law.min() < UNDERFLOW:
         raise Unavailable("some stationary probabilities are below the range of a double")
 
     def squared_norms() -> Iterator[float]:
@@ -344,7 +348,8 @@ def tridiagonal_eigenvalues(diagonal: Array, products: Array, count: int) -> Arr
 
     if len(diagonal) == 1:
         return diagonal
-    count, found = min(count, len(diagonal)), []
+    count = min(count, len(diagonal))
+    found = []
     for first in range(0, count, 6):  # SciPy holds the interpreter meanwhile, so a few at a time
         jobs.checkpoint()
         wanted = first, min(first + 6, count) - 1

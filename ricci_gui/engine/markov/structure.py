@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 from ricci_gui.engine.markov.metric import MOST_TABLE_STATES
 from ricci_gui.engine.markov.powers import push_law
 from ricci_gui.engine.support import jobs
-from ricci_gui.engine.support.arrays import Array, entry_rows, pattern, rows_of
+from ricci_gui.engine.support.arrays import Array, entry_rows, pattern, point_mass, rows_of
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.jit import compiled, uncompiled, vectorised
 
@@ -32,6 +32,7 @@ def groups(labels: Array) -> list[Array]:
 
 
 def classes_of(matrix: sparse.csr_array) -> Classes:
+    """A class is closed if no move leaves it; its period is the greatest common divisor of its cycles."""
     rows, columns = entry_rows(matrix), matrix.indices
     count, label = csgraph.connected_components(matrix, connection="strong")
     leaks = np.zeros(count, bool)
@@ -98,7 +99,8 @@ def stationary_law(matrix: sparse.csr_array) -> Array:
         return law
     if size > MOST_TABLE_STATES:
         raise Unavailable("the stationary law of this large, slow chain is out of reach")
-    dense, chunk = matrix.toarray(), max(1, int(1e8 // size**2))
+    dense = matrix.toarray()
+    chunk = max(1, int(1e8 // size**2))
     for last in range(size, 1, -chunk):
         jobs.checkpoint("Stationary law", 1 - (last / size) ** 3)
         _eliminate(dense, max(last - chunk, 1), last)
@@ -123,10 +125,12 @@ def _iterated_law(matrix: sparse.csr_array) -> Array | None:
     """Run the lazy chain from two far-apart laws, and accept only if every entry agrees, relatively."""
     size = matrix.shape[0]
     lazy = rows_of(sparse.csr_array((matrix + sparse.eye_array(size)) / 2))
-    spread, point = np.full(size, 1 / size), 1.0 * (np.arange(size) == 0)
+    spread = np.full(size, 1 / size)
+    point = point_mass(size, 0)
     for _ in range(int(np.clip(1e7 // matrix.nnz, 10, 40))):
         jobs.checkpoint("Stationary law")
-        spread, point = push_law(lazy, spread, 50), push_law(lazy, point, 50)
+        spread = push_law(lazy, spread, 50)
+        point = push_law(lazy, point, 50)
         if (np.abs(spread - point) <= 1e-12 * point).all():
             return point / point.sum()
     return None

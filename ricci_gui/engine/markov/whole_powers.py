@@ -82,14 +82,18 @@ class WholeLaws:
 
     def __init__(self, chain: WholeRows, counts: Array, bits: int, estimates: WholeCosts) -> None:
         """Every row of `counts` must have the same sum."""
-        self._bits, self._costs, self._size = bits, estimates, len(chain.totals)
+        self._bits = bits
+        self._costs = estimates
+        self._size = len(chain.totals)
         self._total = _common_total(chain.totals, bits)
         self._loss = 2 * self._size if (self._total % chain.totals).any() else 0
         by_target = np.argsort(chain.targets, kind="stable")
-        self._sources, self._targets = chain.sources[by_target], chain.targets[by_target]
+        self._sources = chain.sources[by_target]
+        self._targets = chain.targets[by_target]
         self._entries = chain.counts[by_target] * self._total // chain.totals[self._sources]
         self._starts = np.searchsorted(self._targets, np.arange(self._size))
-        self._laws, self._squares = _Rows(counts, counts[0].sum()), list[_Rows]()
+        self._laws = _Rows(counts, counts[0].sum())
+        self._squares: list[_Rows] = []
 
     @property
     def counts(self) -> Array:

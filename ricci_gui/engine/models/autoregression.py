@@ -33,7 +33,8 @@ def _walk(matrix: Array, point: Array, noise: Array) -> None:
     for row in noise:
         row[0] += matrix[0, 0] * point[0] + matrix[0, 1] * point[1]
         row[1] += matrix[1, 0] * point[0] + matrix[1, 1] * point[1]
-        point[0], point[1] = row[0], row[1]
+        point[0] = row[0]
+        point[1] = row[1]
 
 
 class Autoregression(SteppedChain, HasGaps, HasSpectrum, CanWalk):
@@ -43,7 +44,9 @@ class Autoregression(SteppedChain, HasGaps, HasSpectrum, CanWalk):
     why_unlisted = "the space is continuous"
 
     def __init__(self, a: float, shear: float, noise: float) -> None:
-        self._a, self._shear, self._noise = a, shear, noise
+        self._a = a
+        self._shear = shear
+        self._noise = noise
         self._matrix = np.array([[a, shear], [0, a]])
         solved = np.linalg.solve(np.eye(4) - np.kron(self._matrix, self._matrix), np.eye(2).ravel())
         self._covariance = noise**2 * solved.reshape(2, 2)
@@ -72,7 +75,8 @@ class Autoregression(SteppedChain, HasGaps, HasSpectrum, CanWalk):
 
     def local(self) -> Local:
         """s is the noise's variance, by the Gaussian Poincaré inequality. σ̂ grows with x."""
-        drift, variance = self._matrix - np.eye(2), self._noise**2
+        drift = self._matrix - np.eye(2)
+        variance = self._noise**2
         jump = Field(
             math.inf, float(np.trace(drift @ self._covariance @ drift.T)) + 2 * variance, math.inf, True
         )

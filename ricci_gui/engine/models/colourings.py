@@ -59,7 +59,7 @@ MODEL = Model(
             "The number of colours.",
             "colours",
             rule="A cycle needs at least 4 colours",
-            limits=lambda values: (3 + (values["shape"] == "cycle"), 6),
+            limits=lambda values: (4 if values["shape"] == "cycle" else 3, 6),
         ),
         Choice("shape", "shape", "The graph that is coloured.", "path", ("path", "cycle")),
     ),

@@ -22,6 +22,8 @@ LIPSCHITZ = Number(
 
 
 class Constants(GivenChain, HasClosedSum):
+    """Given κ_K, M ≥ sup (1 − κ_k), and bounds on the local quantities."""
+
     time = Time.STEP
 
     def __init__(
@@ -40,7 +42,9 @@ class Constants(GivenChain, HasClosedSum):
         super().__init__(L)
         if d0 and diameter and d0 > diameter:
             raise InputError("The least distance d0 cannot be greater than the diameter")
-        self._K, self._rho, self._peak = K, 1 - kappa_K, M if K > 1 else 1.0
+        self._K = K
+        self._rho = 1 - kappa_K
+        self._peak = M if K > 1 else 1.0
         if 1 - self._rho > kappa_K:  # rounded down, and its powers would fall short
             self._rho = math.nextafter(self._rho, 1.0)
         self._diameter = diameter or math.inf

@@ -183,7 +183,10 @@ class RandomScan(Exchangeable, CurieWeiss, HasExactKappa, HasClosedSum):
         return True
 
     def _bands(self) -> tuple[Array, Array]:
-        N, m, p, q = self.size, np.arange(self.size), self.up[::2], self.down[::2]
+        N = self.size
+        m = np.arange(self.size)
+        p = self.up[::2]
+        q = self.down[::2]
         bands = np.array([m * np.roll(q, 1), m * p + (N - 1 - m) * q, (N - 1 - m) * np.roll(p, -1)]) / N
         return bands, ((N - m) * p + (m + 1) * q) / N
 
@@ -192,7 +195,8 @@ class RandomScan(Exchangeable, CurieWeiss, HasExactKappa, HasClosedSum):
         """The recursion's columns sum to 1, but for the two at its ends."""
         (below, _, above), _ = self._bands()
         leak = np.zeros(self.size)
-        leak[0], leak[-1] = self.up[0], self.down[-1]
+        leak[0] = self.up[0]
+        leak[-1] = self.down[-1]
         return Contour(below, above, leak)
 
     def stepper(self) -> Tridiagonal:
@@ -202,7 +206,9 @@ class RandomScan(Exchangeable, CurieWeiss, HasExactKappa, HasClosedSum):
         """N κ_1(m) = 1 − m (p_m − p_{m−1}) − (N − 1 − m)(p_{m+1} − p_m), with each rise in closed form."""
         if k != 1:
             raise Unavailable("no route in exact arithmetic")
-        N, m, coupling = self.size, np.arange(self.size + 1), self.coupling_strength
+        N = self.size
+        m = np.arange(self.size + 1)
+        coupling = self.coupling_strength
         upper, lower = (np.cosh(self.h + coupling * (2 * m - N + side)) for side in (1, -1))
         rise = math.sinh(2 * coupling) / (2 * upper * lower)
         pull = float(np.max(m[:-1] * rise[:-1] + (N - 1 - m[:-1]) * rise[1:]))
@@ -231,7 +237,9 @@ class RandomScan(Exchangeable, CurieWeiss, HasExactKappa, HasClosedSum):
 
         The central pair is the worst if the recursion preserves "symmetric and falling away from the centre".
         """
-        N, centre, x = self.size, self.size // 2, self.beta / self.size
+        N = self.size
+        centre = self.size // 2
+        x = self.beta / self.size
         (below, stay, _), _ = self._bands()
         m = np.arange(N + 1)
         rise = 1 / (np.cosh(x * (2 * m - N - 1)) * np.cosh(x * (2 * m - N + 1)))  # ∝ p_m − p_{m−1}

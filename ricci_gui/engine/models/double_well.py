@@ -14,7 +14,8 @@ def _make(N: int, barrier: float, lifted: bool, turning: float) -> ListedChain:
     x = np.linspace(-1.5, 1.5, N)
     energy = barrier * (x**2 - 1) ** 2
     right, left = np.exp(-np.maximum(np.diff(energy), 0)), np.exp(np.minimum(np.diff(energy), 0))
-    points, observables = np.c_[x, (x**2 - 1) ** 2], {"place": x, "right well": x > 0}
+    points = np.c_[x, (x**2 - 1) ** 2]
+    observables = {"place": x, "right well": x > 0}
     if not lifted:
         matrix = with_rest(sparse.diags_array([left / 2, right / 2], offsets=[-1, 1]))
         return ListedChain(Kernel(matrix), observables=observables, coordinates=points)

@@ -60,10 +60,13 @@ class Cube(Exchangeable, HasExactKappa, HasRecursion):
 
     def _bands(self) -> tuple[Array, Array]:
         """The recursions for u, without its boundary term, and for v."""
-        N, j = self.size, np.arange(self.lowest, self.size, dtype=float)
+        N = self.size
+        j = np.arange(self.lowest, self.size, dtype=float)
         u = np.array([j, np.full(len(j), N - 1), N - 1 - j]) / (2 * N)
         v = np.array([j - 1, np.full(len(j), N), N - 1 - j]) / (2 * N)
-        u[0, 0], v[0, 0], v[1, 0] = 0.0, 0.0, (N + self.lowest) / (2 * N)
+        u[0, 0] = 0.0
+        v[0, 0] = 0.0
+        v[1, 0] = (N + self.lowest) / (2 * N)
         return u, v
 
     def level_recursion(self, wall: Wall) -> Tridiagonal:
@@ -118,7 +121,8 @@ class Cube(Exchangeable, HasExactKappa, HasRecursion):
 def _rho(a: Analysis) -> tuple[float, float, int]:
     """ρ(R/N), the factor 1 + R/(N − 2R), and N."""
     assert isinstance(a.chain, Cube)
-    N, R = a.chain.size, a.chain.lowest
+    N = a.chain.size
+    R = a.chain.lowest
     return 0.5 - 1 / math.e - R / (N - 2 * R), 1 + R / (N - 2 * R), N
 
 

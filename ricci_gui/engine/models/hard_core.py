@@ -14,7 +14,8 @@ from ricci_gui.engine.support.parameters import Number
 
 
 def _make(rows: int, columns: int, fugacity: float) -> ListedChain:
-    sites, blockers = rows * columns, [0] * (rows * columns)
+    sites = rows * columns
+    blockers = [0] * (rows * columns)
     for i, j in grid_edges(rows, columns, wrap=False).tolist():
         blockers[i], blockers[j] = blockers[i] | 1 << j, blockers[j] | 1 << i
 

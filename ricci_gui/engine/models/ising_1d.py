@@ -12,7 +12,7 @@ from ricci_gui.engine.chains.capabilities import HasPseudoGap, HasSpectrum, Spec
 from ricci_gui.engine.curves.curve import geometric_above
 from ricci_gui.engine.markov import spectrum
 from ricci_gui.engine.models.declaration import PAPER, Model, size
-from ricci_gui.engine.models.spins.binary import ONES
+from ricci_gui.engine.models.spins.binary import ONES, SHOWN_EIGENVALUES
 from ricci_gui.engine.models.spins.ferromagnet import FIELD, SCAN, Ferromagnet, temperature
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
@@ -31,7 +31,8 @@ def _count_law(
     for spin in range(2):
         weight[spin, spin, spin if counts_ones else 0] = site[spin]
     for added in range(1, size):
-        following, scale = np.zeros((2, 2, size + 2)), 1 / weight.max()
+        following = np.zeros((2, 2, size + 2))
+        scale = 1 / weight.max()
         for first in range(2):
             for last in range(2):
                 for spin in range(2):
@@ -136,11 +137,14 @@ def pseudo_gap(a: Analysis, _: Array) -> float:
 
 
 class Ising(Ferromagnet, HasResults, HasPseudoGap, HasSpectrum):
+    """π is summed site by site, by the transfer matrix. At h = 0 the mean spins move linearly."""
+
     is_mirrored = True
     results = (random_scan_contraction, sweep_contraction, pseudo_gap)
 
     def __init__(self, N: int, beta: float, h: float, scan: str, boundary: str) -> None:
-        self.is_ring, self.is_linear = boundary == "ring", h == 0
+        self.is_ring = boundary == "ring"
+        self.is_linear = h == 0
         left = np.arange(N if self.is_ring else N - 1)
         super().__init__(N, np.c_[left, (left + 1) % N], beta, h, scan)
         self._site = np.exp([-h - abs(h), h - abs(h)])
@@ -151,12 +155,13 @@ class Ising(Ferromagnet, HasResults, HasPseudoGap, HasSpectrum):
     def count_law(self, statistic: str) -> Array:
         counts_ones = statistic == ONES
         law = _count_law(self.size, self._site, self._bond, self._closing, counts_ones, self.is_ring)
-        return law[: self.size + (counts_ones or self.is_ring)]
+        return law[: self.size + 1 if counts_ones or self.is_ring else self.size]
 
     @remembered
     def _later_weights(self) -> tuple[Array, Array]:
         """Given the first spin, each site's weight from the sites after it; and the first spin's law."""
-        later, log_scale = np.empty((2, self.size, 2)), np.zeros(2)
+        later = np.empty((2, self.size, 2))
+        log_scale = np.zeros(2)
         later[:, -1] = self._closing
         for site in range(self.size - 2, -1, -1):
             weights = later[:, site + 1] @ (self._bond * self._site).T
@@ -172,7 +177,8 @@ class Ising(Ferromagnet, HasResults, HasPseudoGap, HasSpectrum):
         later, first = self._later_weights()
         moves = self._bond * self._site * later[:, :, None, :]
         moves /= moves.sum(axis=3, keepdims=True)
-        joint, laws = np.diag(first), [first]
+        joint = np.diag(first)
+        laws = [first]
         for site in range(1, self.size):
             joint = np.einsum("fl,fls->fs", joint, moves[:, site])
             laws.append(joint.sum(axis=0))
@@ -188,7 +194,8 @@ class Ising(Ferromagnet, HasResults, HasPseudoGap, HasSpectrum):
         """At h = 0: (1 − sp A) / N for random scan, and 1 − sp B for sweeps."""
         if not self.is_linear:
             return super().absolute_gap()
-        radius, N = self.dobrushin().radius().high, self.size
+        radius = self.dobrushin().radius().high
+        N = self.size
         if not self.is_sweep:
             return Value.gap((1 - radius) / N, 4 * ROUNDING / N)
         if not self.is_ring:
@@ -224,10 +231,10 @@ class Ising(Ferromagnet, HasResults, HasPseudoGap, HasSpectrum):
         entries = self.dobrushin().entries
         if self.is_ring:
             cosines = np.cos(2 * np.pi * np.arange(self.size) / self.size)
-            values = self.dobrushin().norm * np.sort(cosines)[::-1][:60]
+            values = self.dobrushin().norm * np.sort(cosines)[::-1][:SHOWN_EIGENVALUES]
         else:
             values = -spectrum.tridiagonal_eigenvalues(
-                np.zeros(self.size), entries.diagonal(1) * entries.diagonal(-1), 60
+                np.zeros(self.size), entries.diagonal(1) * entries.diagonal(-1), SHOWN_EIGENVALUES
             )
         return Spectrum(np.r_[1.0, 1 - (1 - values) / self.size], "the largest on linear functions")
 

@@ -14,11 +14,13 @@ _MOST_SPINS = 5_000
 
 
 def _make(rows: int, columns: int, graph: Data | None, beta: float, h: float, scan: str) -> Ferromagnet:
-    count, bonds = rows * columns, grid_edges(rows, columns, wrap=False)
+    count = rows * columns
+    bonds = grid_edges(rows, columns, wrap=False)
     if graph is not None:
         found = readers.read(graph, ImportChoices(spelling="distinct", matching="position"))
         joined = adjacency(len(found.labels), found.ends) if isinstance(found, Network) else found.numbers
-        count, bonds = joined.shape[0], undirected_pairs(joined)
+        count = joined.shape[0]
+        bonds = undirected_pairs(joined)
         if not len(bonds) or count > _MOST_SPINS:
             cause = f"The graph must have an edge, and at most {_MOST_SPINS:,} vertices"
             raise InputError(cause).about(graph.name)

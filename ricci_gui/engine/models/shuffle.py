@@ -16,7 +16,10 @@ def _make(N: int, shuffle: str) -> ListedChain:
     order = tuple(range(N))
 
     def swap(i: int, j: int) -> tuple[int, ...]:
-        return tuple(j if place == i else i if place == j else place for place in order)
+        places = list(order)
+        places[i] = j
+        places[j] = i
+        return tuple(places)
 
     steps: list[tuple[int, ...]] = {
         "random transpositions": [swap(i, j) for i in order for j in order],

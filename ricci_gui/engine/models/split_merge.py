@@ -49,7 +49,8 @@ def one_step(a: Analysis, k: Array) -> Array:
 
 def _moves(parts: Partition) -> Iterator[tuple[Partition, float]]:
     """A part a splits at each of a − 1 places with chance a/N²; a and b merge with chance 2ab/N²."""
-    square, counts = sum(parts) ** 2, Counter(parts)
+    square = sum(parts) ** 2
+    counts = Counter(parts)
     yield parts, 1 / sum(parts)
     for a, many in counts.items():
         rest = list(parts)
@@ -70,8 +71,10 @@ class ListedSplitMerge(ListedChain, HasResults):
 
 
 def listed(N: int) -> ListedChain:
+    """On all the partitions of N. Random transpositions lump to this chain."""
     states, matrix = explore((1,) * N, _moves)
-    parts, largest = np.array([len(state) for state in states]), np.array([state[0] for state in states])
+    parts = np.array([len(state) for state in states])
+    largest = np.array([state[0] for state in states])
     return ListedSplitMerge(
         Kernel(matrix),
         labels=["+".join(map(str, state)) for state in states],
@@ -93,7 +96,8 @@ def _character_terms(N: int) -> Counter[int]:
     a sum of the characters of the shapes (a, b, 1^c) alone (Alon and Kozma, Duke Math. J. 162, 2013).
     `dimension` is the hook length formula for such a shape.
     """
-    factorial, terms = math.factorial, Counter[int]()
+    factorial = math.factorial
+    terms = Counter[int]()
     for b in range(1, N // 2 + 1):
         for a in range(b, N - b + 1):
             c = N - a - b
@@ -109,12 +113,15 @@ def character_bound(N: int, k: Array) -> Array:
 
     The terms are huge and alternate, so they are summed as integers, up to k = 40 N.
     """
-    terms, bound, done = _character_terms(N), np.zeros(len(k)), 0
+    terms = _character_terms(N)
+    bound = np.zeros(len(k))
+    done = 0
     for index, steps in enumerate(k[k <= 40 * N].tolist()):
         jobs.checkpoint("Character formula", index / len(k))
         for eigenvalue in terms:
             terms[eigenvalue] *= eigenvalue ** (steps - done)
-        bound[index], done = terms.total() / ((N - 1) * math.factorial(N) * N ** (2 * steps + 1)), steps
+        bound[index] = terms.total() / ((N - 1) * math.factorial(N) * N ** (2 * steps + 1))
+        done = steps
     return bound
 
 
@@ -124,11 +131,14 @@ def _walk(parts: Array, count: int, uniforms: Array, out: Array) -> int:
     N = len(parts)
     for step in range(len(out)):
         i, j = divmod(int(uniforms[step] * N * N), N)
-        first, second = 0, 0
+        first = 0
+        second = 0
         while i >= parts[first]:
-            i, first = i - parts[first], first + 1
+            i = i - parts[first]
+            first = first + 1
         while j >= parts[second]:
-            j, second = j - parts[second], second + 1
+            j = j - parts[second]
+            second = second + 1
         if first != second:
             count -= 1
             parts[min(first, second)] = parts[first] + parts[second]
@@ -180,7 +190,8 @@ class LargeSplitMerge(Chain, HasResults, HasGaps, HasRarestState, CanWalk):
 
     def local(self) -> Local:
         moving = 1 - 1 / self.size
-        exact, bound = Field.constant(moving, True), Field.constant(moving)
+        exact = Field.constant(moving, True)
+        bound = Field.constant(moving)
         return Local(exact, exact, Field.constant(moving + moving**2), bound, Value.exact(1))
 
     def log_rarest(self) -> float:
@@ -214,12 +225,14 @@ class LargeSplitMerge(Chain, HasResults, HasGaps, HasRarestState, CanWalk):
     @remembered
     def start(self, name: Any) -> Start:
         """From either end, the distance is the difference in the number of parts."""
-        name, mean = pick(str(name), self.start_names(), "start"), self.observable(_PARTS, None).law().mean
+        name = pick(str(name), self.start_names(), "start")
+        mean = self.observable(_PARTS, None).law().mean
         return Start.at_point(name, self.size - mean if name == "all ones" else mean - 1)
 
     def walker(self, f: Observable, start: Start, rng: np.random.Generator) -> Walker:
         assert isinstance(f, Tabulated)
-        parts, count = np.zeros(self.size, np.int64), 0
+        parts = np.zeros(self.size, np.int64)
+        count = 0
         while left := self.size - parts.sum():
             # Under π, the cycle through a given point has a uniform length.
             parts[count] = {"all ones": 1, "one part": left}.get(start.name) or rng.integers(1, left + 1)

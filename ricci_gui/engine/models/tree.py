@@ -14,10 +14,8 @@ def _make(branching: int, depth: int, idleness: float) -> ListedChain:
     level = np.repeat(np.arange(depth + 1), widths)
     angle = 2 * np.pi * np.concatenate([(np.arange(width) + 0.5) / width for width in widths])
     child = np.arange(1, len(level))
-    edges, coordinates = (
-        np.c_[(child - 1) // branching, child],
-        level[:, None] * np.c_[np.sin(angle), np.cos(angle)],
-    )
+    edges = np.c_[(child - 1) // branching, child]
+    coordinates = level[:, None] * np.c_[np.sin(angle), np.cos(angle)]
     return graph_walk(len(level), edges, idleness, coordinates=coordinates, observables={"depth": level})
 
 

@@ -28,7 +28,8 @@ def _misfit(x: Array, y: Array) -> float:
 
 def _is_power_law(x: Array, y: Array) -> bool:
     """Over a short range any smooth curve lies near a line, so it must also not bend, nor be exponential."""
-    log_x, log_y = np.log(x), np.log(y)
+    log_x = np.log(x)
+    log_y = np.log(y)
     misfit = _misfit(log_x, log_y)
     slope = np.polynomial.Polynomial.fit(log_x, log_y, 2).deriv()
     first, last = slope(log_x[[0, -1]])

@@ -18,6 +18,8 @@ _LONGEST_RUN = 1e100  # so that n² is still a float
 
 @dataclass(frozen=True)
 class RunPlan:
+    """Averaged after `burn_in`, to `length`, f errs by over `accuracy` with chance ≤ `risk`."""
+
     accuracy: float
     risk: float
     burn_in: int
@@ -48,12 +50,14 @@ def half_width(a: Analysis, n: Array) -> Array:
 
 def plan_run(a: Analysis) -> RunPlan:
     """The shortest run whose guaranteed error is within the tolerance."""
-    accuracy, risk = a.settings.accuracy or round_up(a.deviation_scale / 4), a.settings.risk
+    accuracy = a.settings.accuracy or round_up(a.deviation_scale / 4)
+    risk = a.settings.risk
     if a.L == 0:
         return RunPlan(accuracy, risk, 0, 1)
     burn_in = sample_points(0 if a.start.is_stationary else int(min(a.envelope.first_below(1e-14), MOST_K)))
     with np.errstate(all="ignore"):
-        terms, allowed = _error_terms(a, burn_in), accuracy / (a.L * a.A1)
+        terms = _error_terms(a, burn_in)
+        allowed = accuracy / (a.L * a.A1)
         roots = [(alpha + np.sqrt(alpha**2 + 4 * beta * allowed)) / (2 * allowed) for alpha, beta in terms]
         lengths = burn_in + np.maximum(np.ceil(np.min(roots, axis=0) ** 2), 1)
     best = int(np.argmin(lengths))
@@ -64,7 +68,8 @@ def plan_run(a: Analysis) -> RunPlan:
 
 def length_by_variance(a: Analysis, plan: RunPlan) -> int:
     """A length that Chebyshev's inequality guarantees, from the exact bias and variance of this f."""
-    lumping, n = ask(a.chain, CanLump).lumping(a.f, a.start), plan.length - plan.burn_in
+    lumping = ask(a.chain, CanLump).lumping(a.f, a.start)
+    n = plan.length - plan.burn_in
     enough = math.inf
     for _ in range(5):  # the variance is nearly c / n, so rescaling n converges at once
         if n > _LONGEST_RUN:

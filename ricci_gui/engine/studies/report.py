@@ -55,7 +55,12 @@ def _row(row: Row) -> dict[str, Any]:
     }
 
 
+def _labels(listing: ListedChain) -> list[int | str]:
+    return [label if isinstance(label, int) else str(label) for label in listing.labels]
+
+
 def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) -> dict[str, Any]:
+    """At the given k and deviations t. docs/scripting.md lists the keys."""
     chain = a.chain
     f = attempt(lambda: a.f)
     curve = with_tiny_kappas(chain, a.shown_curve(most=400) if k is None else a.curvature.contraction(k))
@@ -64,16 +69,15 @@ def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) ->
         points["contraction"] = k
     listing = attempt(listing_of, chain)
     stationary = attempt(listing.stationary) if isinstance(listing, ListedChain) else None
-    kappa_sum, mixing_time = value_of(a, "kappa_sum"), _known(value_of(a, "mixing_time"))
+    kappa_sum = value_of(a, "kappa_sum")
+    mixing_time = _known(value_of(a, "mixing_time"))
     plan = attempt(lambda: plan_run(a))
     notices = [notice.text for notice in chain.provenance.notices]
     if chain.has_transient_states() and not chain.is_absorbed():
         notices.append(f"The gaps and reversibility are those {ON_SUPPORT}; decay_rate is the whole chain's.")
     return {
         "states": chain.count(),
-        "labels": [x if isinstance(x, int) else str(x) for x in listing.labels]
-        if isinstance(listing, ListedChain)
-        else None,
+        "labels": _labels(listing) if isinstance(listing, ListedChain) else None,
         "stationary": stationary.tolist() if isinstance(stationary, np.ndarray) else None,
         "reversible": None if chain.is_absorbed() else chain.is_reversible(),
         "method": curve.method,

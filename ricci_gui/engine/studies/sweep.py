@@ -110,13 +110,11 @@ class Sweep:
         axes: Sequence[Varied],
         shown: Sequence[str],
     ) -> None:
-        self.model, self.parameters, self.settings, self.axes, self.shown = (
-            model,
-            parameters,
-            settings,
-            axes,
-            shown,
-        )
+        self.model = model
+        self.parameters = parameters
+        self.settings = settings
+        self.axes = axes
+        self.shown = shown
         if not 0 < np.prod([len(axis.values) for axis in axes], dtype=float) <= MOST_POINTS:
             raise InputError(f"A sweep needs from 1 to {MOST_POINTS:,} points")
         if len({axis.parameter for axis in axes}) < len(axes):
@@ -143,7 +141,8 @@ class Sweep:
     def run(self) -> None:
         jobs.afford(jobs.USUAL, "the sweep")
         job = jobs.current()
-        waiting, running = [point for point in reversed(self.points) if point not in self.results], set[Any]()
+        waiting = [point for point in reversed(self.points) if point not in self.results]
+        running: set[Any] = set()
         with ThreadPoolExecutor(jobs.WORKERS) as pool, jobs.cancelling_on_interrupt():
             while waiting or running:
                 while waiting and len(running) < 2 * jobs.WORKERS:

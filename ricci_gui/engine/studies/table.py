@@ -48,6 +48,7 @@ def average_scale(a: Analysis) -> float:
 
 
 def default_points(a: Analysis) -> dict[str, Array]:
+    """For each quantity that has points, the k, p or t at which the table gives it."""
     t = a.settings.t
     steps = {1, a.cursor, *(k for k in asking.landmarks(a.chain) if k <= a.curve.k[-1])}
     return {
@@ -63,6 +64,7 @@ def _finite(bound: Bound | Unavailable | None, index: int) -> float | None:
 
 
 def rows_for(a: Analysis, result: Result, at: Array) -> list[Row]:
+    """One result at each of the points."""
     bound = attempt(result.evaluate, a, at)
     one_step = attempt(result.evaluate, a.one_step, at) if result.uses_curve else None
     is_function = result.quantity in FUNCTIONS
@@ -72,7 +74,9 @@ def rows_for(a: Analysis, result: Result, at: Array) -> list[Row]:
         truth = truths if isinstance(truths, Value) else None
         if isinstance(truths, np.ndarray) and np.isfinite(truths[index]):
             truth = Value.exact(truths[index])
-        value, best_k, reason = _finite(bound, index), None, None
+        value = _finite(bound, index)
+        best_k = None
+        reason = None
         if value is None:
             reason = bound if isinstance(bound, Unavailable) else Unavailable("it says nothing at this point")
         elif isinstance(bound, Bound) and bound.K is not None:

@@ -31,3 +31,9 @@ def pattern(matrix: sparse.csr_array) -> sparse.csr_array:
 def entry_rows(matrix: sparse.csr_array) -> Array:
     """The row of each stored entry."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def point_mass(size: int, state: int) -> Array:
+    law = np.zeros(size)
+    law[state] = 1.0
+    return law

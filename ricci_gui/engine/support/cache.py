@@ -28,7 +28,8 @@ class _Outcome:
 
 
 def _compute(job: jobs.Job, key: Hashable, method: Callable[[], Any]) -> _Outcome:
-    outer, job.spending = job.spending, jobs.Spending()
+    outer = job.spending
+    job.spending = jobs.Spending()
     job.in_progress.append(key)
     try:
         return _Outcome(method(), None, job.spending)
@@ -84,7 +85,8 @@ class lazy(Generic[Kept]):
     """`functools.cached_property` without the lock by which Python 3.11 serialises all instances."""
 
     def __init__(self, method: Callable[[Any], Kept]) -> None:
-        self._method, self.__doc__ = method, method.__doc__
+        self._method = method
+        self.__doc__ = method.__doc__
 
     def __get__(self, instance: Any, owner: type) -> Kept:
         value = instance.__dict__[self._method.__name__] = self._method(instance)
@@ -93,7 +95,9 @@ class lazy(Generic[Kept]):
 
 def footprint(root: object) -> int:
     """Roughly, the bytes that an object keeps alive."""
-    total, seen, pending = 0, set(), [root]
+    total = 0
+    seen = set()
+    pending = [root]
     while pending:
         item = pending.pop()
         if id(item) in seen:
@@ -122,7 +126,8 @@ class RecentCache:
     """
 
     def __init__(self, most: int, most_bytes: int) -> None:
-        self._most, self._most_bytes = most, most_bytes
+        self._most = most
+        self._most_bytes = most_bytes
         self._values: OrderedDict[Hashable, Any] = OrderedDict()
         self._sizes: dict[Hashable, int] = {}
         self._lock = threading.Lock()

@@ -40,11 +40,25 @@ class Refusal(ValueError):
 
 
 class InputError(Refusal):
-    """What the user gave cannot be used."""
+    """What the user gave cannot be used. `cause` says why, and `remedies` what would settle it.
+
+    >>> try:
+    ...     ricci.from_matrix([[1, -1], [0, 1]])
+    ... except ricci.InputError as error:
+    ...     print(error.cause[:40])
+    The entry in row 1, column 2 is negative
+    """
 
 
 class Unavailable(Refusal):
-    """A quantity or a bound does not apply to this chain, or has no route."""
+    """A quantity or a bound does not apply to this chain, or has no route.
+
+    >>> try:
+    ...     ricci.edge_curvature(ricci.model("hypercube", N=100))
+    ... except ricci.Unavailable as reason:
+    ...     print(reason)
+    too many states to list
+    """
 
 
 class Deferred(Unavailable):

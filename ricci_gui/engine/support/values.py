@@ -17,8 +17,10 @@ _LARGEST_NOISE = 1e-6  # a bracket about 0 that is narrower than this is written
 
 def number_text(number: float, digits: int = 4, toward: int = 0) -> str:
     """A short decimal. A bound is rounded to its safe side: up for toward = 1, down for -1."""
-    if not math.isfinite(number):
-        return "∞" if number > 0 else "−∞" if number < 0 else "undefined"
+    if math.isnan(number):
+        return "undefined"
+    if math.isinf(number):
+        return "∞" if number > 0 else "−∞"
     if number == round(number) and abs(number) < 1e9:
         return f"{round(number):,}".replace("-", "−")
     rounding = {0: ROUND_HALF_EVEN, 1: ROUND_CEILING, -1: ROUND_FLOOR}[toward]

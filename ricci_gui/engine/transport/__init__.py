@@ -1,1 +1,1 @@
-"""Optimal transport on a listed chain: the simplex kernel and the searches built on it."""
+"""Optimal transport on a listed chain: the network simplex, and the searches built on it."""

@@ -63,7 +63,8 @@ def first_glance(powers: Powers, metric: Metric) -> Curve:
     potentials = _distance_functions(metric)
     last = int(np.clip(_steps_within(_PREVIEW_SECONDS, powers, metric, potentials), 2, 200))
     lower = pushed(powers, metric, potentials, last, _PREVIEW_FLOOR)
-    k, stretch = np.arange(len(lower)), 2 * potentials[:, 0].max() / metric.least()
+    k = np.arange(len(lower))
+    stretch = 2 * potentials[:, 0].max() / metric.least()
     return Curve(k, lower, np.where(k > 0, stretch, 1.0), "a bracket that is closing")
 
 
@@ -72,7 +73,8 @@ def bracket(powers: Powers, metric: Metric, first: Sample | None, until: int) ->
     potentials = _distance_functions(metric)
     last = int(np.clip(_steps_within(_LOWER_SECONDS, powers, metric, potentials), 8, 400))
     lower = pushed(powers, metric, potentials, last, _FINAL_FLOOR)
-    k, error = np.arange(len(lower)), np.zeros(len(lower))
+    k = np.arange(len(lower))
+    error = np.zeros(len(lower))
     lower = np.maximum(lower - _rounding(metric, len(k)), 0.0)
     upper = np.r_[1.0, np.full(len(k) - 1, metric.stretch())]
     if first is not None:
@@ -93,7 +95,8 @@ def at(curve: Curve, k: Array) -> Curve:
     """A bracket that holds every k from 0, read at any k."""
     inside = k < len(curve.k)
     low, high = np.zeros(len(k)), submultiplied(curve, k)
-    low[inside], high[inside] = curve.low[k[inside]], curve.high[k[inside]]
+    low[inside] = curve.low[k[inside]]
+    high[inside] = curve.high[k[inside]]
     error = np.zeros(len(k))
     error[inside] = curve.rounding[k[inside]]
     return Curve(k, low, high, curve.method, ceiling=curve.ceiling, error=error)
@@ -101,8 +104,10 @@ def at(curve: Curve, k: Array) -> Curve:
 
 def _through_one_state(powers: Powers, metric: Metric, count: int) -> Array:
     """W1(P^k_x, P^k_y) ≤ r_x + r_y, where r_x routes P^k_x − P^k_home through the home state."""
-    home, table = powers.home(), metric.table()
-    rows, upper = powers.identity(), np.full(count, np.inf)
+    home = powers.home()
+    table = metric.table()
+    rows = powers.identity()
+    upper = np.full(count, np.inf)
     step_cost = powers.product_cost(1) + costs.upper_bound_step(metric.size)
     known = min(count, max(int(_UPPER_SECONDS / step_cost), 2))
     for k in range(1, known):

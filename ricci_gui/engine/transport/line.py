@@ -48,17 +48,21 @@ def _recursion(
     weights: Weights, place: Array, gaps: Array, read: Reading
 ) -> tuple[list[Fraction], sparse.csr_array]:
     """κ_1(e) exactly, and T in doubles."""
-    whole, lengths = weights.exactly(read), whole_numbers(gaps, read).tolist()
-    totals, rows = whole.totals[np.argsort(place)].tolist(), [defaultdict[int, int](int) for _ in place]
+    whole = weights.exactly(read)
+    lengths = whole_numbers(gaps, read).tolist()
+    totals = whole.totals[np.argsort(place)].tolist()
+    rows = [defaultdict[int, int](int) for _ in place]
     for x, y, count in zip(
         place[whole.sources].tolist(), place[whole.targets].tolist(), whole.counts, strict=True
     ):
         rows[x][y] += count
-    kappa, entries = [], []
+    kappa = []
+    entries = []
     for gap, length in enumerate(lengths):
         left, right = rows[gap], rows[gap + 1]
         unit = totals[gap] * totals[gap + 1] * length
-        beyond, cost = 0, 0
+        beyond = 0
+        cost = 0
         for other in range(min(*left, *right), max(*left, *right)):
             beyond += left.get(other, 0) * totals[gap + 1] - right.get(other, 0) * totals[gap]
             if beyond < 0:

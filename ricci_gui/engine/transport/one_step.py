@@ -13,18 +13,20 @@ from ricci_gui.engine.transport.simplex import Basis, check, improve, new_basis
 def _difference(rows: Rows, x: int, y: int, states: Array, supply: Array) -> tuple[int, int]:
     """List P_x − P_y, the sign with fewer states first. Gives their count, and the total count."""
     start, column, value = rows
-    size, gains = 0, 0
+    size = 0
+    gains = 0
     i, j = start[x], start[y]
     while i < start[x + 1] or j < start[y + 1]:
         from_x = j == start[y + 1] or (i < start[x + 1] and column[i] <= column[j])
         from_y = i == start[x + 1] or (j < start[y + 1] and column[j] <= column[i])
         mass = (value[i] if from_x else 0.0) - (value[j] if from_y else 0.0)
         if mass != 0:
-            states[size], supply[size] = column[i] if from_x else column[j], mass
+            states[size] = column[i] if from_x else column[j]
+            supply[size] = mass
             size += 1
-            gains += mass > 0
-        i += from_x
-        j += from_y
+            gains += 1 if mass > 0 else 0
+        i += 1 if from_x else 0
+        j += 1 if from_y else 0
     flip = -1.0 if 2 * gains > size else 1.0  # W1 is a norm, so the sign is free
     few = 0
     for index in range(size):
@@ -39,28 +41,46 @@ def _difference(rows: Rows, x: int, y: int, states: Array, supply: Array) -> tup
 @compiled
 def _greedy_tree(basis: Basis, few: int, size: int, supply: Array, cost: Array) -> None:
     """Start from a feasible plan: alternately exhaust a source or a sink, moving to the nearest."""
-    order, parent, edge, left, placed = basis.order, basis.parent, basis.edge, basis.flow, basis.depth
+    order = basis.order
+    parent = basis.parent
+    edge = basis.edge
+    left = basis.flow
+    placed = basis.depth
     many = size - few
     for node in range(size):
-        left[node], placed[node] = abs(supply[node]), 0
-    order[0], placed[0] = 0, 1
-    active, sources_left, sinks_left = 0, few - 1, many
-    last_source, last_sink = 0, few
+        left[node] = abs(supply[node])
+        placed[node] = 0
+    order[0] = 0
+    placed[0] = 1
+    active = 0
+    sources_left = few - 1
+    sinks_left = many
+    last_source = 0
+    last_sink = few
     for position in range(1, size):
         if sinks_left == 0:
             active = last_sink
         elif sources_left == 0:
             active = last_source
-        nearest, best, best_edge = -1, np.inf, 0
+        nearest = -1
+        best = np.inf
+        best_edge = 0
         for node in range(few if active < few else 0, size if active < few else few):
             e = active * many + node - few if active < few else node * many + active - few
             if placed[node] == 0 and cost[e] < best:
-                nearest, best, best_edge = node, cost[e], e
-        order[position], parent[nearest], edge[nearest], placed[nearest] = nearest, active, best_edge, 1
+                nearest = node
+                best = cost[e]
+                best_edge = e
+        order[position] = nearest
+        parent[nearest] = active
+        edge[nearest] = best_edge
+        placed[nearest] = 1
         if nearest < few:
-            sources_left, last_source = sources_left - 1, nearest
+            sources_left = sources_left - 1
+            last_source = nearest
         else:
-            sinks_left, last_sink = sinks_left - 1, nearest
+            sinks_left = sinks_left - 1
+            last_sink = nearest
         moved = min(left[active], left[nearest])
         left[active] -= moved
         left[nearest] -= moved
@@ -78,14 +98,20 @@ def _solve_pairs(
     """
     graph_ends, _, start, neighbour, _, _ = graph
     table, paths = tables
-    count, routed = len(start) - 1, len(paths) > 0
-    states, supply = np.empty(len(basis.order), np.int32), np.empty(len(basis.order))
-    ends, length = np.empty((0, 2), np.uint32), np.empty(0)
+    count = len(start) - 1
+    routed = len(paths) > 0
+    states = np.empty(len(basis.order), np.int32)
+    supply = np.empty(len(basis.order))
+    ends = np.empty((0, 2), np.uint32)
+    length = np.empty(0)
     distance = np.full(count, np.inf)
-    arrival, order = np.empty(count, np.int32), np.empty(count, np.int32)
+    arrival = np.empty(count, np.int32)
+    order = np.empty(count, np.int32)
     carried = np.zeros(len(graph_ends) if routed else 0)
     flow_start = np.zeros(len(pairs) + 1, np.int64)
-    flow_edge, flow_mass, used = np.empty(1024, np.uint32), np.empty(1024), 0
+    flow_edge = np.empty(1024, np.uint32)
+    flow_mass = np.empty(1024)
+    used = 0
     for index in range(len(pairs)):
         few, size = _difference(rows, pairs[index, 0], pairs[index, 1], states, supply)
         many = size - few
@@ -94,17 +120,21 @@ def _solve_pairs(
             cost[index] = 0.0
             continue
         if few * many > len(length):
-            ends, length = np.empty((2 * few * many, 2), np.uint32), np.empty(2 * few * many)
+            ends = np.empty((2 * few * many, 2), np.uint32)
+            length = np.empty(2 * few * many)
         for i in range(few):
-            source, touched = np.int64(states[i]).item(), 0
+            source = np.int64(states[i]).item()
+            touched = 0
             if nearby:
                 for arc in range(start[source], start[source + 1]):
                     distance[neighbour[arc]] = 1.0
             elif len(table) == 0:
                 touched = explore(graph, source, distance, arrival, order, states[few:size])
             for j in range(many):
-                sink, e = states[few + j], i * many + j
-                ends[e, 0], ends[e, 1] = i, few + j
+                sink = states[few + j]
+                e = i * many + j
+                ends[e, 0] = i
+                ends[e, 1] = few + j
                 if not nearby:
                     length[e] = table[source, sink] if len(table) else distance[sink]
                     continue
@@ -127,7 +157,8 @@ def _solve_pairs(
         first = used
         for node in range(1, size):
             mass = basis.flow[node] * basis.sign[node]
-            here, goal = np.int64(states[node]), states[basis.parent[node]]
+            here = np.int64(states[node])
+            goal = states[basis.parent[node]]
             while mass != 0 and here != goal:
                 e = paths[goal, here]
                 if used == len(flow_edge):
@@ -160,7 +191,8 @@ def one_step_costs(
     P_x − P_y is the Φ-combination of the edges' differences and W1 is a norm, so Φ carries any
     bounds on the edges' W1 from k to k + 1 (Proposition 3.2). It is empty without paths.
     """
-    cost, job = np.empty(len(pairs)), jobs.current()
+    cost = np.empty(len(pairs))
+    job = jobs.current()
     room = 2 * int(np.diff(rows.start).max())
     work = np.cumsum(pair_work(rows, pairs) + 50)
     total = work[-1] if len(work) else 0.0

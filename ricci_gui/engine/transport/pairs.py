@@ -14,7 +14,7 @@ from ricci_gui.engine.markov.paths import NO_TABLES
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support import costs, jobs
-from ricci_gui.engine.support.arrays import Array, Rows
+from ricci_gui.engine.support.arrays import Array, Rows, point_mass
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.values import EXACT_TO
@@ -44,6 +44,8 @@ class Transport:
 
 
 class Pairs:
+    """1 − κ_k(x, y) = W1(P^k_x, P^k_y) / d(x, y) (Definition 2.1)."""
+
     def __init__(
         self,
         powers: Powers,
@@ -52,8 +54,10 @@ class Pairs:
         edges: Array | None,
         representatives: Array | None,
     ) -> None:
-        self._powers, self._metric = powers, metric
-        self._own_edges, self._representatives = edges, representatives
+        self._powers = powers
+        self._metric = metric
+        self._own_edges = edges
+        self._representatives = representatives
         self.settling = Settling(weights, metric, representatives)
 
     def edges(self) -> Array:
@@ -141,7 +145,8 @@ class Pairs:
 
     def _one_step(self, pairs: Array) -> tuple[Array, Array]:
         """1 − κ_1(x, y) for each pair, and its absolute error."""
-        metric, rows = self._metric, self._powers.rows
+        metric = self._metric
+        rows = self._powers.rows
         if one_step.pair_work(rows, pairs).sum() > _MOST_ONE_STEP_WORK:
             raise Unavailable("the rows are too dense for the curvature of every pair")
         graph = metric.graph()
@@ -211,7 +216,8 @@ class Pairs:
 
     def sums(self, pairs: Array, curve: Curve) -> Array:
         """κ_Σ^c(x, y) from above: the terms to T, and the last T of them repeated times a_T."""
-        last, rho = int(curve.k[-1]), float(curve.safe_high[-1])
+        last = int(curve.k[-1])
+        rho = float(curve.safe_high[-1])
         if not len(pairs) or rho >= 1 or len(curve.k) <= last:
             raise Unavailable("the curve is too long to follow every pair")
         if last * costs.following_pairs(len(pairs), self._metric.size) > _MOST_FOLLOWING:
@@ -223,7 +229,8 @@ class Pairs:
     @remembered
     def own_sum(self, pair: tuple[int, int], curve: Curve) -> float:
         """κ_Σ^c(x, y) of one pair, from above."""
-        last, rho = int(curve.k[-1]), float(curve.safe_high[-1])
+        last = int(curve.k[-1])
+        rho = float(curve.safe_high[-1])
         if rho >= 1 or len(curve.k) <= last:
             raise Unavailable("the curve is too long to follow this pair")
         jobs.afford(last * (self._powers.product_cost(1) + costs.ONE_PAIR_STEP), "this pair's sum")
@@ -237,6 +244,7 @@ class Pairs:
         ratio = self.settling.ratios(ends, k, search.all_pairs(k), search.pair_errors())
         difference, shift = search.difference(0)
         plan = optimal_plan(difference, self._metric.table())
-        mass, cost = np.ldexp(plan.mass, -shift), float(ratio[0] * self._metric.between(ends)[0])
-        laws = (self._powers.law_after(1.0 * (np.arange(len(difference)) == x), k) for x in pair)
+        mass = np.ldexp(plan.mass, -shift)
+        cost = float(ratio[0] * self._metric.between(ends)[0])
+        laws = (self._powers.law_after(point_mass(len(difference), x), k) for x in pair)
         return Transport(next(laws), next(laws), Plan(plan.source, plan.sink, mass, cost, plan.potential))

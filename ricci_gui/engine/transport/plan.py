@@ -24,13 +24,16 @@ def optimal_plan(difference: Array, table: Array, most_pivots: int = 10**8) -> P
     """Transport the positive part of a zero-sum measure onto its negative part."""
     import ot
 
-    sources, sinks = np.flatnonzero(difference > 0), np.flatnonzero(difference < 0)
+    sources = np.flatnonzero(difference > 0)
+    sinks = np.flatnonzero(difference < 0)
     if not len(sources) or not len(sinks):
         return Plan(sources[:0], sinks[:0], np.empty(0), 0.0, np.zeros(len(difference)))
     # POT is silently wrong, or crashes, on very small masses and distances: scale both to 1.
-    gains, losses = difference[sources], -difference[sinks]
+    gains = difference[sources]
+    losses = -difference[sinks]
     distances = table[np.ix_(sources, sinks)]
-    mass, unit = math.fsum(gains), distances.max()
+    mass = math.fsum(gains)
+    unit = distances.max()
     plan, log = ot.emd(
         gains / mass, losses / losses.sum(), distances / unit, numItermax=most_pivots, log=True
     )

@@ -63,7 +63,8 @@ def _disturb(setting: _Setting, columns: Array, roundings: float) -> None:
 @vectorised
 def _pair_error(setting: _Setting, columns: Array, pair: int) -> float:
     x, y = setting.pairs[pair, 0], setting.pairs[pair, 1]
-    stepping, solving = 0.0, 0.0
+    stepping = 0.0
+    solving = 0.0
     for trial in range(_TRIALS):
         stepping += abs(columns[x, _ERROR + trial] - columns[y, _ERROR + trial])
         solving += abs(columns[x, _ROUGH + trial] - columns[y, _ROUGH + trial])
@@ -86,10 +87,12 @@ def _take_steps(setting: _Setting, rows: Rows, columns: Array, count: int, error
     for step in range(count):
         for x in range(len(columns)):
             for column in range(_COLUMNS):
-                earlier[x, column], columns[x, column] = columns[x, column], 0.0
+                earlier[x, column] = columns[x, column]
+                columns[x, column] = 0.0
         for x in range(len(columns)):
             for entry in range(start[x], start[x + 1]):
-                y, weight = target[entry], chance[entry]
+                y = target[entry]
+                weight = chance[entry]
                 for column in range(_COLUMNS):
                     columns[x, column] += weight * earlier[y, column]
         _disturb(setting, columns, 1.0)
@@ -113,7 +116,8 @@ def _along_frame(order: Array, parent: Array, rises: Array) -> Array:
 @compiled
 def _noise(size: int) -> Array:
     """Three blocks of numbers between ½ and 3/2 in size, of either sign, and the same on every run."""
-    noise, bits = np.empty((3, size, _TRIALS)), np.uint64(1)
+    noise = np.empty((3, size, _TRIALS))
+    bits = np.uint64(1)
     for index in range(noise.size):
         bits = bits * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)  # Knuth's generator
         uniform = (bits >> np.uint64(11)) * 2.0**-52 - 1
@@ -125,7 +129,8 @@ class Probe:
     """Follows the search's steps and strides. All its errors are absolute, in W1 / d."""
 
     def __init__(self, powers: Powers, metric: Metric, frame: Frame, pairs: Array, distance: Array) -> None:
-        self._powers, unit = powers, metric.least() / _HEADROOM
+        self._powers = powers
+        unit = metric.least() / _HEADROOM
         slopes, row_noise, column_noise = _noise(metric.size)
         solving = 0.0 if frame.is_exact else solver_error(metric.graph())
         # A share of the noise has one sign, since rows with equal entries are rounded alike.

@@ -1,4 +1,4 @@
-"""The kernels of the pruned search: step, find the leading pair, and prove that it leads.
+"""The compiled loops of the pruned search: step, find the leading pair, and prove that it leads.
 
 For a measure μ of total mass zero, any flow with divergence μ costs at least W1(μ), and any
 1-Lipschitz f has f·μ ≤ W1(μ). The first fact rules pairs out; the second finds the leader.
@@ -49,17 +49,23 @@ class Memory(NamedTuple):
 @vectorised
 def _mix_rows(rows: Rows, x: int, flows: Array, first: int, scale: float, out: Array) -> None:
     start, column, value = rows
-    last, entry = first + len(out), start[x]
+    last = first + len(out)
+    entry = start[x]
     while entry + 4 <= start[x + 1]:
-        a, b = flows[column[entry], first:last], flows[column[entry + 1], first:last]
-        c, d = flows[column[entry + 2], first:last], flows[column[entry + 3], first:last]
-        p, q = scale * value[entry], scale * value[entry + 1]
-        r, s = scale * value[entry + 2], scale * value[entry + 3]
+        a = flows[column[entry], first:last]
+        b = flows[column[entry + 1], first:last]
+        c = flows[column[entry + 2], first:last]
+        d = flows[column[entry + 3], first:last]
+        p = scale * value[entry]
+        q = scale * value[entry + 1]
+        r = scale * value[entry + 2]
+        s = scale * value[entry + 3]
         for j in range(len(out)):
             out[j] += p * a[j] + q * b[j] + r * c[j] + s * d[j]
         entry += 4
     while entry < start[x + 1]:
-        a, p = flows[column[entry], first:last], scale * value[entry]
+        a = flows[column[entry], first:last]
+        p = scale * value[entry]
         for j in range(len(out)):
             out[j] += p * a[j]
         entry += 1
@@ -126,11 +132,17 @@ def tie_errors(levels: Array) -> Array:
 
 @compiled
 def _store(basis: Basis, memory: Memory, slot: int) -> None:
-    nodes, parents, edges = memory.tree_node[slot], memory.tree_parent[slot], memory.tree_edge[slot]
-    order, parent, edge = basis.order, basis.parent, basis.edge
+    nodes = memory.tree_node[slot]
+    parents = memory.tree_parent[slot]
+    edges = memory.tree_edge[slot]
+    order = basis.order
+    parent = basis.parent
+    edge = basis.edge
     for position in range(len(order)):
         node = order[position]
-        nodes[position], parents[position], edges[position] = node, parent[node], edge[node]
+        nodes[position] = node
+        parents[position] = parent[node]
+        edges[position] = edge[node]
 
 
 @compiled
@@ -141,9 +153,14 @@ def _settle(
 
     With level < 0 the pair is always solved, and `basis` holds its optimal potential.
     """
-    x, y, size = problem.pairs[pair, 0], problem.pairs[pair, 1], len(flows)
-    length, frame_parent, tree_of = problem.length, problem.frame_parent, memory.tree_of
-    supply, carried = np.zeros(size), basis.flow
+    x = problem.pairs[pair, 0]
+    y = problem.pairs[pair, 1]
+    size = len(flows)
+    length = problem.length
+    frame_parent = problem.frame_parent
+    tree_of = memory.tree_of
+    supply = np.zeros(size)
+    carried = basis.flow
     for node in range(size):
         mass = flows[x, node] - flows[y, node]
         supply[node] += mass
@@ -154,14 +171,18 @@ def _settle(
     share = (len(memory.tree_node) - FIRST_FREE) // workers
     base = FIRST_FREE + worker * share
     latest = base + (memory.next_slot[worker] - 1) % share if memory.next_slot[worker] else FRAME
-    older, newer = np.int64(tree_of[pair, 0]), np.int64(tree_of[pair, 1])
+    older = np.int64(tree_of[pair, 0])
+    newer = np.int64(tree_of[pair, 1])
     slots = (older, newer, np.int64(LEADER), np.int64(latest))
-    best, best_cost = older, np.inf
+    best = older
+    best_cost = np.inf
     for attempt in range(4):
         slot = slots[attempt]
         if (attempt > 0 and slot == older) or (attempt > 1 and slot == newer):
             continue
-        nodes, parents, edges = memory.tree_node[slot], memory.tree_parent[slot], memory.tree_edge[slot]
+        nodes = memory.tree_node[slot]
+        parents = memory.tree_parent[slot]
+        edges = memory.tree_edge[slot]
         for node in range(size):
             carried[node] = supply[node]
         cost = 0.0
@@ -170,20 +191,25 @@ def _settle(
             carried[parents[position]] += mass
             cost += abs(mass) * length[edges[position]]
         if cost < best_cost:
-            best, best_cost = slot, cost
+            best = slot
+            best_cost = cost
         if cost <= _CUTOFF * level:
             break
     if best_cost > level:
-        nodes, parents, edges = memory.tree_node[best], memory.tree_parent[best], memory.tree_edge[best]
+        nodes = memory.tree_node[best]
+        parents = memory.tree_parent[best]
+        edges = memory.tree_edge[best]
         for position in range(size):
             node = nodes[position]
             basis.order[position] = node
-            basis.parent[node], basis.edge[node] = parents[position], edges[position]
+            basis.parent[node] = parents[position]
+            basis.edge[node] = edges[position]
         best_cost = improve(basis, size, supply, problem.ends, length, len(length), _CUTOFF * level)
         best = base + memory.next_slot[worker] % share
         memory.next_slot[worker] += 1
         _store(basis, memory, best)
-    tree_of[pair, 0], tree_of[pair, 1] = newer, best
+    tree_of[pair, 0] = newer
+    tree_of[pair, 1] = best
     return best_cost
 
 
@@ -193,9 +219,13 @@ def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int
 
     Gives the best W1 / d found, and leaves lower bounds on all pairs.
     """
-    pairs, distance, lower = problem.pairs, problem.distance, memory.lower
-    size, workers = len(flows), len(memory.next_slot)
-    slope, mean = np.empty(size), np.empty(size)
+    pairs = problem.pairs
+    distance = problem.distance
+    lower = memory.lower
+    size = len(flows)
+    workers = len(memory.next_slot)
+    slope = np.empty(size)
+    mean = np.empty(size)
     level = 0.0
     lower[:] = 0.0
     while not problem.frame_is_exact:
@@ -212,12 +242,14 @@ def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int
             memory.potential[node] = basis.potential[node]
             slope[node] = basis.potential[node] - basis.potential[problem.frame_parent[node]]
         _apply(flows, slope, mean)
-        steepest, steepest_slope = pair, _with_ties(level)
+        steepest = pair
+        steepest_slope = _with_ties(level)
         for other in range(len(pairs)):
             rise = abs(mean[pairs[other, 0]] - mean[pairs[other, 1]]) / distance[other]
             lower[other] = max(lower[other], rise)
             if rise > steepest_slope:
-                steepest, steepest_slope = other, rise
+                steepest = other
+                steepest_slope = rise
         if steepest == pair:
             break
         pair = steepest
@@ -227,14 +259,19 @@ def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int
 @compiled
 def doubtful(problem: Problem, memory: Memory, level: float) -> Array:
     """The pairs that may beat `level`, with the likeliest first."""
-    upper, lower, distance = memory.upper, memory.lower, problem.distance
-    queue, count, front = np.empty(len(upper), np.int64), 0, 0
+    upper = memory.upper
+    lower = memory.lower
+    distance = problem.distance
+    queue = np.empty(len(upper), np.int64)
+    count = 0
+    front = 0
     tied = _with_ties(level)
     for pair in range(len(upper)):
         if upper[pair] > tied * distance[pair]:
             queue[count] = pair
             if lower[pair] > 0.7 * level:
-                queue[count], queue[front] = queue[front], pair
+                queue[count] = queue[front]
+                queue[front] = pair
                 front += 1
             count += 1
     return queue[:count]
@@ -255,8 +292,11 @@ def prove(
 
     If the level is not `rising` and is 0, every pair is solved.
     """
-    upper, pairs, distance = memory.upper, problem.pairs, problem.distance
-    workers, frame_length = len(memory.next_slot), problem.frame_length
+    upper = memory.upper
+    pairs = problem.pairs
+    distance = problem.distance
+    workers = len(memory.next_slot)
+    frame_length = problem.frame_length
     tied = _with_ties(level)
     for pair in queue:
         target = tied * distance[pair]
@@ -269,7 +309,8 @@ def prove(
                 return FAILED
         upper[pair] = cost
         if rising and cost > target:
-            level, memory.leader[worker] = cost / distance[pair], pair
+            level = cost / distance[pair]
+            memory.leader[worker] = pair
             tied = _with_ties(level)
     return level
 
@@ -277,8 +318,11 @@ def prove(
 @compiled
 def steepest_variation(problem: Problem, flows: Array) -> float:
     """The largest total variation between a pair's rows, for each unit of its distance."""
-    pairs, size, largest = problem.pairs, len(flows), 0.0
-    masses, halves = flows.copy(), np.full(size, 0.5)
+    pairs = problem.pairs
+    size = len(flows)
+    largest = 0.0
+    masses = flows.copy()
+    halves = np.full(size, 0.5)
     for x in range(size):
         for node in range(size):
             masses[x, problem.frame_parent[node]] -= flows[x, node]
@@ -309,7 +353,7 @@ def run_alone(
     levels: Array,
     shifts: Array,
 ) -> None:
-    """Many steps of a small chain in one call; `Search` composes the same kernels for threads."""
+    """Many steps of a small chain in one call; `Search` composes the same loops for threads."""
     for index in range(len(levels)):
         shifts[index] = rescaling(level)
         scale = 2.0 ** shifts[index]
@@ -326,7 +370,8 @@ def run_alone(
             for worker in range(len(memory.next_slot)):
                 raised = prove(problem, memory, basis, flows, queue, level, worker, True)
                 if raised != level:
-                    level, memory.leader[0] = raised, memory.leader[worker]
+                    level = raised
+                    memory.leader[0] = memory.leader[worker]
                 if level == FAILED:
                     break
         levels[index] = level

@@ -25,7 +25,10 @@ class _OneReading:
 
     def __init__(self, laws: WholeLaws, rows: Array, metric: Metric, lengths: Array) -> None:
         """`rows` gives each pair's two laws. `lengths` has the pairs' distances, and then the edges'."""
-        self.laws, self._rows, self._metric, self._frame = laws, rows, metric, metric.frame(0)
+        self.laws = laws
+        self._rows = rows
+        self._metric = metric
+        self._frame = metric.frame(0)
         self._distances, self._lengths = np.split(lengths, [len(rows)])
 
     def ratio(self, pair: int) -> Fraction:
@@ -41,10 +44,14 @@ class RationalSearch(Stepper):
     """Solves every one of `pairs` at each k. It is slow, so callers first look at its costs."""
 
     method = "exact, by optimal transport in whole numbers"
-    consecutive, per_doubling = 48, 4
+    consecutive = 48
+    per_doubling = 4
 
     def __init__(self, weights: Weights, metric: Metric, pairs: Array, bits: int = FULL_BITS) -> None:
-        self._weights, self._metric, self._pairs, self._bits = weights, metric, pairs, bits
+        self._weights = weights
+        self._metric = metric
+        self._pairs = pairs
+        self._bits = bits
         self.costs = WholeCosts.of(weights, min(metric.size, 2 * len(pairs)), bits)
         edges = 0 if metric.is_discrete else metric.pair_count()
         self.pair_cost = costs.whole_transport(metric.size, edges, bits)
@@ -56,7 +63,8 @@ class RationalSearch(Stepper):
 
     def cost_of(self, k: Array) -> float:
         """Estimated seconds to sample a new search at the increasing k."""
-        gaps, whole = np.diff(k, prepend=0).tolist(), self.costs
+        gaps = np.diff(k, prepend=0).tolist()
+        whole = self.costs
         squares = int(max(gaps)).bit_length()
         by_strides = squares * whole.squaring + sum(whole.advancing(gap, squares) for gap in gaps)
         solving = len(k) * len(self._pairs) * self.pair_cost

@@ -44,8 +44,11 @@ class Search(Stepper):
         first_step: Callable[[], tuple[Array, Rows]] | None = None,
     ) -> None:
         """`first_step` gives the pairs' W1 at k = 1 and Φ, if the pairs are the metric's edges."""
-        self.powers, self.metric, self._first_step = powers, metric, first_step
-        size, count = metric.size, len(pairs)
+        self.powers = powers
+        self.metric = metric
+        self._first_step = first_step
+        size = metric.size
+        count = len(pairs)
         self._home = powers.home()
         frame = metric.frame(self._home)
         self._problem = pruning.Problem(
@@ -78,19 +81,26 @@ class Search(Stepper):
             potential=np.zeros(size),
         )
         fixed = slice(pruning.FIRST_FREE)
-        memory.tree_node[fixed], memory.tree_parent[fixed] = frame.order, frame.parent[frame.order]
+        memory.tree_node[fixed] = frame.order
+        memory.tree_parent[fixed] = frame.parent[frame.order]
         memory.tree_edge[fixed] = frame.edge[frame.order]
-        self._buffers, self._frame = np.empty((2, size, size)), frame
-        self._plans, self._steps_singly_to = _NO_PLANS, 0
+        self._buffers = np.empty((2, size, size))
+        self._frame = frame
+        self._plans = _NO_PLANS
+        self._steps_singly_to = 0
         self._restart()
 
     def _restart(self) -> None:
-        self.k, self._side, self._level, self._shift = 0, 0, 1.0, 0
+        self.k = 0
+        self._side = 0
+        self._level = 1.0
+        self._shift = 0
         self._flows[:] = 0.0
         self._frame.fill_subtrees(self._flows)
         self._flows[:] -= self._flows[self._home].copy()
         self._memory.upper[:] = self._problem.distance
-        self._probe, self._has_strode = self._new_probe(), False
+        self._probe = self._new_probe()
+        self._has_strode = False
 
     def _new_probe(self) -> Probe:
         return Probe(self.powers, self.metric, self._frame, self._problem.pairs, self._problem.distance)
@@ -121,13 +131,16 @@ class Search(Stepper):
         if self.k == 0 and self._first_step:
             cost, plans = self._first_step()
             self._multiply(1)
-            self._plans, self._memory.upper[:] = plans, cost
+            self._plans = plans
+            self._memory.upper[:] = cost
             ratios = cost / self._problem.distance
-            self._level, self._memory.leader[:] = float(ratios.max()), ratios.argmax()
+            self._level = float(ratios.max())
+            self._memory.leader[:] = ratios.argmax()
             return np.r_[float(self._level), self._run(count - 1)]
         values = [np.empty(0)]
         while count:
-            solved, steps = self._memory.next_slot.sum(), count if self._workers == 1 else min(count, 4)
+            solved = self._memory.next_slot.sum()
+            steps = count if self._workers == 1 else min(count, 4)
             values.append(self._run_shared(steps) if self._is_threaded else self._run_alone(steps))
             count -= steps
             # Where many pairs tie, even a small chain's solves are worth sharing out.
@@ -143,7 +156,8 @@ class Search(Stepper):
         return values
 
     def _run_alone(self, count: int) -> Array:
-        levels, shifts = np.zeros(count), np.zeros(count, np.int64)
+        levels = np.zeros(count)
+        shifts = np.zeros(count, np.int64)
         pruning.run_alone(
             self._problem,
             self._memory,
@@ -158,8 +172,10 @@ class Search(Stepper):
             shifts,
         )
         shifts = self._shift + np.cumsum(shifts)
-        self.k, self._side = self.k + count, (self._side + count) % 2
-        self._level, self._shift = float(levels[-1]), int(shifts[-1])
+        self.k = self.k + count
+        self._side = (self._side + count) % 2
+        self._level = float(levels[-1])
+        self._shift = int(shifts[-1])
         return self._unscaled(levels, shifts)
 
     def jump_cost(self, steps: int) -> float:
@@ -169,7 +185,8 @@ class Search(Stepper):
         self._advance(steps)
         found = self._sample()
         if 2 * found.error > EXACT_TO * found.value and self._single_steps_would_mend(found):
-            end, self._steps_singly_to = self.k, min(4 * self.k, _MOST_SINGLE_STEPS)
+            end = self.k
+            self._steps_singly_to = min(4 * self.k, _MOST_SINGLE_STEPS)
             self._restart()
             self._advance(end)
             return self._sample()
@@ -222,7 +239,8 @@ class Search(Stepper):
     def _multiply(self, power: int) -> None:
         """Move the flows, and the bounds on the pairs, on by P^power."""
         jobs.checkpoint()
-        shift, size = pruning.rescaling(self._level), self.metric.size
+        shift = pruning.rescaling(self._level)
+        size = self.metric.size
         old, new = self._flows, self._buffers[1 - self._side]
         if power == 1 and not self.powers.is_dense:
             parts = self._workers if self._product_cost > _THREADED_STEP else 1
@@ -237,7 +255,9 @@ class Search(Stepper):
             pruning.carry(self._plans, 2.0**shift, self._memory.upper)
         else:
             self._memory.upper[:] = np.inf
-        self.k, self._side, self._shift = self.k + power, 1 - self._side, self._shift + shift
+        self.k = self.k + power
+        self._side = 1 - self._side
+        self._shift = self._shift + shift
         self._level *= 2.0**shift
 
     def _advance(self, steps: int) -> None:
@@ -249,7 +269,9 @@ class Search(Stepper):
                 self._level = self._flow_size()
             if self._level == 0 or self._shift > _MOST_SHIFT:
                 # The probe stays where it is: what rounding left here is no larger later, in total variation.
-                self.k, self._flows[:], self._memory.upper[:] = end, 0.0, 0.0
+                self.k = end
+                self._flows[:] = 0.0
+                self._memory.upper[:] = 0.0
                 return
             power = self.powers.stride(end - self.k, keep_accuracy=True) if end > self._steps_singly_to else 1
             self._multiply(power)
@@ -257,7 +279,8 @@ class Search(Stepper):
                 self._probe.advance(1)
             else:
                 self._probe.stride(power)
-                self._level, self._has_strode = self._flow_size(), True
+                self._level = self._flow_size()
+                self._has_strode = True
 
     def pair_errors(self) -> Array:
         """The absolute error of each pair's W1 / d at the present k."""

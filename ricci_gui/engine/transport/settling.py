@@ -28,7 +28,9 @@ _PAIRS_EFFORT = 0.02  # seconds
 
 class Settling:
     def __init__(self, weights: Weights, metric: Metric, representatives: Array | None) -> None:
-        self._weights, self._metric, self._representatives = weights, metric, representatives
+        self._weights = weights
+        self._metric = metric
+        self._representatives = representatives
 
     def _compared(self) -> Array:
         """Pairs among which the worst is, at every k."""
@@ -114,7 +116,8 @@ class Settling:
             return first, first
         pairs = self._compared()
         search = self._search(pairs, int(min(_BITS_A_STEP * (most + 8), _SIGN_BITS)))
-        suspects, spent = list(range(len(pairs))), search.cost_of(np.array([least]))
+        suspects = list(range(len(pairs)))
+        spent = search.cost_of(np.array([least]))
         with contextlib.suppress(Unavailable):
             while least < most:
                 jobs.afford(spent, _WORK)

@@ -5,7 +5,7 @@ any tree is a feasible start, and the cost at any moment is an upper bound on W1
 both. Cycling is prevented by keeping the tree strongly feasible: arcs with no flow point to the
 root, and the last blocking arc of the cycle leaves.
 
-The kernels hold no constant that is a double, so they also run, uncompiled, on Python's integers.
+The loops hold no constant that is a double, so they also run, uncompiled, on Python's integers.
 """
 
 from typing import NamedTuple
@@ -74,11 +74,13 @@ def _load(basis: Basis, size: int, supply: Array, length: Array) -> tuple[float,
         sign[node] = 1 if flow[node] >= 0 else -1
         flow[node] = abs(flow[node])
         cost += flow[node] * length[edge[node]]
-        after[node], before[node] = child[above], -1
+        after[node] = child[above]
+        before[node] = -1
         if child[above] >= 0:
             before[child[above]] = node
         child[above] = node
-    potential[order[0]], depth[order[0]] = 0, 0
+    potential[order[0]] = 0
+    depth[order[0]] = 0
     for position in range(1, size):
         node = order[position]
         potential[node] = potential[parent[node]] + sign[node] * length[edge[node]]
@@ -100,13 +102,18 @@ def _pivot(
 ) -> float:
     order, parent, edge, flow, sign, potential, depth, child, after, before, cancelled = basis
     cost, largest = loaded
-    root, cursor, pivots = order[0], 0, 0
+    root = order[0]
+    cursor = 0
+    pivots = 0
     # The best edge of the first block that has one enters. To get under a cut-off quickly, the best
     # is the one near most flow, from a large block; to reach the optimum, it is the most violated.
     is_hurried = cutoff > 0 and count > 600
     block = max(_PRICING_BLOCK, count // (20 if is_hurried else 100))
     while cost >= cutoff:
-        entering, violation, promise, unseen = -1, tolerance * largest, -1.0, count
+        entering = -1
+        violation = tolerance * largest
+        promise = -1.0
+        unseen = count
         least = violation
         while entering < 0 and unseen > 0:
             stop = min(cursor + block, count)
@@ -115,7 +122,9 @@ def _pivot(
                 if excess > (least if is_hurried else violation):
                     gain = excess * (flow[ends[e, 0]] + flow[ends[e, 1]]) if is_hurried else excess
                     if gain > promise:
-                        entering, violation, promise = np.int64(e).item(), excess, gain
+                        entering = np.int64(e).item()
+                        violation = excess
+                        promise = gain
             unseen -= stop - cursor
             cursor = stop if stop < count else 0
         if entering < 0:
@@ -123,23 +132,30 @@ def _pivot(
         pivots += 1
         if pivots > 1000 * size + 10 * count or cancelled[0]:
             return FAILED
-        source, sink = np.int32(ends[entering, 0]), np.int32(ends[entering, 1])
+        source = np.int32(ends[entering, 0])
+        sink = np.int32(ends[entering, 1])
         if potential[source] < potential[sink]:
             source, sink = sink, source
 
         # New flow runs source → sink → apex → source, so arcs that point against it shrink.
         down, up = source, sink
-        down_room, up_room, down_block, up_block = np.inf, np.inf, source, sink
+        down_room = np.inf
+        up_room = np.inf
+        down_block = source
+        up_block = sink
         while down != up:
             if depth[down] >= depth[up]:
                 if sign[down] > 0 and flow[down] < down_room:
-                    down_room, down_block = flow[down], down
+                    down_room = flow[down]
+                    down_block = down
                 down = parent[down]
             else:
                 if sign[up] < 0 and flow[up] <= up_room:
-                    up_room, up_block = flow[up], up
+                    up_room = flow[up]
+                    up_block = up
                 up = parent[up]
-        apex, amount = down, min(down_room, up_room)
+        apex = down
+        amount = min(down_room, up_room)
         if amount == np.inf:
             return FAILED
         if amount > 0:
@@ -155,10 +171,18 @@ def _pivot(
 
         # Hang the subtree that is cut off from the entering edge, reversing the path in it.
         if up_room <= down_room:
-            top, above, leaving, new_sign = sink, source, up_block, -1
+            top = sink
+            above = source
+            leaving = up_block
+            new_sign = -1
         else:
-            top, above, leaving, new_sign = source, sink, down_block, 1
-        node, new_edge, new_flow = top, np.int32(entering), amount
+            top = source
+            above = sink
+            leaving = down_block
+            new_sign = 1
+        node = top
+        new_edge = np.int32(entering)
+        new_flow = amount
         while True:
             old_parent = parent[node]
             if before[node] >= 0:
@@ -167,19 +191,24 @@ def _pivot(
                 child[old_parent] = after[node]
             if after[node] >= 0:
                 before[after[node]] = before[node]
-            after[node], before[node] = child[above], -1
+            after[node] = child[above]
+            before[node] = -1
             if child[above] >= 0:
                 before[child[above]] = node
-            child[above], parent[node] = node, above
+            child[above] = node
+            parent[node] = above
             edge[node], new_edge = new_edge, edge[node]
             flow[node], new_flow = new_flow, flow[node]
             sign[node], new_sign = new_sign, -sign[node]
             if node == leaving:
                 break
-            above, node = node, old_parent
+            above = node
+            node = old_parent
 
         # `order` is rebuilt at the end, so it can serve as the queue here.
-        order[0], head, tail = top, 0, 1
+        order[0] = top
+        head = 0
+        tail = 1
         while head < tail:
             node = order[head]
             head += 1
@@ -194,7 +223,8 @@ def _pivot(
 
     if pivots == 0:
         return cost
-    order[0], tail = root, 1
+    order[0] = root
+    tail = 1
     recounted = 0  # the running cost has gathered rounding
     for head in range(size):
         below = child[order[head]]
@@ -221,9 +251,12 @@ def improve(
 
 def exact_cost(graph: Graph, frame: Frame, length: Array, supply: Array) -> int:
     """W1 for lengths and supplies that are Python integers. Any surplus is left at the frame's root."""
-    size, count = len(supply), len(length)
+    size = len(supply)
+    count = len(length)
     basis = new_basis(size, jobs.current())
-    basis.order[:], basis.parent[:], basis.edge[:] = frame.order, frame.parent, frame.edge
+    basis.order[:] = frame.order
+    basis.parent[:] = frame.parent
+    basis.edge[:] = frame.edge
     if not frame.is_exact and supply.any():
         # The optimal tree in doubles leaves few pivots for the slow arithmetic.
         rounded = (supply / np.abs(supply).max()).astype(float)

@@ -116,7 +116,8 @@ def _law_panel(a: Analysis) -> Panel:
     label = "probability" if law.is_discrete else "density"
     if len(x) > 400:  # too many atoms to draw: gather them
         y, edges = np.histogram(x, 80, weights=y / (np.ptp(x) / 80))
-        x, label = (edges[1:] + edges[:-1]) / 2, "probability per unit"
+        x = (edges[1:] + edges[:-1]) / 2
+        label = "probability per unit"
     is_even = len(x) > 60 and np.ptp(np.diff(x)) < 1e-6 * np.ptp(x)
     if not is_even:
         items.append(Segments(key="exact", starts=np.c_[x, 0 * y], ends=np.c_[x, y], width=1.5))
@@ -126,8 +127,10 @@ def _law_panel(a: Analysis) -> Panel:
 
 def _moment_panel(a: Analysis) -> Panel:
     """Roots of the moments, which are all in the unit of f. The variance is the point p = 1."""
-    reasons, p = Reasons(), np.r_[1, 1.001, np.linspace(1.1, 1.499, 5), np.linspace(1.5, 5, 15)]
-    law, items = attempt(a.f.law), list[Item]()
+    reasons = Reasons()
+    p = np.r_[1, 1.001, np.linspace(1.1, 1.499, 5), np.linspace(1.5, 5, 15)]
+    law = attempt(a.f.law)
+    items: list[Item] = []
     if isinstance(law, Law):
         items.append(truth(p, law.moment(p) ** (0.5 / p)))
     for result, bound in evaluated(a, results_for(a.chain, "moment"), p, reasons).items():

@@ -46,7 +46,9 @@ def plotted(contraction: Array, log: bool) -> Array:
 
 def curve_items(curve: Curve, log: bool = False) -> list[Item]:
     """An exact curve is solid; where it is not exact, its bracket is shaded."""
-    k, safe, other = curve.k, plotted(curve.high, log), plotted(curve.low, log)
+    k = curve.k
+    safe = plotted(curve.high, log)
+    other = plotted(curve.low, log)
     if curve.kind == "bound":
         return [truth(k, safe, curve.method, dash="dashed")]
     items: list[Item] = []
@@ -75,7 +77,8 @@ def curve_items(curve: Curve, log: bool = False) -> list[Item]:
 
 def curve_panel(a: Analysis, log: bool = False, only_main: bool = False, last: int | None = None) -> Panel:
     last = min(last or a.last_k, int(a.curve.k[-1]))
-    curve, reasons = a.shown_curve(last), Reasons()
+    curve = a.shown_curve(last)
+    reasons = Reasons()
     landmarks = [k for k in asking.landmarks(a.chain) if k <= last]
     k = np.union1d(curve.k, np.array(landmarks, np.int64))
     results = [
@@ -126,7 +129,8 @@ def _profile_panel(a: Analysis, name: str, title: str, profiles: Profiles, row: 
         at = np.union1d(at, count - 1 - at)
     else:
         at = np.arange(min(profiles.distinct_levels, count))
-    j, kappa = profiles.j[at], 1 - profiles.contraction[row, at]
+    j = profiles.j[at]
+    kappa = 1 - profiles.contraction[row, at]
     items: list[Item] = [
         ZERO,
         truth(j, kappa, marked=len(j) <= 12)
@@ -157,7 +161,8 @@ def last_profile(a: Analysis) -> int:
 
 
 def figure(subject: Subject, a: Analysis) -> Figure:
-    view, steps = subject.value(VIEW), asking.landmarks(a.chain)
+    view = subject.value(VIEW)
+    steps = asking.landmarks(a.chain)
     if view == "profiles" or (view == "auto" and steps):
         last = last_profile(a)
         panels = [
@@ -166,10 +171,8 @@ def figure(subject: Subject, a: Analysis) -> Figure:
         ]
         whole = replace(curve_panel(a, last=last), name="profile d", title="(d) least over j")
         return Figure((*panels, with_items(whole, cursor(a.cursor))), last_k=last)
-    whole, profile = (
-        with_items(curve_panel(a, log=view == "contraction"), cursor(a.cursor)),
-        _profile(a, "profile", "Profile at ", a.cursor),
-    )
+    whole = with_items(curve_panel(a, log=view == "contraction"), cursor(a.cursor))
+    profile = _profile(a, "profile", "Profile at ", a.cursor)
     return Figure((whole, profile) if isinstance(a.chain, HasProfiles) else (whole,))
 
 

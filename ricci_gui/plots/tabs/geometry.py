@@ -39,15 +39,11 @@ _MOST_CELLS = 200  # along each side of a heat map
 
 def _zero_line(x: Array, y: Array, values: Array) -> Segments:
     """The borders between cells of either sign."""
-    sign, half_x, half_y = (
-        values > 1e-13,
-        np.diff(x, append=2 * x[-1] - x[-2])[0] / 2,
-        (y[1] - y[0]) / 2 if len(y) > 1 else 0.5,
-    )
-    (row, column), (row_2, column_2) = (
-        np.nonzero(sign[:, 1:] != sign[:, :-1]),
-        np.nonzero(sign[1:] != sign[:-1]),
-    )
+    sign = values > 1e-13
+    half_x = np.diff(x, append=2 * x[-1] - x[-2])[0] / 2
+    half_y = (y[1] - y[0]) / 2 if len(y) > 1 else 0.5
+    row, column = np.nonzero(sign[:, 1:] != sign[:, :-1])
+    row_2, column_2 = np.nonzero(sign[1:] != sign[:-1])
     starts = np.r_[np.c_[x[column] + half_x, y[row] - half_y], np.c_[x[column_2] - half_x, y[row_2] + half_y]]
     ends = np.r_[np.c_[x[column] + half_x, y[row] + half_y], np.c_[x[column_2] + half_x, y[row_2] + half_y]]
     return Segments(
@@ -63,10 +59,8 @@ def _level_map(a: Analysis) -> Panel:
     count = min((profiles.distinct_levels or 0) // 2 or len(profiles.j), len(profiles.j))
     rows = slice(0, count, -(-count // _MOST_CELLS))
     # Where levels are gathered into one cell, it shows the worst of them.
-    j, kappa = (
-        profiles.j[rows],
-        1 - np.maximum.reduceat(profiles.contraction[:, :count], np.arange(count)[rows], axis=1).T,
-    )
+    j = profiles.j[rows]
+    kappa = 1 - np.maximum.reduceat(profiles.contraction[:, :count], np.arange(count)[rows], axis=1).T
     reach = float(np.abs(kappa).max()) or 1.0
     heat = HeatMap(
         key="levels",
@@ -98,7 +92,8 @@ def _matrix_panel(a: Analysis, name: str) -> Panel:
     size = matrix.size
     jobs.afford(costs.dobrushin_picture(size, name == "B"), f"the matrix {name}")
     values = np.nan_to_num(matrix.dense() if name == "A" else matrix.sweep_matrix(), nan=1e300, posinf=1e300)
-    norm, cuts = np.minimum(values, 1e300).sum(axis=0).max(), np.arange(0, size, -(-size // _MOST_CELLS))
+    norm = np.minimum(values, 1e300).sum(axis=0).max()
+    cuts = np.arange(0, size, -(-size // _MOST_CELLS))
     cells = np.maximum.reduceat(np.maximum.reduceat(values, cuts, axis=0), cuts, axis=1)
     heat = HeatMap(
         key=name,
@@ -118,13 +113,15 @@ def _matrix_panel(a: Analysis, name: str) -> Panel:
 
 def _sites_panel(a: Analysis, run: Coupling, now: int, title: str) -> Panel:
     """The first copy's sites through time, marked where the second copy differs."""
-    size, stride = run.path.shape[2], run.steps[1]
+    size = run.path.shape[2]
+    stride = run.steps[1]
     ones = 0.45 * run.path[:, 0, :: -(-size // _MOST_CELLS)].T
     ones[:, now + 1 :] = np.nan
     extent = -stride / 2, run.steps[-1] + stride / 2, 0.5, size + 0.5
     sites = HeatMap(key="sites", values=ones, extent=extent, scale=Scale("", -1, 1, diverging=True))
     when, site = np.nonzero(run.path[: now + 1, 0] != run.path[: now + 1, 1])
-    apart, keep = int(np.sum(when == now)), slice(None, None, 1 + len(when) // _MOST_MARKS)
+    apart = int(np.sum(when == now))
+    keep = slice(None, None, 1 + len(when) // _MOST_MARKS)
     marks = Dots(
         key="differ",
         label="where two copies differ (blue: ones)",
@@ -172,14 +169,18 @@ def _copies_panel(a: Analysis, run: Coupling, now: int) -> Panel:
 
 
 def _coupling_panels(a: Analysis) -> tuple[Panel, ...]:
-    chain, pair = a.chain, None
+    chain = a.chain
+    pair = None
     k = a.with_settings(replace(a.settings, k=None)).cursor  # the pair stays the same while the cursor runs
     if isinstance(chain, ListedChain):
         pair = state_graph.chosen_pair(a, chain)
     run = ask(chain, CanCouple).coupling(k, a.last_k, a.settings.seed, pair)
-    now, curve = int(np.searchsorted(run.steps, a.cursor, side="right") - 1), a.shown_curve()
-    steps, distances = run.steps[: now + 1], run.distances[:, : now + 1]
-    mean, error = distances.mean(axis=0), 1.96 * distances.std(axis=0, ddof=1) / np.sqrt(len(distances))
+    now = int(np.searchsorted(run.steps, a.cursor, side="right") - 1)
+    curve = a.shown_curve()
+    steps = run.steps[: now + 1]
+    distances = run.distances[:, : now + 1]
+    mean = distances.mean(axis=0)
+    error = 1.96 * distances.std(axis=0, ddof=1) / np.sqrt(len(distances))
     label = f"mean of {len(distances)} coupled pairs, with 95% band"
     is_exact = curve.kind == "exact"
     items = (

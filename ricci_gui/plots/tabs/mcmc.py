@@ -89,11 +89,15 @@ def _trace_panel(a: Analysis, runs: Simulation) -> Panel:
 
 
 def _running_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
-    reasons, mean, items = Reasons(), _mean(a), list[Item]()
+    reasons = Reasons()
+    mean = _mean(a)
+    items: list[Item] = []
     n = np.unique(np.geomspace(max(1, a.n / 300), a.n, 100).round())
-    width, limits = reasons.attempt("The guaranteed band", lambda: half_width(a, n)), None
+    width = reasons.attempt("The guaranteed band", lambda: half_width(a, n))
+    limits = None
     if width is not None and np.isfinite(width).all() and (mean is not None or isinstance(runs, Unavailable)):
-        centre, level = mean or 0.0, f"{100 * (1 - a.settings.risk):.10g}%"
+        centre = mean or 0.0
+        level = f"{100 * (1 - a.settings.risk):.10g}%"
         items.append(
             Band(
                 key="band",
@@ -124,7 +128,9 @@ def _running_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
 
 
 def _tail_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
-    reasons, last, mean = Reasons(), min(6 * average_scale(a), 1.05 * _span(a)), _mean(a)
+    reasons = Reasons()
+    last = min(6 * average_scale(a), 1.05 * _span(a))
+    mean = _mean(a)
     t = np.linspace(0, last, 61)
     items = tail_items(a, evaluated(a, results_for(a.chain, "average_tail"), t, reasons), t, False)
     y = probability_axis("P(|Z − E f| ≥ t)", items, deepest=1e-6)
@@ -152,7 +158,8 @@ def _tail_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
 
 
 def figure(subject: Subject, a: Analysis) -> Figure:
-    runs, plan = attempt(lambda: simulation(a)), attempt(lambda: plan_run(a))
+    runs = attempt(lambda: simulation(a))
+    plan = attempt(lambda: plan_run(a))
     panels = (
         or_reason("average tail", "Tail of the average", lambda: _tail_panel(a, runs)),
         _trace_panel(a, runs) if isinstance(runs, Simulation) else absent("traces", "Traces", runs),
@@ -173,7 +180,8 @@ def figure(subject: Subject, a: Analysis) -> Figure:
     shorter = attempt(length_by_variance, a, plan)
     if isinstance(shorter, int) and shorter < plan.length:
         numbers.append(("or by the exact variance", number_text(shorter, toward=1)))
-    is_tried, mean = (plan.burn_in, plan.length) == (a.settings.burn_in, a.length), _mean(a)
+    is_tried = (plan.burn_in, plan.length) == (a.settings.burn_in, a.length)
+    mean = _mean(a)
     if is_tried and isinstance(runs, Simulation) and mean is not None:
         numbers.append(
             (

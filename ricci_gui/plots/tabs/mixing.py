@@ -32,7 +32,9 @@ def rate_result(a: Analysis) -> Result:
 
 
 def _distance_panel(a: Analysis) -> Panel:
-    reasons, epsilon, items = Reasons(), a.settings.epsilon, list[Item]()
+    reasons = Reasons()
+    epsilon = a.settings.epsilon
+    items: list[Item] = []
     floor = next(floor for least, floor in _FLOORS if epsilon >= least)
     exact = reasons.attempt("The exact d(t)", lambda: ask(a.chain, HasMixingTime).distance_curve(floor))
     promised = reasons.attempt(
@@ -73,10 +75,13 @@ def _distance_panel(a: Analysis) -> Panel:
 def _gap_panel(a: Analysis) -> Panel:
     if obstacle := a.chain.obstacle():
         raise obstacle
-    reasons, last = Reasons(), a.settings.k_max or int(min(a.curve.k[-1], 2 * a.last_k))
+    reasons = Reasons()
+    last = a.settings.k_max or int(min(a.curve.k[-1], 2 * a.last_k))
     curve = a.shown_curve(last)
     curve = curve.take(curve.k > 0)
-    k, items, tops = curve.k, list[Item]([ZERO]), []
+    k = curve.k
+    items = list[Item]([ZERO])
+    tops = []
 
     def add_bound(result: Result, y: np.ndarray, label: str, **more: Any) -> None:
         items.append(
@@ -127,7 +132,8 @@ def _gap_panel(a: Analysis) -> Panel:
 def _spectrum_panel(a: Analysis) -> Panel:
     spectrum = ask(a.chain, HasSpectrum).spectrum()
     values = spectrum.values
-    rate, second = asking.decay_rate(a.chain), np.abs(values[1:]).max(initial=0.0)
+    rate = asking.decay_rate(a.chain)
+    second = np.abs(values[1:]).max(initial=0.0)
     if (
         rate.kind == "lower bound"
         or not rate.low - _VISIBLE_ERROR <= 1 - second <= rate.high + _VISIBLE_ERROR

@@ -89,8 +89,10 @@ def rings(chain: ListedChain, states: list[int], key: str, label: str = "", colo
 
 def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None) -> Panel:
     """A click on an edge turns `view` to that pair."""
-    chain, k = drawable(a), a.cursor
-    edges, kappa = chain.pairs.edges(), (1 - chain.pairs.contractions(k)).round(13) + 0.0
+    chain = drawable(a)
+    k = a.cursor
+    edges = chain.pairs.edges()
+    kappa = (1 - chain.pairs.contractions(k)).round(13) + 0.0
     reach = float(np.nanmax(np.abs(kappa))) or 1.0
 
     def describe(edge: int) -> str:
@@ -137,17 +139,17 @@ def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None
 
 def _arrows(chain: ListedChain, sources: Array, sinks: Array, masses: Array) -> list[Item]:
     """The heavier moves, in four widths."""
-    points, items = positions(chain) @ [1, 1j], list[Item]()
+    points = positions(chain) @ [1, 1j]
+    items: list[Item] = []
     heaviest = np.argsort(-masses)[:300]
     grade = np.ceil(4 * np.sqrt(masses[heaviest] / masses.max(initial=1e-300)))
     for width in (4, 3, 2, 1):
-        start, end = points[sources[heaviest[grade == width]]], points[sinks[heaviest[grade == width]]]
+        start = points[sources[heaviest[grade == width]]]
+        end = points[sinks[heaviest[grade == width]]]
         barb = 0.03 * np.ptp(positions(chain), axis=0).max() * np.exp(1j * np.angle(start - end))
         tip = start + 0.7 * (end - start)
-        starts, ends = (
-            np.r_[start, tip, tip],
-            np.r_[end, tip + barb * np.exp(0.45j), tip + barb * np.exp(-0.45j)],
-        )
+        starts = np.r_[start, tip, tip]
+        ends = np.r_[end, tip + barb * np.exp(0.45j), tip + barb * np.exp(-0.45j)]
         items.append(
             Segments(
                 key="plan",
@@ -162,10 +164,12 @@ def _arrows(chain: ListedChain, sources: Array, sinks: Array, masses: Array) -> 
 
 
 def pair_panels(a: Analysis, view: Choice) -> tuple[Panel, ...]:
-    chain, k = drawable(a), a.cursor
+    chain = drawable(a)
+    k = a.cursor
     pair = chosen_pair(a, chain) or chain.pairs.worst(k)
     found = chain.pairs.transport(pair, k)
-    plan, (x, y) = found.plan, (literal(chain.labels[state]) for state in pair)
+    plan = found.plan
+    x, y = (literal(chain.labels[state]) for state in pair)
     sizes = _diameters(chain, np.r_[found.first, found.second]).reshape(2, -1)
     laws = (
         backdrop(chain),

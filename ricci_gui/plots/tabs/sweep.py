@@ -15,7 +15,19 @@ from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Deferred, InputError, Refusal, counted
 from ricci_gui.engine.support.parameters import Group, Named, Number, Parameter, Scope, Values, declared
 from ricci_gui.engine.support.values import Value, number_text
-from ricci_gui.plots.description import Axis, Dots, Figure, HeatMap, Item, Line, Note, Panel, Rule, Scale
+from ricci_gui.plots.description import (
+    Axis,
+    Changes,
+    Dots,
+    Figure,
+    HeatMap,
+    Item,
+    Line,
+    Note,
+    Panel,
+    Rule,
+    Scale,
+)
 from ricci_gui.plots.markup import plain, unicode_scripts
 from ricci_gui.plots.series import ZERO, sentence, truth
 from ricci_gui.plots.tabs.declaration import TAB_KEY, Hint, Hints, Preset, Subject, Tab
@@ -35,6 +47,8 @@ VARY = _named("vary", "against", "The parameter along the horizontal axis.", bla
 VALUES = _values("values")
 VARY_TOO = _named("vary_too", "and against", "A second parameter, for a phase diagram.", blank="none")
 VALUES_TOO = _values("values_too")
+_COLOURS = (("text", "blue"), ("red", "amber"))  # of each quantity, and of its fit
+_MOST_MARKED = 40  # points
 _QUANTITY_TITLES = {name: unicode_scripts(quantity.title) for name, quantity in SWEPT.items()}
 
 
@@ -148,7 +162,8 @@ def _crossings(x: Array, y: Array, title: str, label: str) -> list[Item]:
 
 def _fit_line(fit: PowerLaw, x: Array, name: str, label: str, colour: str) -> Line:
     """Drawn only over the points that follow it."""
-    x, exponent = x[x >= fit.start], f"{fit.exponent:.3f}".replace("-", "−")
+    x = x[x >= fit.start]
+    exponent = f"{fit.exponent:.3f}".replace("-", "−")
     return Line(
         key=f"fit {name}",
         label=f"fit: {number_text(fit.factor, 3)} {label}^{{{exponent}}}",
@@ -160,59 +175,66 @@ def _fit_line(fit: PowerLaw, x: Array, name: str, label: str, colour: str) -> Li
     )
 
 
+def _x_axis(sweep: Sweep) -> tuple[Axis, Array]:
+    """The axis, and each point's place on it. Choices are placed by rank and named."""
+    (axis,) = sweep.axes
+    parameter = axis.parameter
+    label = parameter.symbol
+    if not isinstance(parameter, Number) or None in axis.values:
+        names = tuple(map(str, axis.values))
+        return Axis(label, whole=True, names=names, meaning=(parameter.full_name, label)), np.arange(
+            len(names), dtype=float
+        )
+    x = np.array(axis.values, float)
+    if parameter.per:
+        x /= sweep.parameters[parameter.per]
+        label = f"{label} / {parameter.per}"
+    is_size = parameter.whole and not parameter.per and bool(x.min() > 0)
+    return Axis(label, log=is_size, meaning=(parameter.full_name, label)), x
+
+
 def _curves(sweep: Sweep) -> Panel:
-    (axis,), items, notes = sweep.axes, list[Item](), list(_gaps(sweep))
-    parameter, is_number = axis.parameter, isinstance(axis.parameter, Number) and None not in axis.values
-    x, label = np.array(axis.values if is_number else range(len(axis.values)), float), parameter.symbol
-    if isinstance(parameter, Number) and parameter.per:
-        x, label = x / sweep.parameters[parameter.per], f"{label} / {parameter.per}"
+    (axis,) = sweep.axes
+    x_axis, x = _x_axis(sweep)
+    order = np.argsort(x)
     columns = [sweep.column(index) for index in range(len(sweep.shown))]
-    values, order = [_numbers(column) for column in columns], np.argsort(x)
-    is_log = (
-        is_number and isinstance(parameter, Number) and parameter.whole and not parameter.per and x.min() > 0
-    )
-    positive = not any((y <= 0).any() for y in values)
-    for name, column, y, colour in zip(sweep.shown, columns, values, ("text", "red"), strict=False):
+    values = np.array([_numbers(column)[order] for column in columns])
+    x = x[order]
+    is_positive = not (values <= 0).any()
+    items: list[Item] = [] if is_positive else [ZERO]
+    notes = list(_gaps(sweep))
+
+    def load(point: int) -> Changes:
+        return axis.parameter.set_to(axis.values[order[point]]) | {TAB_KEY: "overview"}
+
+    for name, column, y, (colour, fit_colour) in zip(sweep.shown, columns, values, _COLOURS, strict=False):
+        title = SWEPT[name].title
         kind = _kind(column)
+        dash = "solid" if kind == "exact" else "dashed"
         items.append(
             truth(
-                x[order],
-                y[order],
-                f"{SWEPT[name].title} ({kind})",
+                x,
+                y,
+                f"{title} ({kind})",
                 key=name,
                 colour=colour,
-                marked=len(x) < 40,
-                dash="solid" if kind == "exact" else "dashed",
-                choose=lambda point: parameter.set_to(axis.values[order[point]]) | {TAB_KEY: "overview"},
+                marked=len(x) < _MOST_MARKED,
+                dash=dash,
+                choose=load,
             )
         )
-        items += _crossings(x[order], y[order], SWEPT[name].title, label) if is_number else []
-        if is_log and positive and all(value is not None for value in column):
+        if not x_axis.names:
+            items += _crossings(x, y, title, x_axis.label)
+        if x_axis.log and is_positive and None not in column:
             if fit := power_law(x, y):
-                items.append(_fit_line(fit, x[order], name, label, "blue" if colour == "text" else "amber"))
+                items.append(_fit_line(fit, x, name, x_axis.label, fit_colour))
             else:
-                notes.append(Note(f"No power law fits the {SWEPT[name].title}."))
-    known = np.concatenate([y[np.isfinite(y)] for y in values])
-    y_axis = Axis(
-        SWEPT[sweep.shown[0]].title if len(values) == 1 else "",
-        positive and (is_log or _spans_decades(known)),
-    )
-    x_axis = Axis(
-        label,
-        is_log,
-        whole=not is_number,
-        names=() if is_number else tuple(map(str, axis.values)),
-        meaning=(parameter.full_name, label),
-    )
-    title = " and ".join(SWEPT[name].title for name in sweep.shown)
-    return Panel(
-        "sweep",
-        sentence(f"{title}, against {label}"),
-        x_axis,
-        y_axis,
-        (*([] if positive else [ZERO]), *items),
-        notes=tuple(notes),
-    )
+                notes.append(Note(f"No power law fits the {title}."))
+    titles = [SWEPT[name].title for name in sweep.shown]
+    is_log = is_positive and (x_axis.log or _spans_decades(values[np.isfinite(values)]))
+    y_axis = Axis(titles[0] if len(titles) == 1 else "", is_log)
+    title = sentence(f"{' and '.join(titles)}, against {x_axis.label}")
+    return Panel("sweep", title, x_axis, y_axis, tuple(items), notes=tuple(notes))
 
 
 def _cell_axis(axis: Varied) -> tuple[Axis, Array]:
@@ -229,12 +251,15 @@ def _cell_axis(axis: Varied) -> tuple[Axis, Array]:
 
 def _phase_diagram(sweep: Sweep, subject: Subject) -> Panel:
     (x_axis, x), (y_axis, y) = map(_cell_axis, sweep.axes)
-    column, label = sweep.column(0), SWEPT[sweep.shown[0]].title
+    column = sweep.column(0)
+    label = SWEPT[sweep.shown[0]].title
     values = _numbers(column).reshape(len(x), len(y)).T
     title = sentence(f"{label} ({_kind(column)})")
     known = values[np.isfinite(values)] if np.isfinite(values).any() else np.ones(1)
     if _spans_decades(known):
-        values, known, label = np.log10(values), np.log10(known), f"{label}, as a power of 10"
+        values = np.log10(values)
+        known = np.log10(known)
+        label = f"{label}, as a power of 10"
     reach = np.abs(known).max()
     scale = (
         Scale(label, -reach, reach, True)

@@ -78,17 +78,20 @@ class _Rows(QAbstractTableModel):
             )[column - 2]
             return math.inf if value is None or math.isnan(value) else sign * value  # blanks go last
 
-        self._given, ordered = rows, list(rows)
+        self._given = rows
+        ordered = list(rows)
         if column >= 2:
             ordered.sort(key=number)
         elif column >= 0:
             ordered.sort(key=lambda found: tables.cells(found)[column], reverse=sign < 0)
         if len(ordered) != len(self.rows):
             self.beginResetModel()
-            self.rows, self._cells = ordered, {}
+            self.rows = ordered
+            self._cells = {}
             self.endResetModel()
         else:
-            self.rows, self._cells = ordered, {}
+            self.rows = ordered
+            self._cells = {}
             self.dataChanged.emit(self.index(0, 0), self.index(len(ordered) - 1, _STATUS - 1))
 
 
@@ -97,13 +100,12 @@ class _Typeset(QStyledItemDelegate):
 
     def __init__(self, parent: QWidget, model: _Rows) -> None:
         super().__init__(parent)
-        self._model, self._texts = model, dict[str, QStaticText]()
+        self._model = model
+        self._texts: dict[str, QStaticText] = {}
 
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
-        is_selected, reason = (
-            bool(option.state & QStyle.StateFlag.State_Selected),
-            self._model.rows[index.row()].reason,
-        )
+        is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        reason = self._model.rows[index.row()].reason
         if is_selected:
             painter.fillRect(option.rect, option.palette.highlight())
         markup = self._model.data(index, _MARKUP)
@@ -121,7 +123,8 @@ class _Typeset(QStyledItemDelegate):
         painter.save()
         runs_on = reason and index.column() >= _RATIO
         left = option.widget.columnViewportPosition(_RATIO) if runs_on else option.rect.x()
-        painter.setPen(QColor(ink("ground" if is_selected else "muted" if reason else "text")))
+        colour = "muted" if reason else "text"
+        painter.setPen(QColor(ink("ground" if is_selected else colour)))
         room = option.rect
         if not runs_on and self._texts[markup].size().width() > room.width() - 5:
             # A number that is cut short must not pass for another.
@@ -137,15 +140,13 @@ class BoundsTable(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.model, self.table = (
-            _Rows(self),
-            configured(
-                QTableView(),
-                accessibleName="Bounds",
-                showGrid=False,
-                alternatingRowColors=True,
-                tabKeyNavigation=False,
-            ),
+        self.model = _Rows(self)
+        self.table = configured(
+            QTableView(),
+            accessibleName="Bounds",
+            showGrid=False,
+            alternatingRowColors=True,
+            tabKeyNavigation=False,
         )
         self.table.setModel(self.model)
         self.table.setItemDelegate(_Typeset(self, self.model))

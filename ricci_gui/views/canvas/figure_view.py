@@ -29,8 +29,11 @@ class FigureView(QWidget):
         super().__init__()
         self.setAutoFillBackground(True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
-        self._session, self._on_stage = session, on_stage
-        self.figure, self.zoom, self.active = Figure(), 1.0, 0
+        self._session = session
+        self._on_stage = on_stage
+        self.figure = Figure()
+        self.zoom = 1.0
+        self.active = 0
         self.canvas = pg.GraphicsLayoutWidget()
         self.canvas.setBackground(ink("ground"))
         self.canvas.setAccessibleName("Plots")
@@ -42,7 +45,9 @@ class FigureView(QWidget):
         self.canvas.setViewportUpdateMode(self.canvas.ViewportUpdateMode.FullViewportUpdate)
         self.canvas.ci.setSpacing(10)
         self.views: list[PanelView] = []
-        self.headline, self.legend, self.notes = Links("Headline numbers"), Legend(), Notes("Notes")
+        self.headline = Links("Headline numbers")
+        self.legend = Legend()
+        self.notes = Notes("Notes")
         for text in (self.headline, self.legend, self.notes):
             text.setMinimumWidth(50)
         stack(QVBoxLayout(self), self.headline, self.canvas, self.legend, self.notes, margin=8).setStretch(
@@ -89,7 +94,8 @@ class FigureView(QWidget):
         self.read_out.hide()
 
     def _arrange(self, figure: Figure) -> None:
-        grid, self.active = self.canvas.ci, 0
+        grid = self.canvas.ci
+        self.active = 0
         for view in self.views[: len(self.figure.panels)]:
             grid.layout.removeItem(view)
             view.hide()
@@ -109,7 +115,8 @@ class FigureView(QWidget):
         self._zooming.start()
 
     def _keep_zoom(self) -> None:
-        zoomed, self._zoomed = {key: ends for key, ends in self._zoomed.items() if ends[0] < ends[1]}, {}
+        zoomed = {key: ends for key, ends in self._zoomed.items() if ends[0] < ends[1]}
+        self._zoomed = {}
         self._session.edit(lambda document: replace(document, ranges={**document.ranges, **zoomed}))
 
     def reset_zoom(self) -> None:
@@ -138,7 +145,8 @@ class FigureView(QWidget):
 
     def toggle_log(self, side: Side) -> None:
         if panel := self.active_panel():
-            key, log = panel.key(side), not panel.axis(side).log
+            key = panel.key(side)
+            log = not panel.axis(side).log
 
             def edit(document: Document) -> Document:
                 ranges = {other: ends for other, ends in document.ranges.items() if other != key}
@@ -156,7 +164,8 @@ class FigureView(QWidget):
             if view.sceneBoundingRect().contains(position):
                 self.active = index
             if view.view.sceneBoundingRect().contains(position):
-                point, (across, up) = view.view.mapSceneToView(position), view.view.viewPixelSize()
+                point = view.view.mapSceneToView(position)
+                across, up = view.view.viewPixelSize()
                 return pick(view.panel, point.x(), point.y(), (across, up)) if across and up else None
         return None
 
@@ -170,7 +179,8 @@ class FigureView(QWidget):
         if found:
             self.read_out.setText(read_out(self.views[self.active].panel, *found)[:600])
             self.read_out.adjustSize()
-            at, size = self.canvas.mapTo(self, self.canvas.mapFromScene(position)), self.read_out.size()
+            at = self.canvas.mapTo(self, self.canvas.mapFromScene(position))
+            size = self.read_out.size()
             x = at.x() + 16 if at.x() + 16 + size.width() < self.width() else at.x() - 16 - size.width()
             self.read_out.move(max(x, 0), max(min(at.y() + 16, self.height() - size.height()), 0))
             self.read_out.raise_()

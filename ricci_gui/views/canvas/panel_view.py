@@ -44,7 +44,8 @@ class _Axis(pg.AxisItem):
 
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=4)
-        self.described, self.font_size = Axis(), 12.0
+        self.described = Axis()
+        self.font_size = 12.0
         self.enableAutoSIPrefix(False)
         self.setStyle(hideOverlappingLabels=False)
         self._labels: dict[float, str] = {}
@@ -77,7 +78,8 @@ class _View(pg.ViewBox):
 
     def __init__(self) -> None:
         super().__init__(enableMenu=False, defaultPadding=0)
-        self.message, self.font = "", QFont()
+        self.message = ""
+        self.font = QFont()
         self.pixel_ratio = 1.0  # cosmetic pens are measured in device pixels
         self.grid: tuple[_Axis, _Axis] | None = None
         self.disableAutoRange()
@@ -103,24 +105,30 @@ class _View(pg.ViewBox):
 
 class PanelView(pg.PlotItem):
     def __init__(self) -> None:
-        self.x_axis, self.y_axis, self.view = _Axis("bottom"), _Axis("left"), _View()
+        self.x_axis = _Axis("bottom")
+        self.y_axis = _Axis("left")
+        self.view = _View()
         super().__init__(
             viewBox=self.view, axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False
         )
         self.hideButtons()
-        self.panel, self.zoom = Panel("", ""), 1.0
+        self.panel = Panel("", "")
+        self.zoom = 1.0
         self._pool: dict[type, list[Any]] = {}
         self._texts: dict[str, object] = {}
 
     def _changed(self, what: str, value: object) -> bool:
         """Text is costly to set, so it is set only when it changes."""
-        is_new, self._texts[what] = self._texts.get(what) != value, value
+        is_new = self._texts.get(what) != value
+        self._texts[what] = value
         return is_new
 
     def show_panel(self, panel: Panel, font: QFont, zoom: float, pixel_ratio: float) -> None:
-        self.panel, self.zoom = panel, zoom
+        self.panel = panel
+        self.zoom = zoom
         self.view.pixel_ratio = pixel_ratio
-        size, colour = QFontMetrics(font).height() * 0.92, ink("text")
+        size = QFontMetrics(font).height() * 0.92
+        colour = ink("text")
         has_axes = not (panel.is_picture or panel.message)
         if self._changed("title", (panel.title, size, colour)):
             self.titleLabel.setText(
@@ -137,13 +145,15 @@ class PanelView(pg.PlotItem):
             self.titleLabel.updateGeometry()
         for name, item, axis in (("bottom", self.x_axis, panel.x), ("left", self.y_axis, panel.y)):
             if self._changed(name, (axis.label, axis.log, axis.whole, axis.names, has_axes, size, colour)):
-                item.described, item.font_size = axis, size
+                item.described = axis
+                item.font_size = size
                 item.setPen(pen(ink("muted"), pixel_ratio))
                 item.setTextPen(colour)
                 item.setTickFont(font)
                 item.setLabel(to_html(axis.label), **{"color": colour, "font-size": f"{round(size)}px"})
                 self.showAxis(name, has_axes)
-        self.view.message, self.view.font = unicode_scripts(panel.message), font
+        self.view.message = unicode_scripts(panel.message)
+        self.view.font = font
         self.view.grid = (self.x_axis, self.y_axis) if has_axes and not panel.is_map else None
         self.view.setMouseEnabled(not panel.message, not panel.message)
         x, y = (tuple(placed(axis, np.array(axis.limits))) for axis in (panel.x, panel.y))
@@ -168,7 +178,8 @@ class PanelView(pg.PlotItem):
         used: dict[type, int] = dict.fromkeys(self._pool, 0)
 
         def take(kind: type) -> Any:
-            pool, index = self._pool.setdefault(kind, []), used.get(kind, 0)
+            pool = self._pool.setdefault(kind, [])
+            index = used.get(kind, 0)
             if index == len(pool):
                 pool.append(kind())
                 self.view.addItem(pool[-1], ignoreBounds=True)
@@ -183,11 +194,13 @@ class PanelView(pg.PlotItem):
                 drawn.setVisible(index < used[kind])
 
     def _strokes(self, item: Item) -> Iterator[tuple[Array, Array, QPen]]:
-        colour, width = ink(item.colour), self.zoom * self.view.pixel_ratio * getattr(item, "width", 1.2)
+        colour = ink(item.colour)
+        width = self.zoom * self.view.pixel_ratio * getattr(item, "width", 1.2)
         if isinstance(item, Line) and item.dash != "none":
             yield item.x, item.y, pen(colour, width, item.dash)
         elif isinstance(item, Rule):
-            along, level = np.array([-np.inf, np.inf]), np.full(2, item.at)
+            along = np.array([-np.inf, np.inf])
+            level = np.full(2, item.at)
             x, y = (along, level) if item.axis == "y" else (level, along)
             yield x, y, pen(colour, width, item.dash)
         elif isinstance(item, Segments) and item.values is not None and item.scale:
@@ -197,7 +210,9 @@ class PanelView(pg.PlotItem):
             yield *broken_line(item, slice(None)), pen(colour, width)
 
     def _draw_item(self, item: Item, take: Any) -> None:
-        x_axis, y_axis, colour = self.panel.x, self.panel.y, QColor(ink(item.colour))
+        x_axis = self.panel.x
+        y_axis = self.panel.y
+        colour = QColor(ink(item.colour))
         for x, y, stroke in self._strokes(item):
             x, y = placed(x_axis, x), placed(y_axis, y)
             is_known = np.isfinite(x + y)
@@ -215,7 +230,8 @@ class PanelView(pg.PlotItem):
         if isinstance(item, Dots) or (isinstance(item, Line) and item.marked):
             sizes = self.zoom * (item.sizes if isinstance(item, Dots) else np.full(len(item.x), 6.5))
             x, y = placed(x_axis, item.x), placed(y_axis, item.y)
-            keep, dots = np.isfinite(x + y) & (sizes > 0.5), take(_Dots)
+            keep = np.isfinite(x + y) & (sizes > 0.5)
+            dots = take(_Dots)
             colours = None
             if isinstance(item, Dots) and item.values is not None and item.scale:
                 colours = palette.ramp(item.scale, palette.shares(item.values[keep], item.scale).round(1))
@@ -229,10 +245,8 @@ class PanelView(pg.PlotItem):
             )
         elif isinstance(item, Band):
             colour.setAlpha(55)
-            x, y = (
-                placed(x_axis, np.r_[item.x, item.x[::-1]]),
-                placed(y_axis, np.r_[item.low, item.high[::-1]]),
-            )
+            x = placed(x_axis, np.r_[item.x, item.x[::-1]])
+            y = placed(y_axis, np.r_[item.low, item.high[::-1]])
             area = take(QGraphicsPathItem)
             area.setPath(pg.arrayToQPath(x, y))
             area.setPen(QPen(Qt.PenStyle.NoPen))
@@ -263,7 +277,8 @@ class _Dots(QGraphicsItem):
     def __init__(self) -> None:
         super().__init__()
         self._groups: list[tuple[Any, float, QColor]] = []
-        self._outline, self._area = 0.0, QRectF()
+        self._outline = 0.0
+        self._area = QRectF()
 
     def set_dots(
         self, x: Array, y: Array, sizes: Array, colour: QColor, colours: Array | None, outline: float
@@ -272,7 +287,8 @@ class _Dots(QGraphicsItem):
         looks = np.rint(2 * sizes).astype(np.int64) << 32
         if colours is not None:
             looks += colours.astype(np.int64)[:, :3] @ [1 << 16, 1 << 8, 1]
-        self._outline, self._groups = outline, []
+        self._outline = outline
+        self._groups = []
         for look in np.unique(looks)[::-1].tolist():
             points = pg.functions.arrayToQPolygonF(x[looks == look], y[looks == look])
             self._groups.append(

@@ -8,7 +8,10 @@ from ricci_gui.plots.description import Dots, HeatMap, Item, Line, Panel, Segmen
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.views.canvas.panel_view import placed
 
-_REACH = 9.0  # pixels
+# In pixels.
+_REACH = 9.0
+_RIM = 2
+_HEAD_START = 100
 
 
 def _to_segments(starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -24,10 +27,12 @@ def pick(panel: Panel, x: float, y: float, pixel: tuple[float, float]) -> tuple[
     def offsets(xs: Array, ys: Array) -> Array:
         return (placed(panel.x, xs) - x) / pixel[0] + 1j * (placed(panel.y, ys) - y) / pixel[1]
 
-    nearest, found = _REACH, None
+    nearest = _REACH
+    found = None
     for item in () if panel.message else panel.visible():
         if isinstance(item, HeatMap) and item.describe:
-            (left, right, bottom, top), (up, across) = item.extent, item.values.shape
+            left, right, bottom, top = item.extent
+            up, across = item.values.shape
             if left <= x < right and bottom <= y < top:
                 return item, int((y - bottom) / (top - bottom) * up) * across + int(
                     (x - left) / (right - left) * across
@@ -36,15 +41,12 @@ def pick(panel: Panel, x: float, y: float, pixel: tuple[float, float]) -> tuple[
         if isinstance(item, Line) and item.dash != "none" and len(item.x) > 1:
             points = offsets(item.x, item.y)
             distances, share = _to_segments(points[:-1], points[1:])
-            indices = np.arange(len(distances)) + (share > 0.5)
+            indices = np.arange(len(distances)) + np.rint(share).astype(int)
         elif isinstance(item, Line) or (isinstance(item, Dots) and item.describe):
             distances = np.abs(offsets(item.x, item.y))
             # A state wins over the edges that meet in it.
-            distances = (
-                np.where(distances < item.sizes / 2 + 2, distances - 100, np.inf)
-                if isinstance(item, Dots)
-                else distances
-            )
+            if isinstance(item, Dots):
+                distances = np.where(distances < item.sizes / 2 + _RIM, distances - _HEAD_START, np.inf)
             indices = np.arange(len(distances))
         elif isinstance(item, Segments) and item.describe:
             distances = _to_segments(offsets(*item.starts.T), offsets(*item.ends.T))[0]
@@ -53,7 +55,8 @@ def pick(panel: Panel, x: float, y: float, pixel: tuple[float, float]) -> tuple[
             continue
         distances = np.nan_to_num(distances, nan=np.inf)
         if len(distances) and distances.min() < nearest:
-            nearest, found = distances.min(), (item, int(indices[distances.argmin()]))
+            nearest = distances.min()
+            found = (item, int(indices[distances.argmin()]))
     return found
 
 

@@ -36,12 +36,14 @@ class Inspector(QTextBrowser):
         self.document().setDocumentMargin(10)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n" * 36))
-        self._lane, self._html = lane, ""
+        self._lane = lane
+        self._html = ""
         self._explanation: Explanation | None = None
         self._formula: tuple[object, str] = None, ""
 
     def show_explanation(self, explanation: Explanation) -> None:
-        self._explanation, result = explanation, explanation.result
+        self._explanation = explanation
+        result = explanation.result
         wanted = result and (
             result.formula,
             ink("text"),
@@ -55,7 +57,8 @@ class Inspector(QTextBrowser):
             self._lane.submit(lambda: (wanted, formula_lines(*wanted)), self._show_formula)
         text = self._text(explanation)
         if text != self._html:
-            position, self._html = self.verticalScrollBar().value(), text
+            position = self.verticalScrollBar().value()
+            self._html = text
             self.setHtml(text)
             self.verticalScrollBar().setValue(position)
 
@@ -65,7 +68,8 @@ class Inspector(QTextBrowser):
             self.show_explanation(self._explanation)
 
     def _text(self, explanation: Explanation) -> str:
-        result, constants = explanation.result, _table(list(explanation.constants))
+        result = explanation.result
+        constants = _table(list(explanation.constants))
         if result is None:
             return (
                 f'<h3>This chain</h3>{constants}<p style="color:{ink("muted")}">Click a dashed curve, or '

@@ -56,12 +56,11 @@ class SidePanel(QScrollArea):
         font = self.font()
         font.setBold(True)
         self.model_button.setFont(font)
-        self._definition, self.facts, self.notices = (
-            label(rich=True),
-            label(rich=True, muted=True),
-            Notes("Repairs and assumptions"),
-        )
-        self.parameters, self.settings = Form(session), Form(session)
+        self._definition = label(rich=True)
+        self.facts = label(rich=True, muted=True)
+        self.notices = Notes("Repairs and assumptions")
+        self.parameters = Form(session)
+        self.settings = Form(session)
         self.settings.declare(_IN_SOME_TAB)
         self._more = QCheckBox("More choices")
         self._more.toggled.connect(self.refresh)
@@ -121,7 +120,8 @@ class SidePanel(QScrollArea):
         )
 
     def _rename_pin(self, item: QListWidgetItem) -> None:
-        index, name = self.pins.row(item), item.text()
+        index = self.pins.row(item)
+        name = item.text()
         self._session.edit(
             lambda d: replace(
                 d, pins=tuple(replace(pin, name=name) if i == index else pin for i, pin in enumerate(d.pins))

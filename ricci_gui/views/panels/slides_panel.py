@@ -46,9 +46,12 @@ class SlidesPanel(QWidget):
 
     def __init__(self, session: Session, lane: Lane) -> None:
         super().__init__()
-        self._session, self._is_showing, self._gesture = session, False, object()
+        self._session = session
+        self._is_showing = False
+        self._gesture = object()
         self._offered: list[Parameter] = []
-        self._lane, self.warning = lane, label()
+        self._lane = lane
+        self.warning = label()
         self.list = configured(
             QListWidget(),
             accessibleName="Slides",
@@ -160,7 +163,8 @@ class SlidesPanel(QWidget):
         if self._is_showing:
             return
         self._is_showing = True
-        slides, index = self._session.document.slides, self.list.currentRow()
+        slides = self._session.document.slides
+        index = self.list.currentRow()
         titles = [f"{number}. {slide.title}" for number, slide in enumerate(slides, 1)]
         index = min(max(index, 0), len(slides) - 1)
         if titles != [self.list.item(i).text() for i in range(self.list.count())]:

@@ -57,10 +57,12 @@ def _cells_of(document: Document) -> Cells:
         return list(csv.reader(io.StringIO(data.content.decode(errors="replace"))))[1:]
     if data and not _is_a_chain(document):
         table = readers.read_matrix(data)
-        labels, matrix = table.names, table.numbers
+        labels = table.names
+        matrix = table.numbers
     else:
         listing = listing_of(document.chain())
-        labels, matrix = listing.labels, listing.matrix
+        labels = listing.labels
+        matrix = listing.matrix
     if len(labels) > MOST_STATES:
         raise Unavailable(f"the table holds at most {MOST_STATES} states")
     return [
@@ -97,14 +99,17 @@ class _Table(QTableWidget):
 class TableEditor(QWidget):
     def __init__(self, session: Session, lane: Lane) -> None:
         super().__init__()
-        self._session, self._lane = session, lane
+        self._session = session
+        self._lane = lane
         self._source: object = None
         self._has_draft = False
-        self.table, self.message = configured(_Table(), accessibleName="Matrix"), label()
+        self.table = configured(_Table(), accessibleName="Matrix")
+        self.message = label()
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setDefaultSectionSize(72)
         self.table.itemChanged.connect(lambda: self._commit())
-        self.add, self.remove = button("Add a state", self._add), button("Remove this state", self._remove)
+        self.add = button("Add a state", self._add)
+        self.remove = button("Remove this state", self._remove)
         buttons = row(self.message, self.add, self.remove, button("Start afresh", self.start_afresh))
         buttons.setStretch(0, 1)
         stack(QVBoxLayout(self), self.table, buttons, margin=6)
@@ -119,7 +124,8 @@ class TableEditor(QWidget):
         if self.isVisible() and (is_undone or self._identity() != self._source):
             self._session.set_draft_aside()
             self._has_draft = False
-            self._source, document = self._identity(), self._session.document
+            self._source = self._identity()
+            document = self._session.document
             self._lane.cancel()
             self._lane.submit(
                 lambda: _cells_of(document),
@@ -195,14 +201,16 @@ class TableEditor(QWidget):
         return f"{quoted(text)} is negative." if number < 0 else ""
 
     def _commit(self, is_afresh: bool = False) -> None:
-        cells, faults = self._cells(), []
+        cells = self._cells()
+        faults = []
         shade = QColor(ink("red"))
         shade.setAlpha(90)
         warning = self.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
         self.table.blockSignals(True)
         for y, line in enumerate(cells):
             for x in range(len(line)):
-                fault, item = self._fault(cells, y, x), self._item(y, x)
+                fault = self._fault(cells, y, x)
+                item = self._item(y, x)
                 if fault or item.toolTip():
                     item.setBackground(QBrush(shade) if fault else QBrush())
                     item.setIcon(warning if fault else QIcon())  # which a selection does not hide
@@ -216,7 +224,8 @@ class TableEditor(QWidget):
         rows = [[name, *(cell or "0" for cell in rest)] for name, *rest in cells]
         csv.writer(text, quoting=csv.QUOTE_ALL).writerows([[_CORNER, *(line[0] for line in cells)], *rows])
         data = Data.of(_TYPED, text.getvalue().encode())
-        edit, was_typed = partial(_with_table, data=data), isinstance(self._source, Data)
+        edit = partial(_with_table, data=data)
+        was_typed = isinstance(self._source, Data)
         self._has_draft = bool(faults)
         if faults:
             self._session.set_draft(edit)

@@ -46,19 +46,16 @@ class ExportDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         configured(self, windowTitle="Export the figure")
-        self._lane, self._save = lane, save
+        self._lane = lane
+        self._save = save
         self.scene: Scene | None = None
         self._folder = Path()
         self.what, self.kind, self.preset, self.legend, self.through = (QComboBox() for _ in range(5))
-        self.width_box, self.height_box, self.font_box = (
-            _spin(1, 40, " in", 0.1),
-            _spin(1, 40, " in", 0.1),
-            _spin(4, 72, " pt", 1),
-        )
-        self.title, self.grey = (
-            QLineEdit(placeholderText="none; $formulas$ are allowed"),
-            QCheckBox("Greyscale"),
-        )
+        self.width_box = _spin(1, 40, " in", 0.1)
+        self.height_box = _spin(1, 40, " in", 0.1)
+        self.font_box = _spin(4, 72, " pt", 1)
+        self.title = QLineEdit(placeholderText="none; $formulas$ are allowed")
+        self.grey = QCheckBox("Greyscale")
         self.with_data = QCheckBox("Include the chain's data and names")
         self.with_data.setToolTip(
             "Without this, only someone who has the data can read the figure's settings"
@@ -72,6 +69,10 @@ class ExportDialog(QDialog):
                 box.addItem(title, value)
         self.what.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.preset.setCurrentIndex(1)
+        self._lay_out(copy)
+        self._connect()
+
+    def _lay_out(self, copy: Callable[[Style], None]) -> None:
         self._form = form = QFormLayout()
         for text, field in (
             ("&Plot", self.what),
@@ -103,6 +104,8 @@ class ExportDialog(QDialog):
         stack(QVBoxLayout(side), form, self.grey, self._carried, self.with_data, None, buttons)  # type: ignore[arg-type]
         stack(QHBoxLayout(self), side, self.preview, margin=12, spacing=12).setStretch(1, 1)
         self.resize(1000, 560)
+
+    def _connect(self) -> None:
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._draw)
         for signal in (
@@ -120,7 +123,8 @@ class ExportDialog(QDialog):
 
     def show_scene(self, scene: Scene) -> None:
         """The dialog follows the window for as long as it is open."""
-        self.scene, panels = scene, scene.figure.panels
+        self.scene = scene
+        panels = scene.figure.panels
         wanted = [
             ("The whole tab", None),
             *((plain(panel.title), panel.name) for panel in panels if len(panels) > 1),
@@ -178,7 +182,9 @@ class ExportDialog(QDialog):
 
     def _draw(self) -> None:
         if self.scene and self.isVisible():
-            figure, style, ratio = self.scene.figure, self.chosen_style(), self.devicePixelRatioF()
+            figure = self.scene.figure
+            style = self.chosen_style()
+            ratio = self.devicePixelRatioF()
             dpi = max(
                 ratio * min(self.preview.width() / style.width, self.preview.height() / style.height), 10
             )

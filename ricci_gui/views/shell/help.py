@@ -17,10 +17,8 @@ def show_help(window: QWidget, title: str, name: str) -> None:
         .splitlines()
     )
     entries = (line.rpartition("\t") for line in paragraphs if line)
-    dialog, text = (
-        configured(QDialog(window), windowTitle=title),
-        configured(QTextBrowser(), accessibleName=title),
-    )
+    dialog = configured(QDialog(window), windowTitle=title)
+    text = configured(QTextBrowser(), accessibleName=title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     text.setHtml(
         "".join(

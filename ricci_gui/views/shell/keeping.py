@@ -32,7 +32,8 @@ def _write(document: Document, path: Path, origin: Origin) -> None:
         and disk.digest_of(path) not in (None, origin.digest)
     ):
         raise _ChangedOnDisk(f"{path.name} has changed on disk since it was opened or saved here.")
-    origin.digest, origin.path = storage.save(document, path), path
+    origin.digest = storage.save(document, path)
+    origin.path = path
 
 
 class Keeping(QObject):
@@ -71,7 +72,8 @@ class Keeping(QObject):
 
     def save_to(self, path: Path, keeping_theirs: bool = False) -> None:
         self._session.flush()
-        document, origin = self._session.document, self._session.origin
+        document = self._session.document
+        origin = self._session.origin
         displaced = origin.displaced if origin.path == path else None
         overwrites_work = displaced is not None and work.is_lost(displaced, document)
         if displaced and overwrites_work:
@@ -87,7 +89,8 @@ class Keeping(QObject):
             _write(document, path, origin)
 
         def then(_: object) -> None:
-            origin.saved, origin.displaced = document, None
+            origin.saved = document
+            origin.displaced = None
             self._preferences.note_recent(path)
             self.recovery.keep()
             self.saved.emit()
@@ -99,11 +102,9 @@ class Keeping(QObject):
         if not isinstance(error, _ChangedOnDisk):
             self._messages.tell(error)
             return
-        banner, mine, theirs = (
-            self._messages.banner,
-            disk.free_name(path, "mine"),
-            disk.free_name(path, "theirs"),
-        )
+        banner = self._messages.banner
+        mine = disk.free_name(path, "mine")
+        theirs = disk.free_name(path, "theirs")
 
         def settle(target: Path) -> None:
             banner.hide()

@@ -32,13 +32,16 @@ class _Pointer(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.resize(64, 64)
         self.hide()
-        self.is_on, self._last, self._rested = True, QCursor.pos(), 1000
+        self.is_on = True
+        self._last = QCursor.pos()
+        self._rested = 1000
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._follow)
         self._timer.start()
 
     def _follow(self) -> None:
-        self._rested, self._last = self._rested + 1 if QCursor.pos() == self._last else 0, QCursor.pos()
+        self._rested = self._rested + 1 if QCursor.pos() == self._last else 0
+        self._last = QCursor.pos()
         self.setVisible(self.is_on and self._rested < 160)
         if self._rested == 0:
             self.move(self.window().mapFromGlobal(self._last) - QPoint(32, 32))
@@ -62,20 +65,17 @@ class Stage(QWidget):
         self.setWindowTitle("Presentation")
         self.setAutoFillBackground(True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.slides, self.index = slides, first
+        self.slides = slides
+        self.index = first
         self.scene: Scene | None = None
         self.session = Session(self, slides[first].state)
         self._type = 0.0, ink("text")
-        self.live, self.ahead = (
-            Live(self, lambda document: self._make(self.slides[self.index], document)),
-            Lane(self),
-        )
+        self.live = Live(self, lambda document: self._make(self.slides[self.index], document))
+        self.ahead = Lane(self)
         self.session.is_drawing = lambda: self.live.foreground.is_busy
-        self.title, self.caption, self._place = (
-            label(rich=True),
-            label(rich=True),
-            label(muted=True, wrap=False),
-        )
+        self.title = label(rich=True)
+        self.caption = label(rich=True)
+        self._place = label(muted=True, wrap=False)
         self.banner = Banner("Error")
         self.form = Form(self.session, across=True)
         self.pages = Pages(self.session, on_stage=True)
@@ -89,7 +89,8 @@ class Stage(QWidget):
             row(None, self._place),
         )
         self._layout.setStretch(2, 1)
-        self.pointer, self.player = _Pointer(self), Player(self, self.session)
+        self.pointer = _Pointer(self)
+        self.player = Player(self, self.session)
         self.session.changed.connect(self._request)
         self.session.refused.connect(self._fail)
         self.live.arrived.connect(self._show)
@@ -135,7 +136,8 @@ class Stage(QWidget):
             font.setPixelSize(round(scale * size))
             widget.setFont(font)
         self._layout.setContentsMargins(*(round(share * size) for share in (1.8, 0.9, 1.8, 0.3)))
-        self._type, self.pages.figure.zoom = (size, ink("text")), size / 11
+        self._type = (size, ink("text"))
+        self.pages.figure.zoom = size / 11
         self.form.declare(())
         self._enter()
 
@@ -145,7 +147,8 @@ class Stage(QWidget):
             self.player.halt()
             self.session.flush()
             self.live.cancel()
-            self.index, self.scene = index, None
+            self.index = index
+            self.scene = None
             self.session.document = self.slides[index].state
             self._enter()
 

@@ -38,20 +38,21 @@ class Status(QObject):
         compute_slow_truths: Callable[[], object],
     ) -> None:
         super().__init__(bar)
-        self._live, self._lanes = live, lanes
-        self.veil, self.method, self.activity = _Veil(plots), label(muted=True, wrap=False), label(wrap=False)
+        self._live = live
+        self._lanes = lanes
+        self.veil = _Veil(plots)
+        self.method = label(muted=True, wrap=False)
+        self.activity = label(wrap=False)
         self.method.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.method.setIndent(8)
         self.progress = configured(
             QProgressBar(), textVisible=False, maximumWidth=160, maximumHeight=12, accessibleName="Progress"
         )
-        self.cancel, self.slow_truths = (
-            button("Cancel", cancel, "Esc"),
-            button(
-                "Compute the slow truths",
-                compute_slow_truths,
-                "Some exact values would take from seconds to minutes",
-            ),
+        self.cancel = button("Cancel", cancel, "Esc")
+        self.slow_truths = button(
+            "Compute the slow truths",
+            compute_slow_truths,
+            "Some exact values would take from seconds to minutes",
         )
         bar.addWidget(self.method, 1)
         for widget in (self.slow_truths, self.activity, self.progress, self.cancel):

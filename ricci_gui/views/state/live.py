@@ -33,7 +33,8 @@ class Live(QObject):
     def __init__(self, parent: QObject, make: Callable[[Document], Any]) -> None:
         super().__init__(parent)
         self._make = make
-        self.foreground, self.background = Lane(self), Lane(self)
+        self.foreground = Lane(self)
+        self.background = Lane(self)
         self.document: Document | None = None
         self.is_stale = False  # whether the picture belongs to earlier settings
         self.has_withheld = False
@@ -50,12 +51,14 @@ class Live(QObject):
         return self.foreground.is_busy or self.background.is_busy or self._settle.isActive()
 
     def _made(self) -> _Made:
-        document, job = self.document, jobs.current()
+        document = self.document
+        job = jobs.current()
         assert document
         return _Made(document, self._make(document), job.spending.is_complete, job.spending.has_withheld)
 
     def request(self, document: Document) -> None:
-        self.document, self.is_stale = document, True
+        self.document = document
+        self.is_stale = True
         chain: object = (document.model, document.parameters, document.settings.effort)
         if not document.tab.needs_curve:
             chain = None
@@ -82,7 +85,8 @@ class Live(QObject):
 
     def _show(self, made: _Made) -> None:
         if made.document is self.document:
-            self.is_stale, self.has_withheld = False, made.has_withheld
+            self.is_stale = False
+            self.has_withheld = made.has_withheld
             self.arrived.emit(made.result)
 
     def _finish(self, made: _Made) -> None:

@@ -34,7 +34,9 @@ class Recovery(QObject):
 
     def __init__(self, parent: QObject, session: Session, disk: Lane, root: Path) -> None:
         super().__init__(parent)
-        self._session, self._disk, self._root = session, disk, root
+        self._session = session
+        self._disk = disk
+        self._root = root
         self._unwritten: dict[Path, Document | None] = {}  # what each folder should hold; kept until it does
         self._aside: dict[Path, Document] = {}
         self._is_closed = False
@@ -103,7 +105,8 @@ class Recovery(QObject):
         self._unlock()
         self._unwritten[self._folder] = None
         self._aside.pop(folder, None)
-        self._folder, self._lock = folder, lock
+        self._folder = folder
+        self._lock = lock
         self.keep()
 
     def discard(self, folder: Path) -> None:

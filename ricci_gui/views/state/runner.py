@@ -60,7 +60,8 @@ class Lane(QObject):
             try:
                 with jobs.running(job):
                     jobs.checkpoint()
-                    result, receiver = work(), then
+                    result = work()
+                    receiver = then
             except jobs.Cancelled:
                 return
             except Refusal as error:
@@ -86,7 +87,8 @@ class Lane(QObject):
             self.changed.emit()
 
     def cancel(self) -> None:
-        cancelled, self._jobs = self._jobs, []
+        cancelled = self._jobs
+        self._jobs = []
         for job in cancelled:
             job.cancelled.set()
         if cancelled:

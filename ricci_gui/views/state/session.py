@@ -40,7 +40,8 @@ class Session(QObject):
 
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
-        self.document, self.origin = document, Origin()
+        self.document = document
+        self.origin = Origin()
         self.draft: Edit | None = None  # typing that cannot be used yet, such as a table with a bad cell
         self.is_drawing: Callable[[], bool] = lambda: False
         self._past: list[_Step] = []
@@ -87,7 +88,8 @@ class Session(QObject):
 
     def revise(self, edit: Edit) -> None:
         """Type over a part of the chain's data. That discards the old part, and any draft."""
-        had_draft, self.draft = self.draft, None
+        had_draft = self.draft
+        self.draft = None
         if document := self._edited(edit):
             self._step(document, self.origin, is_turn=False)
         elif had_draft:
@@ -133,7 +135,8 @@ class Session(QObject):
             if work.is_lost(self.work, step.document):
                 self._displace()
             self.draft = None
-        self.document, self.origin = step.document, step.origin
+        self.document = step.document
+        self.origin = step.origin
         self.changed.emit()
 
     def _displace(self) -> None:
@@ -153,7 +156,8 @@ class Session(QObject):
             self._pace.start()
 
     def flush(self) -> None:
-        waiting, self._waiting = self._waiting, None
+        waiting = self._waiting
+        self._waiting = None
         self._pace.stop()
         if waiting:
             self.edit(*waiting)

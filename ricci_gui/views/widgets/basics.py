@@ -121,7 +121,8 @@ class Notes(Links):
         self.chosen.emit(self.remedies[int(index)].changes)
 
     def show_notes(self, notes: Iterable[Note], between: str = "<br>") -> None:
-        self.remedies, lines = [], []
+        self.remedies = []
+        lines = []
         for note in notes:
             links = [
                 f'<a href="{len(self.remedies) + i}" style="color:{ink("blue")}">{html.escape(r.label)}</a>'
@@ -141,7 +142,8 @@ class Banner(QFrame):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.text, self.buttons = label(), list[QPushButton]()
+        self.text = label()
+        self.buttons: list[QPushButton] = []
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._row = row(None)
         stack(QVBoxLayout(self), self.text, self._row, margin=8)

@@ -52,7 +52,8 @@ class Control(QObject):
 
     def __init__(self, parent: QWidget, session: Session, parameter: Parameter) -> None:
         super().__init__(parent)
-        self.session, self.parameter = session, parameter
+        self.session = session
+        self.parameter = parameter
         self.label = label(to_html(parameter.symbol), rich=True, wrap=False)
         self.widgets: list[QWidget] = []
         self.is_shown: bool | None = None
@@ -119,7 +120,8 @@ class NumberControl(TextControl):
 
     def __init__(self, parent: QWidget, session: Session, parameter: Number) -> None:
         super().__init__(parent, session, parameter)
-        self.slider, self.values = QSlider(Qt.Orientation.Horizontal), list[float]()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.values: list[float] = []
         self._range: tuple[float, float] | None = None
         self._gesture = object()
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -163,7 +165,8 @@ class NumberControl(TextControl):
         limits = self._limits(document, hint)
         self.slider.blockSignals(True)
         if limits != self._range:
-            self._range, self.values = limits, slider_values(self.parameter, *limits) or [limits[0]]
+            self._range = limits
+            self.values = slider_values(self.parameter, *limits) or [limits[0]]
             self.slider.setRange(0, len(self.values) - 1)
         shown = value if value is not None else stand_in or 0
         self.slider.setValue(int(np.argmin(np.abs(np.array(self.values, float) - shown))))
@@ -219,7 +222,8 @@ class FlagControl(Control):
 class FileControl(Control):
     def __init__(self, parent: QWidget, session: Session, parameter: Parameter) -> None:
         super().__init__(parent, session, parameter)
-        self.box, self.clear = QToolButton(), configured(QToolButton(), text="Clear")
+        self.box = QToolButton()
+        self.clear = configured(QToolButton(), text="Clear")
         self.box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.box.clicked.connect(self._browse)
         if parameter.blank:  # connected but in no layout, the button would never be freed

@@ -19,7 +19,8 @@ def hint_for(parameter: Parameter, scene: Scene | None) -> Hint | None:
 class Form(QWidget):
     def __init__(self, session: Session, across: bool = False) -> None:
         super().__init__()
-        self._session, self._across = session, across
+        self._session = session
+        self._across = across
         self._declared: Sequence[Parameter] = ()
         self.controls: dict[str, Control] = {}
         self._grid = QGridLayout(self)
@@ -41,7 +42,8 @@ class Form(QWidget):
             control.deleteLater()
         for column in range(self._grid.columnCount()):
             self._grid.setColumnStretch(column, 0)
-        self._declared, self.controls = parameters, {}
+        self._declared = parameters
+        self.controls = {}
         for index, parameter in enumerate(parameters):
             control = self.controls[parameter.name] = control_for(self, self._session, parameter)
             line, first = (0, 3 * index) if self._across else (index, 0)

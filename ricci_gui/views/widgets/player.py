@@ -17,7 +17,9 @@ _QUICKEST_MS, _SLOWEST_MS = 40, 500  # for one frame
 class Player(QTimer):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
-        self._session, self._gesture, self._steps = session, object(), list[int]()
+        self._session = session
+        self._gesture = object()
+        self._steps: list[int] = []
         self.on_stop: Callable[[], object] = lambda: None
         self.timeout.connect(self._advance)
 
@@ -26,9 +28,11 @@ class Player(QTimer):
         if self.isActive() or not hint or not hint.reach:
             self.halt()
             return
-        last, now = hint.reach[1], self._session.document.settings.k or 0
+        last = hint.reach[1]
+        now = self._session.document.settings.k or 0
         steps = sorted({round(k) for k in np.linspace(1, last, _MOST_FRAMES)})
-        self._steps, self._gesture = [k for k in steps if k > now] or steps, object()
+        self._steps = [k for k in steps if k > now] or steps
+        self._gesture = object()
         self.start(max(_QUICKEST_MS, min(_SLOWEST_MS, _WHOLE_RUN_MS // len(steps))))
 
     def halt(self) -> None:

@@ -74,7 +74,8 @@ def about(data: Data) -> Iterator[None]:
 
 
 def _open(data: Data, part: str | None, decimal: str, matching: str = "auto") -> Grid | Table | Network:
-    content, start = data.content, data.content[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
+    content = data.content
+    start = data.content[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not content.strip():
         raise InputError("The file is empty")
     for magic, what in _REFUSED.items():

@@ -67,15 +67,23 @@ def read_npz(content: bytes, part: str | None) -> Table:
     return table_of(arrays[name], labels, notices)
 
 
-def _check_entries(lines: str, first_line: int, count: int) -> None:
-    """SciPy reads what it can of a line and skips the rest, so that 1,9 would pass for 1."""
+def _entry_form(layout: str, field: str) -> tuple[list[str], str]:
+    """The patterns of one line's fields, and the same in words."""
+    index = r"\d++"
     number = r"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+"
-    fields = [*([r"\d++"] * 2 if count > 1 else []), *([number] if count != 2 else [])]
+    if layout == "array":
+        return [number], "one number"
+    if field == "pattern":
+        return [index, index], "a row and a column"
+    return [index, index, number], "a row, a column and a number"
+
+
+def _check_entries(lines: str, first_line: int, fields: list[str], expected: str) -> None:
+    """SciPy reads what it can of a line and skips the rest, so that 1,9 would pass for 1."""
     entry = r"[ \t]++".join(fields)
     wrong = re.search(rf"(?m)^(?![ \t]*+(?:{entry}[ \t]*+|%.*)?$).*", lines)
     if wrong:
         line = first_line + lines.count("\n", 0, wrong.start())
-        expected = {1: "one number", 2: "a row and a column", 3: "a row, a column and a number"}[count]
         cause = f"Line {line} reads {quoted(wrong[0])}: it should hold {expected}, with a decimal point"
         is_last = not lines[wrong.end() :].strip()
         raise InputError(f"{cause}. The file may be truncated" if is_last else cause)
@@ -94,8 +102,7 @@ def read_matrix_market(content: bytes, part: str | None) -> Table:
     heading = re.match(r"(?:[ \t]*(?:%.*)?\n)*.*\n", text)  # the comments, and the line of sizes
     assert heading
     lines = text[heading.end() :].replace("D", "e").replace("d", "e")  # Fortran's exponent
-    count = 1 if layout == "array" else 2 + (field != "pattern")
-    _check_entries(lines, heading[0].count("\n") + 1, count)
+    _check_entries(lines, heading[0].count("\n") + 1, *_entry_form(layout, field))
     # Declared as whole numbers, fractions would be cut off.
     banner = re.sub(r"(?i)\binteger\b", "real", heading[0], count=1)
     return table_of(mmread(io.BytesIO((banner + lines).encode())))

@@ -202,7 +202,7 @@ def workbook_grid(content: bytes, part: str | None, decimal: str) -> Grid:
         )
         for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True).worksheets
     }
-    least = 1 + (max(widths.values()) > 1 and part is None)
+    least = 2 if max(widths.values()) > 1 and part is None else 1
     name = choose_part([title for title, width in widths.items() if width >= least], part, "filled sheet")
     rows = read(name, True)
     if any(None in row for row in rows):

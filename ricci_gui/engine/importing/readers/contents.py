@@ -106,7 +106,9 @@ def table_of(matrix: Any, labels: Sequence[Any] | None = None, notices: Iterable
             raise InputError(f"There are {len(labels)} labels for {numbers.shape[0]} states")
         check_distinct(labels)
     table = Table(numbers, labels, tuple(notices))
-    for entry in np.flatnonzero(~np.isfinite(numbers.data))[:1]:
+    is_finite = np.isfinite(numbers.data)
+    if not is_finite.all():
+        entry = int(is_finite.argmin())
         cause = "NaN" if np.isnan(numbers.data[entry]) else "infinite"
         raise InputError(f"The entry in {table.place(entry)} is {cause}, not a finite number")
     return table
@@ -141,7 +143,8 @@ def network_of(
 ) -> Network:
     """States are numbered in the order in which they first appear."""
     index = {node: position for position, node in enumerate(nodes)}
-    ends, weights = list[int](), list[float]()
+    ends: list[int] = []
+    weights: list[float] = []
     for source, target, weight in edges:
         ends += (index.setdefault(source, len(index)), index.setdefault(target, len(index)))
         weights.append(weight)
@@ -169,7 +172,8 @@ def node_names(labels: Mapping[Any, Any]) -> dict[Any, str]:
 def mixed_network(labels: Mapping[Any, Any], links: Sequence[Link]) -> Network:
     """From nodes' labels by their ids. If any link is an arc, each of the others is an arc each way."""
     undeclared = {end: None for link in links for end in link[:2] if end not in labels}
-    name, is_directed = node_names({**labels, **undeclared}), any(link.is_arc for link in links)
+    name = node_names({**labels, **undeclared})
+    is_directed = any(link.is_arc for link in links)
 
     def edges() -> Iterator[tuple[str, str, float]]:
         for source, target, weight, is_arc in links:

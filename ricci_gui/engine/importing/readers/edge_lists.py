@@ -11,7 +11,7 @@ import numpy as np
 
 from ricci_gui.engine.importing.readers.cells import Grid, Row, is_number, is_whole
 from ricci_gui.engine.importing.readers.contents import Network, network_of
-from ricci_gui.engine.importing.readers.tables import filled
+from ricci_gui.engine.importing.readers.tables import HEAD_ROWS, filled
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 
 _SOURCES = {"source", "from", "src", "node1", "origin", "tail", "fromnodeid", "node_1"}
@@ -50,16 +50,15 @@ def _body(head: list[Row]) -> list[list[str]]:
         for i, width in enumerate(widths)
         if width in usual or head[i][1][:1] == [""] or all(map(is_number, filled(head[i][1])))
     )
-    if first and any(
-        filled(head[first - 1][1])[:2].count(cell) for _, cells in head[first:] for cell in cells[:2]
-    ):
-        first -= widths[first - 1] > 1  # an edge with or without a weight, unlike the rest
+    ends = {cell for _, cells in head[first:] for cell in cells[:2]}
+    if first and widths[first - 1] > 1 and not ends.isdisjoint(filled(head[first - 1][1])[:2]):
+        first -= 1  # an edge with or without a weight, unlike the rest
     return [cells for _, cells in head[first:]]
 
 
 def is_edge_list(grid: Grid) -> bool:
     """A square table of numbers is a matrix; two names and perhaps a number on each row are edges."""
-    head = list(islice(grid.rows(), 40))
+    head = list(islice(grid.rows(), HEAD_ROWS))
     if not head:
         return False
     if _named_columns(head):
@@ -118,10 +117,12 @@ def _respelled(network: Network, spelling: str) -> Network:
 
 
 def read_edge_list(grid: Grid, spelling: str) -> Network:
-    head, notices = list(islice(grid.rows(), 40)), ["The file was read as a list of edges."]
+    head = list(islice(grid.rows(), HEAD_ROWS))
+    notices = ["The file was read as a list of edges."]
     if not head:
         raise InputError("The file is empty")
-    named, directed = _named_columns(head), False
+    named = _named_columns(head)
+    directed = False
     weight: int | None
     if named:
         header, source, target, weight = named
@@ -130,18 +131,23 @@ def read_edge_list(grid: Grid, spelling: str) -> Network:
         shift = int(
             len(head) > skip and len(head[-1][1]) == len(head[header][1]) + 1 and head[-1][1][-1] != ""
         )
-        source, target, weight = source + shift, target + shift, None if weight is None else weight + shift
+        source = source + shift
+        target = target + shift
+        weight = None if weight is None else weight + shift
         directed = any(cell.lower() == "directed" for cell in head[-1][1][max(source, target) + 1 :])
         directed |= any(cell.lower().startswith("prob") for cell in head[header][1])
     else:
-        rows, (source, target, weight) = _body(head), (0, 1, 2)
+        rows = _body(head)
+        source, target, weight = (0, 1, 2)
         has_text_weight = (
             len(filled(rows[0])) > 2 and not is_number(rows[0][2]) and not rows[0][2].startswith("{")
         )
         names_numbers = not any(map(is_number, rows[0])) and all(
             is_whole(cell) for cells in rows[1:] for cell in cells[:2]
         )
-        skip = len(head) - len(rows) + (len(rows) > 1 and (has_text_weight or names_numbers))
+        skip = len(head) - len(rows)
+        if len(rows) > 1 and (has_text_weight or names_numbers):  # the first row is a header
+            skip += 1
     if skip:
         notices.append(f"The edges start on line {head[min(skip, len(head) - 1)][0]}.")
 

@@ -55,15 +55,15 @@ def read_gml(content: bytes, part: str | None) -> Network:
     return from_networkx(networkx.parse_gml(text.splitlines(), label=None), use_labels=True)
 
 
+def _link_edge(link: dict[str, Any] | list[Any]) -> tuple[str, str, float]:
+    if isinstance(link, dict):
+        return str(link["source"]), str(link["target"]), edge_weight(link)
+    return str(link[0]), str(link[1]), float(link[2]) if len(link) > 2 else math.nan
+
+
 def read_node_link(data: dict[str, Any]) -> Network:
     nodes = [
         node.get("id", index) if isinstance(node, dict) else node for index, node in enumerate(data["nodes"])
     ]
     links = data["links" if "links" in data else "edges"]
-    edges = (
-        (str(link["source"]), str(link["target"]), edge_weight(link))
-        if isinstance(link, dict)
-        else (str(link[0]), str(link[1]), float(link[2]) if len(link) > 2 else math.nan)
-        for link in links
-    )
-    return network_of(edges, bool(data.get("directed")), dict.fromkeys(map(str, nodes)))
+    return network_of(map(_link_edge, links), bool(data.get("directed")), dict.fromkeys(map(str, nodes)))

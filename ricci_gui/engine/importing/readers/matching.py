@@ -24,7 +24,8 @@ def not_square(numbers: sparse.csr_array) -> InputError:
     dense = np.abs(numbers[:2000].toarray())
     if len(dense) > 3:
         dense = dense[:, (dense[1:] != 0).any(axis=0)]
-    width, found = dense.shape[1], []
+    width = dense.shape[1]
+    found = []
     for body in (dense, dense[1:]):
         for height in range(2, min(width, len(body) // 2) + 1):
             if len(body) % height == 0:
@@ -77,20 +78,23 @@ def _is_numbering(names: list[str]) -> bool:
 
 def _as_row_names(rows: list[str], columns: list[str]) -> list[str] | None:
     """The columns by the rows' names, if the two differ only by a prefix or a suffix."""
-    row_of, cores = dict(zip(_cores(rows), rows, strict=True)), _cores(columns)
+    row_of = dict(zip(_cores(rows), rows, strict=True))
+    cores = _cores(columns)
     is_distinct = len(row_of) == len(rows) and len(set(cores)) == len(columns)
     return [row_of[core] for core in cores] if is_distinct and set(cores) == set(row_of) else None
 
 
 def _by_name(numbers: sparse.csr_array, rows: list[str], columns: list[str], notices: list[str]) -> Table:
-    only_rows, only_columns = set(rows) - set(columns), set(columns) - set(rows)
+    only_rows = set(rows) - set(columns)
+    only_columns = set(columns) - set(rows)
     if only_rows and only_columns:
         raise InputError(
             f"Row {quoted(min(only_rows))} has no column of its name, and column "
             f"{quoted(min(only_columns))} no row",
             [BY_POSITION] if len(rows) == len(columns) else [],
         )
-    labels, entries = columns if only_columns else rows, numbers.tocoo()
+    labels = columns if only_columns else rows
+    entries = numbers.tocoo()
     index = {label: position for position, label in enumerate(labels)}
     row_places = np.array([index[name] for name in rows])[entries.row]
     column_places = np.array([index[name] for name in columns])[entries.col]

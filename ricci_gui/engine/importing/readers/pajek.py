@@ -31,7 +31,8 @@ class _Draft:
             if len(words) > 1:
                 self.labels[int(words[0])] = words[1].replace("\0", "'")
             return
-        words, is_arc = text.split(), section.startswith("*arcs")
+        words = text.split()
+        is_arc = section.startswith("*arcs")
         if section in ("*arcs", "*edges"):
             has_weight = len(words) > 2 and not words[2][0].isalpha()
             weight = float(words[2]) if has_weight else math.nan
@@ -64,7 +65,9 @@ class _Draft:
 
 
 def read_pajek(content: bytes, part: str | None) -> Network:
-    drafts, section, is_network = [_Draft()], "", True
+    drafts = [_Draft()]
+    section = ""
+    is_network = True
     for line, text in enumerate(decode(content).splitlines(), 1):
         first, *rest = text.split() or ["%"]
         try:

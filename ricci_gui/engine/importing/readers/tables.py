@@ -20,6 +20,8 @@ from ricci_gui.engine.importing.readers.matching import counts_up, matched, not_
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 
+HEAD_ROWS = 40  # from which the shape of a file is told
+_MOST_TITLES_NAMED = 3
 _MOST_COLUMNS = 6_702
 
 
@@ -49,7 +51,7 @@ class Block:
 
 def _with_labels_first(grid: Grid) -> tuple[Grid, list[str]]:
     """Under a header, a column of text may stand anywhere: it is the labels, or else remarks."""
-    head = list(islice(grid.rows(), 40))
+    head = list(islice(grid.rows(), HEAD_ROWS))
     width = len(head[-1][1]) if head else 0
     header, *body = [cells for _, cells in head if len(cells) == width and len(filled(cells)) > 1] or [[]]
     texts = [
@@ -77,12 +79,8 @@ def _with_labels_first(grid: Grid) -> tuple[Grid, list[str]]:
     return replace(grid, rows=rows), notices
 
 
-def find_block(grid: Grid) -> Block:
-    """The first cell of each row is kept as text, since only the whole shape tells what it is."""
-    grid, notices = _with_labels_first(grid)
-    head = list(islice(grid.rows(), 40))
-    if not head:
-        raise InputError("The file is empty")
+def _heading_rows(head: list[Row]) -> tuple[int, int | None]:
+    """How many rows stand above the numbers, and which of them is the header, if any is."""
     last = head[-1][1]
     row_labels = {filled(cells)[0] for _, cells in head[1:] if not is_number(filled(cells)[0])}
 
@@ -95,42 +93,30 @@ def find_block(grid: Grid) -> Block:
 
     skip = next((index for index, (_, cells) in enumerate(head) if not is_preamble(cells)), len(head))
     if skip == len(head):
-        raise InputError(f"No numbers were found: line {head[-1][0]} reads {quoted(' '.join(head[-1][1]))}")
+        raise InputError(f"No numbers were found: line {head[-1][0]} reads {quoted(' '.join(last))}")
+    header = next((index for index in reversed(range(skip)) if len(filled(head[index][1])) > 1), None)
+    if header is None:
+        is_one_column = skip > 0 and len(filled(last)) <= 2
+        return skip, skip - 1 if is_one_column else None
     # Rows that hold only a label from the header are rows of zeros, not titles.
-    named = next((i for i in range(skip - 1, -1, -1) if len(filled(head[i][1])) > 1), None)
-    if named is not None and all(filled(cells)[0] in head[named][1] for _, cells in head[named + 1 : skip]):
-        skip = named + 1
-    elif named is None and skip and len(filled(last)) <= 2:
-        named = skip - 1
-    header = None if named is None else head[named][1]
-    margin = min(
-        len(cells) - len("\0".join(cells).lstrip("\0").split("\0"))
-        for _, cells in head[skip if named is None else named :]
-    )
-    margin = margin if header and not is_number(filled(head[skip][1])[0]) else 0
-    width = Counter(len(cells) for _, cells in head[skip:]).most_common(1)[0][0]
-    check_size(0, width**2 if width > _MOST_COLUMNS else 0)
+    if all(filled(cells)[0] in head[header][1] for _, cells in head[header + 1 : skip]):
+        return header + 1, header
+    return skip, header
 
-    block = Block(
-        header and header[margin:],
-        [],
-        sparse.csr_array((1, 1)),
-        [],
-        head[skip][1][margin:],
-        margin + 1,
-        [],
-        notices,
-    )
-    block.notices += [
-        f"Line {line} was taken for a title, and left out."
-        for index, (line, _) in enumerate(head[:skip])
-        if index != named
-    ][:3]
-    columns, values, note = [], [], None
+
+def _leading_blanks(cells: list[str]) -> int:
+    return next(index for index, cell in enumerate(cells) if cell)
+
+
+def _fill(block: Block, grid: Grid, skip: int, margin: int, width: int) -> None:
+    """With the rows after the first `skip`, and the columns from `margin` to `width`."""
+    columns = []
+    values = []
+    note = None  # the line on which text began again
     for line, cells in islice(grid.rows(), skip, None):
         if (
             _is_text_row(cells)
-            and not (header and filled(cells)[0] in header)
+            and filled(cells)[0] not in (block.header or ())
             and len(filled(cells)) != width - margin
         ):
             note = note or line
@@ -153,6 +139,34 @@ def find_block(grid: Grid) -> Block:
     if note:
         block.notices.append(f"The text from line {note} on was left out.")
     block.numbers = stacked(columns, values, width - margin - 1)
+
+
+def find_block(grid: Grid) -> Block:
+    """The first cell of each row is kept as text, since only the whole shape tells what it is."""
+    grid, notices = _with_labels_first(grid)
+    head = list(islice(grid.rows(), HEAD_ROWS))
+    if not head:
+        raise InputError("The file is empty")
+    skip, header = _heading_rows(head)
+    first_row = head[skip][1]
+    margin = 0
+    if header is not None and not is_number(filled(first_row)[0]):
+        margin = min(_leading_blanks(cells) for _, cells in head[header:])
+    width = Counter(len(cells) for _, cells in head[skip:]).most_common(1)[0][0]
+    check_size(0, width**2 if width > _MOST_COLUMNS else 0)
+    titles = [line for index, (line, _) in enumerate(head[:skip]) if index != header]
+    notices += [f"Line {line} was taken for a title, and left out." for line in titles[:_MOST_TITLES_NAMED]]
+    block = Block(
+        header=None if header is None else head[header][1][margin:],
+        firsts=[],
+        numbers=sparse.csr_array((1, 1)),
+        lines=[],
+        first_row=first_row[margin:],
+        first_column=margin + 1,
+        first_blanks=[],
+        notices=notices,
+    )
+    _fill(block, grid, skip, margin, width)
     return block
 
 
@@ -164,7 +178,9 @@ def _has_numeric_header(block: Block, wanted: str) -> bool:
     """A header such as 0,1,2 looks like one more row."""
     if wanted != "auto":
         return wanted == "yes"
-    corner, names, rows = block.first_row[0], filled(block.first_row[1:]), block.firsts[1:]
+    corner = block.first_row[0]
+    names = filled(block.first_row[1:])
+    rows = block.firsts[1:]
     if corner and not is_number(corner) and all(map(is_whole, names)) and all(map(is_whole, rows)):
         return True
     if len(names) == len(rows) > 1 and set(names) == set(rows) and len(set(names)) == len(names):
@@ -187,37 +203,41 @@ def with_first_column(grid: Grid, block: Block) -> sparse.csr_array:
     return sparse.hstack([sparse.csr_array(np.array(first)), block.numbers], format="csr")
 
 
+def _has_corner(header: list[str], rows: list[str], used: int) -> bool:
+    """Whether the header's first cell stands over the rows' labels, given how many columns are used."""
+    if not header[0] or len(header) > max(used, len(rows)):
+        return True
+    return header[0] not in rows and len(header) > used
+
+
 def read_table(grid: Grid, header_choice: str = "auto", matching: str = "auto") -> Table:
     block = find_block(grid)
     if block.header is None and len(block.lines) > 1 and _has_numeric_header(block, header_choice):
-        block.header, block.numbers = block.first_row, block.numbers[1:]
+        block.header = block.first_row
+        block.numbers = block.numbers[1:]
         del block.firsts[0], block.lines[0]
-    height, header = len(block.lines), block.header
+    height = len(block.lines)
+    header = block.header
     while header and not header[-1]:
         header = header[:-1]
     used = int(block.numbers.indices.max(initial=-1)) + 1
     is_text = 2 * sum(bool(cell) and not is_number(cell) for cell in block.firsts) > height
-    is_index = len(set(filled(block.firsts))) == height and (
-        len(header) == height + 1 or used == height or not header[0] or set(block.firsts) == set(header)
-        if header
-        else used == height and block.firsts in ([str(i + base) for i in range(height)] for base in (0, 1))
-    )
+    if header:
+        has_label_column = len(header) == height + 1 or used == height or not header[0]
+        has_label_column = has_label_column or set(block.firsts) == set(header)
+    else:
+        numberings = ([str(row + base) for row in range(height)] for base in (0, 1))
+        has_label_column = used == height and block.firsts in numberings
+    is_index = has_label_column and len(set(filled(block.firsts))) == height
     rows = block.firsts if is_text or is_index else None
     numbers, used = (block.numbers, used) if rows else (with_first_column(grid, block), used + 1)
-    if (
-        header
-        and rows
-        and (
-            not header[0] or len(header) > max(used, height) or (header[0] not in rows and len(header) > used)
-        )
-    ):
+    if header and rows and _has_corner(header, rows, used):
         header = header[1:]
     if header and not rows and not header[0]:  # the table starts further right
-        numbers, used, header = (
-            numbers[:, len(header) - len(filled(header)) :],
-            used - (len(header) - len(filled(header))),
-            filled(header),
-        )
+        blanks = len(header) - len(filled(header))
+        numbers = numbers[:, blanks:]
+        used -= blanks
+        header = filled(header)
     if header and not used <= len(header) <= numbers.shape[1]:
         if numbers.shape[1] != height and used != height:
             raise not_square(numbers)

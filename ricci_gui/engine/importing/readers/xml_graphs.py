@@ -26,7 +26,8 @@ def _parsed(content: bytes) -> Element:
 
 
 def _ends(edge: Element) -> tuple[str, str]:
-    source, target = edge.get("source"), edge.get("target")
+    source = edge.get("source")
+    target = edge.get("target")
     if source is None or target is None:
         raise InputError("An edge does not name both its source and its target")
     return source, target
@@ -76,7 +77,8 @@ def _gexf(graph: Element) -> Network:
     ]
     titles = {attribute.get("id"): attribute.get("title", "") for attribute in declared}
     fallback = {titles[found.get("id")]: text for found in declared if (text := _text(found.find("default")))}
-    usual, links = graph.get("defaultedgetype", "undirected"), []
+    usual = graph.get("defaultedgetype", "undirected")
+    links = []
     for edge in graph.iter("edge"):
         given = {titles.get(found.get("for"), ""): found.get("value") for found in edge.iter("attvalue")}
         own = {"weight": edge.get("weight")} if "weight" in edge.attrib else {}

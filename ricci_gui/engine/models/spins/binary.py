@@ -43,6 +43,7 @@ from ricci_gui.engine.support.parameters import pick
 from ricci_gui.engine.support.values import Value
 
 ONES, UNEQUAL = "ones", "unequal bonds"
+SHOWN_EIGENVALUES = 60  # of a model that is too large to list
 _NO_BONDS = np.empty((0, 2), int)
 _MOST_LISTED_SITES = {False: 12, True: 10}  # a sweep's matrix is dense
 
@@ -67,11 +68,15 @@ class BinaryChain(
         self, size: int, bonds: Array | None, up: Array, down: Array, is_sweep: bool, lowest: int = 0
     ) -> None:
         """`bonds` is None for the complete graph. No state has fewer ones than `lowest`."""
-        self.size, self.bonds, self.lowest, self.is_sweep = size, bonds, lowest, is_sweep
+        self.size = size
+        self.bonds = bonds
+        self.lowest = lowest
+        self.is_sweep = is_sweep
         self.up, self.down = up, down
         self.updates_per_step = size if is_sweep else 1
         self.adjacency = adjacency(size, _NO_BONDS if bonds is None else bonds)
-        start, neighbour = self.adjacency.indptr.astype(np.int64), self.adjacency.indices.astype(np.uint32)
+        start = self.adjacency.indptr.astype(np.int64)
+        neighbour = self.adjacency.indices.astype(np.uint32)
         self._sites = updates.Sites(start, neighbour, bonds is None, up, is_sweep)
 
     @abstractmethod
@@ -137,7 +142,8 @@ class BinaryChain(
     @remembered
     def listing(self) -> ListedChain:
         states = self._all_states()
-        codes, here = states @ (1 << np.arange(self.size)), np.arange(len(states))
+        codes = states @ (1 << np.arange(self.size))
+        here = np.arange(len(states))
         jobs.afford(costs.listing(len(states), is_dense=self.is_sweep), "listing the states")
         signs = 2 * states - 1
         fields = signs.sum(axis=1, keepdims=True) - signs if self.bonds is None else signs @ self.adjacency
@@ -172,9 +178,12 @@ class BinaryChain(
     @remembered
     def observable(self, name: str, state: Any) -> Observable:
         of, value = self.observables[name]
-        first, last, jump = self.lowest, self.size, 1
+        first = self.lowest
+        last = self.size
+        jump = 1
         if of == UNEQUAL:
-            last, jump = self.adjacency.nnz // 2, len(self.up) // 2
+            last = self.adjacency.nnz // 2
+            jump = len(self.up) // 2
         statistic = count_statistic(
             of, lambda: self.count_law(of), jump, first, of == ONES and self.is_even_handed()
         )
@@ -198,7 +207,8 @@ class BinaryChain(
     @remembered
     def lumping(self, f: Observable, start: Start) -> Lumping:
         assert isinstance(f, Tabulated)
-        listing, states = self.listing(), self._all_states()
+        listing = self.listing()
+        states = self._all_states()
         law = initial = listing.stationary()
         if not start.is_stationary:
             initial = (states == self._spins(start.name)).all(axis=1).astype(float)
@@ -207,7 +217,8 @@ class BinaryChain(
     def walker(self, f: Observable, start: Start, rng: np.random.Generator) -> Walker:
         assert isinstance(f, Tabulated)
         spins = (self.draw(rng) if start.is_stationary else self._spins(start.name)).astype(np.int64)
-        counts, followed = np.array(list(self.counts(spins).values())), int(f.statistic.name == UNEQUAL)
+        counts = np.array(list(self.counts(spins).values()))
+        followed = int(f.statistic.name == UNEQUAL)
 
         def walk(steps: int) -> Array:
             out = np.empty(steps, np.int64)
@@ -224,9 +235,11 @@ class BinaryChain(
 
         def run(copy: int, path: Array | None = None) -> Array:
             """With a `path` to fill, the copies go on after they have met."""
-            rng, spins = np.random.default_rng([seed, copy]), np.array([lower, lower], np.int64)
+            rng = np.random.default_rng([seed, copy])
+            spins = np.array([lower, lower], np.int64)
             spins[1, site] = 1
-            counts, apart = np.r_[spins.sum(axis=1), 1], np.zeros(len(times))
+            counts = np.r_[spins.sum(axis=1), 1]
+            apart = np.zeros(len(times))
             for index, gap in enumerate(np.diff(times, prepend=0).tolist()):
                 updates.couple(self._sites, spins, counts, rng.random(gap * self.updates_per_step))
                 apart[index] = counts[2]

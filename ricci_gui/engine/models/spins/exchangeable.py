@@ -19,7 +19,7 @@ from ricci_gui.engine.markov.local import Field, Local
 from ricci_gui.engine.markov.mixing import TIE, DistanceCurve, mixing_time
 from ricci_gui.engine.markov.observables import Observable, Tabulated
 from ricci_gui.engine.markov.powers import Powers
-from ricci_gui.engine.models.spins.binary import BinaryChain
+from ricci_gui.engine.models.spins.binary import SHOWN_EIGENVALUES, BinaryChain
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
@@ -31,6 +31,7 @@ _MOST_BALANCED = 200  # sites, for the exact s
 
 
 def log_binomials(n: int) -> Array:
+    """log C(n, m) for m = 0, …, n."""
     return np.r_[0.0, np.cumsum(np.log(np.arange(n, 0, -1) / np.arange(1, n + 1)))]
 
 
@@ -67,11 +68,22 @@ class Symmetric(BinaryChain):
 @vectorised
 def _follow_two_counts(moves: Array, width: int, law: Array, target: Array, out: Array) -> None:
     """Step a law on a padded grid, kept flat, and record its distance from the target."""
-    old, new, size = law, law.copy(), len(target)
-    stay, first_up, first_down, second_up, second_down = moves[0], moves[1], moves[2], moves[3], moves[4]
+    old = law
+    new = law.copy()
+    size = len(target)
+    stay = moves[0]
+    first_up = moves[1]
+    first_down = moves[2]
+    second_up = moves[3]
+    second_down = moves[4]
     for step in range(len(out)):
-        here, result, total = old[width : width + size], new[width : width + size], 0.0
-        above, below, left, right = old[:size], old[2 * width :], old[width - 1 :], old[width + 1 :]
+        here = old[width : width + size]
+        result = new[width : width + size]
+        total = 0.0
+        above = old[:size]
+        below = old[2 * width :]
+        left = old[width - 1 :]
+        right = old[width + 1 :]
         for i in range(size):
             mass = stay[i] * here[i] + first_up[i] * above[i] + first_down[i] * below[i]
             mass += second_up[i] * left[i] + second_down[i] * right[i] + 1e-280  # no subnormals
@@ -82,6 +94,8 @@ def _follow_two_counts(moves: Array, width: int, law: Array, target: Array, out:
 
 
 class Exchangeable(Symmetric, HasSpectrum, HasMixingTime):
+    """From m ones, a step flips a given zero with chance up(m) / N, and a given one with down(m − 1) / N."""
+
     def _flips(self) -> tuple[Array, Array]:
         """At each number of ones from 0, the chance that a step flips a given zero, and a given one."""
         return np.r_[self.up[::2], 0.0] / self.size, np.r_[0.0, self.down[::2]] / self.size
@@ -96,14 +110,17 @@ class Exchangeable(Symmetric, HasSpectrum, HasMixingTime):
 
         So σ̂² = Q, σ² = Q + Q² − 2 Σ q_i², and s = Q − δ² with δ the least |Σ ±q_i|.
         """
-        ones, weights = self.levels(), np.exp(self.log_levels())
-        zeros, (rise, fall) = self.size - ones, (chance[ones] for chance in self._flips())
+        ones = self.levels()
+        weights = np.exp(self.log_levels())
+        zeros = self.size - ones
+        rise, fall = (chance[ones] for chance in self._flips())
         moving = zeros * rise + ones * fall
         imbalance = np.zeros(len(ones))
         if self.size <= _MOST_BALANCED:
             # For each signed number of rises, the nearest signed number of falls.
             rises = np.maximum(zeros[:, None] - 2 * np.arange(self.size // 2 + 1), zeros[:, None] % 2)
-            pull, unit = rises * rise[:, None], np.maximum(fall, 1e-300)[:, None]
+            pull = rises * rise[:, None]
+            unit = np.maximum(fall, 1e-300)[:, None]
             against = np.clip(np.rint((ones[:, None] - pull / unit) / 2), 0, ones[:, None])
             imbalance = np.abs(pull - (ones[:, None] - 2 * against) * fall[:, None]).min(axis=1)
 
@@ -143,7 +160,7 @@ class Exchangeable(Symmetric, HasSpectrum, HasMixingTime):
         if self.size <= 8:
             return self.listing().kernel.spectrum()
         jobs.afford(costs.tridiagonal_eigenvalues(self.size), "the spectrum")
-        return Spectrum(np.r_[1.0, 1 - self._rates(60)], f"the largest {self.slow_modes()[2]}")
+        return Spectrum(np.r_[1.0, 1 - self._rates(SHOWN_EIGENVALUES)], f"the largest {self.slow_modes()[2]}")
 
     def spectral_gap(self) -> Value:
         return Value.gap(self._rates(1)[0], 4 * ROUNDING)
@@ -153,20 +170,18 @@ class Exchangeable(Symmetric, HasSpectrum, HasMixingTime):
 
     def _distance_from(self, ones: int, floor: float, job: jobs.Job) -> Array:
         """d(t) from a state with so many ones, by the counts among its ones and among its zeros."""
-        zeros, width = self.size - ones, self.size - ones + 2
+        zeros = self.size - ones
+        width = self.size - ones + 2
         a, b = (axis.ravel() for axis in np.meshgrid(np.arange(ones + 1), np.arange(width), indexing="ij"))
         inside = (b <= zeros) & (a + b >= self.lowest)
         level = np.where(inside, a + b, self.lowest)
-        rise, fall = (chance[level] * inside for chance in self._flips())
+        rise, fall = (np.where(inside, chance[level], 0.0) for chance in self._flips())
         leaving = [(ones - a) * rise, a * fall, (zeros - b) * rise, b * fall]
         arriving = [np.roll(move, by) for move, by in zip(leaving, (width, -width, 1, -1), strict=True)]
-        moves = np.array([(1 - sum(leaving)) * inside, *arriving])
+        moves = np.array([np.where(inside, 1 - sum(leaving), 0.0), *arriving])
         ways = log_binomials(ones)[a] + log_binomials(zeros)[np.minimum(b, zeros)]
-        target = inside * np.exp(
-            np.where(
-                inside, ways - log_binomials(self.size)[level] + self.log_levels()[level - self.lowest], 0
-            )
-        )
+        log_target = ways - log_binomials(self.size)[level] + self.log_levels()[level - self.lowest]
+        target = np.exp(np.where(inside, log_target, -np.inf))
         target[target < 1e-280] = 0.0
         law = np.zeros(len(a) + 2 * width)
         law[width + ones * width] = 1.0
@@ -189,7 +204,8 @@ class Exchangeable(Symmetric, HasSpectrum, HasMixingTime):
         cells = (starts + 1.0) @ (self.size - starts + 2.0)
         steps = (math.log(self.size) / 2 - math.log(floor)) / gap
         jobs.afford(costs.lumped_mixing(len(starts), cells, steps), "the exact mixing time")
-        worst, job = np.zeros(1), jobs.current()
+        worst = np.zeros(1)
+        job = jobs.current()
         for first in range(0, len(starts), jobs.WORKERS):
             group = starts[first : first + jobs.WORKERS].tolist()
             for part in jobs.side_by_side(lambda ones: self._distance_from(ones, floor, job), group):

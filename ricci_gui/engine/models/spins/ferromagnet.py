@@ -48,7 +48,8 @@ class DobrushinChain(GivenChain, HasDobrushin, HasProfiles, HasReversal, HasRand
 
     def __init__(self, matrix: Dobrushin, local: Local | None = None, lipschitz: float = 1.0) -> None:
         super().__init__(lipschitz)
-        self._matrix, self._local = matrix, local or matrix.local()
+        self._matrix = matrix
+        self._local = local or matrix.local()
 
     @property
     def time(self) -> Time:
@@ -96,6 +97,8 @@ class DobrushinChain(GivenChain, HasDobrushin, HasProfiles, HasReversal, HasRand
 
 
 class Ferromagnet(BinaryChain, HasDobrushin, HasReversal, HasRandomScan):
+    """An update gives +1 with chance 1 / (1 + e^{−2(h + J s)}), where s is the sum of the neighbours."""
+
     letters = "−+"
     extreme_names = ("all up", "all down")
     observables = {  # noqa: RUF012
@@ -108,7 +111,8 @@ class Ferromagnet(BinaryChain, HasDobrushin, HasReversal, HasRandomScan):
     is_mirrored = False  # whether i → N + 1 − i is a symmetry, which then reverses a sweep
 
     def __init__(self, size: int, bonds: Array | None, coupling: float, h: float, scan: str) -> None:
-        self.coupling_strength, self.h = coupling, h
+        self.coupling_strength = coupling
+        self.h = h
         self.degrees = (
             np.full(size, size - 1) if bonds is None else np.bincount(bonds.ravel(), minlength=size)
         )

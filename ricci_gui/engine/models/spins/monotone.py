@@ -27,14 +27,16 @@ def _average(g: Array, fields: Array, up: Array, down: Array, is_sweep: bool) ->
     out = g.copy() if is_sweep else np.zeros(len(g))
     source = out if is_sweep else g
     for site in range(size - 1, -1, -1):
-        bit, field = np.uint32(1 << site), fields[site]
+        bit = np.uint32(1 << site)
+        field = fields[site]
         low_bits = np.uint32(bit - 1)
         for pair in range(np.uint32(len(field))):
             low = np.uint32(pair + (pair & ~low_bits))
             high = np.uint32(low + bit)
             mean = down[field[pair]] * source[low] + up[field[pair]] * source[high]
             if is_sweep:
-                out[low], out[high] = mean, mean
+                out[low] = mean
+                out[high] = mean
             else:
                 out[low] += mean / size
                 out[high] += mean / size
@@ -64,10 +66,13 @@ def _early_errors(values: Array, ranges: Array, errors: Array, first: int, last:
 
 
 class Monotone(Stepper):
+    """1 − κ_k = max g_k(y) − g_k(x), over neighbours x < y."""
+
     method = "exact, by monotonicity over all spin states"
 
     def __init__(self, chain: BinaryChain) -> None:
-        self._chain, size = chain, chain.size
+        self._chain = chain
+        size = chain.size
         states = np.arange(1 << size, dtype=np.uint32)
         self._g = np.bitwise_count(states).astype(float)
         # Centring on the likeliest state keeps the relative accuracy under a strong field.
@@ -106,13 +111,15 @@ class Monotone(Stepper):
                 break
         early = int(np.clip(_TRANSIENT - self.k, 0, count))
         steps = slice(self.k + 1, self.k + 1 + early)
-        self._values[steps], self._ranges[steps] = values[:early], ranges[:early]
+        self._values[steps] = values[:early]
+        self._ranges[steps] = ranges[:early]
         _early_errors(self._values, self._ranges, self._errors, self.k + 1, self.k + early, self._chain.size)
         self.k += count
         return values, np.r_[self._errors[steps], self._late_errors(values[early:], ranges[early:])]
 
     def _late_errors(self, values: Array, ranges: Array) -> Array:
-        last, error = self._values[-1], self._errors[-1]
+        last = self._values[-1]
+        error = self._errors[-1]
         if error >= last or not len(values):  # no contraction passes the number of sites
             return np.maximum(values, self._chain.size * (last + error))
         losses = np.divide(_ERROR * ranges, values, out=np.zeros(len(values)), where=values > UNDERFLOW)

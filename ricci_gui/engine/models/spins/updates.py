@@ -25,11 +25,15 @@ class Sites(NamedTuple):
 def walk(sites: Sites, spins: Array, counts: Array, uniforms: Array, followed: int, out: Array) -> None:
     """One update for each uniform. `counts` holds the ones and the unequal bonds; `out` gets one."""
     start, neighbour, is_complete, up, is_sweep = sites
-    size, middle = len(spins), len(up) // 2
-    ones, unequal, used = counts[0], counts[1], 0
+    size = len(spins)
+    middle = len(up) // 2
+    ones = counts[0]
+    unequal = counts[1]
+    used = 0
     for step in range(len(out)):
         for position in range(size if is_sweep else 1):
-            uniform, site = uniforms[used], position
+            uniform = uniforms[used]
+            site = position
             used += 1
             if not is_sweep:
                 # The whole part picks the site, and the fraction is a fresh uniform.
@@ -38,12 +42,13 @@ def walk(sites: Sites, spins: Array, counts: Array, uniforms: Array, followed: i
             field = 2 * (ones - spins[site]) - middle if is_complete else 0
             for arc in range(start[site], start[site + 1]):
                 field += 2 * spins[neighbour[arc]] - 1
-            change = (uniform < up[middle + field]) - spins[site]
+            change = np.int64(uniform < up[middle + field]) - spins[site]
             spins[site] += change
             ones += change
             unequal -= change * field
         out[step] = unequal if followed else ones
-    counts[0], counts[1] = ones, unequal
+    counts[0] = ones
+    counts[1] = unequal
 
 
 @compiled
@@ -54,9 +59,11 @@ def couple(sites: Sites, spins: Array, counts: Array, uniforms: Array) -> None:
     so the two stay that close until they merge. `counts` holds each copy's ones, and the distance.
     """
     start, neighbour, is_complete, up, is_sweep = sites
-    size, middle = spins.shape[1], len(up) // 2
+    size = spins.shape[1]
+    middle = len(up) // 2
     for used in range(len(uniforms)):
-        uniform, site = uniforms[used], used % size
+        uniform = uniforms[used]
+        site = used % size
         if not is_sweep:
             site = int(uniform * size)
             uniform = uniform * size - site

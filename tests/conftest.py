@@ -31,3 +31,15 @@ def open_window(qtbot, tmp_path):
 @pytest.fixture
 def user(open_window):
     return open_window()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"It was skipped: {report.longrepr}"
+    return report

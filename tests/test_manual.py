@@ -1,6 +1,7 @@
 """The manual's examples run, and its lists are complete."""
 
 import doctest
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 import ricci_gui as ricci
 from ricci_gui.cli import main
+from ricci_gui.document import Document
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds import GENERAL, results_for
 from ricci_gui.engine.importing.choices import ImportChoices
@@ -16,6 +18,7 @@ from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.models.curie_weiss import CurieWeiss
 from ricci_gui.engine.models.ising_1d import Ising
 from ricci_gui.engine.studies.table import ONCE, rows_for
+from ricci_gui.scenes.compose import compose
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -36,6 +39,15 @@ def test_the_python_session():
     assert outcome.attempted and not outcome.failed
 
 
+@pytest.mark.parametrize("name", ricci.__all__)
+def test_a_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = inspect.getdoc(getattr(ricci, name))
+    example = doctest.DocTestParser().get_doctest(text, {"ricci": ricci, "Path": Path}, name, None, 0)
+    outcome = doctest.DocTestRunner().run(example)
+    assert outcome.attempted and not outcome.failed
+
+
 @pytest.mark.parametrize("line", "".join(blocks("sh")).splitlines())
 def test_a_command(line, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -43,13 +55,15 @@ def test_a_command(line, tmp_path, monkeypatch):
     assert main(words[1:]) == 0
 
 
-def test_the_new_model_and_the_new_bound():
+def test_the_new_model_bound_and_tab():
     names = {}
     for block in blocks("python"):
         exec(block, names)
     chain = names["MODEL"].make(**names["MODEL"].values({}))
     (row,) = rows_for(Analysis(chain), names["popoviciu"], ONCE)
     assert chain.size == 6 and row.truth.known <= row.bound
+    (panel,) = compose(Document.of(names["MODEL"]).with_tab(names["TAB"])).panels
+    assert panel.items[0].y == pytest.approx([0.5, *[0.1] * 5])
 
 
 def test_every_model_result_and_choice_is_listed():

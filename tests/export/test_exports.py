@@ -219,8 +219,12 @@ def test_any_label_or_caption_can_be_set(text):
     label = f"κ_k of {markup.literal(text)}κ"
     assert markup.plain(label) == f"κ_k of {text}κ"
     with typeset.matplotlib_style():
+        bare = Figure().text(0, 0, markup.to_mathtext("κ_k of κ")).get_window_extent().width
+        full = Figure().text(0, 0, markup.to_mathtext(label)).get_window_extent().width
+        assert full > bare + 2 * len(text.replace(" ", "")) - 1  # each character takes room, as text does
         for made in (markup.to_mathtext(label), typeset.caption_mathtext(text)):
-            assert Figure().text(0, 0, made).get_window_extent().width >= 0
+            width = Figure().text(0, 0, made).get_window_extent().width
+            assert width > 0 or not text.strip()
 
 
 @given(
@@ -252,3 +256,41 @@ def test_what_is_imported():
 def test_a_missing_display_gets_a_plain_message(display):
     done = python("-m", "ricci_gui.app", DISPLAY=display, QT_QPA_PLATFORM="", WAYLAND_DISPLAY="")
     assert done.returncode == 2 and done.stderr.startswith("ricci-gui: ") and done.stderr.count("\n") == 1
+
+
+def chroma(path):
+    return np.ptp(np.asarray(Image.open(path).convert("RGB"), int), axis=2)
+
+
+@pytest.mark.parametrize("view", ["overview", "geometry", "geometry geometry_view=pair"])
+def test_greyscale_has_no_colour(run, view):
+    run(f"figure cycle --view {view} -o colour.png")
+    run(f"figure cycle --view {view} --grey -o grey.png")
+    assert chroma("colour.png").max() > 100 and chroma("grey.png").max() < 20  # the text's grey is bluish
+
+
+@pytest.mark.parametrize(
+    "line", ["--view overview --title=Wait", "--view geometry geometry_view=pair --legend=best"]
+)
+def test_the_script_draws_the_same_picture(run, tmp_path, line):
+    run(f"figure cycle {line} -o direct.png")
+    run(f"figure cycle {line} -o out.py")
+    with (tmp_path / "out.py").open("a") as script:
+        script.write('figure.savefig("scripted.png", dpi=300)')
+    assert python("out.py").stderr == ""
+    direct, scripted = (
+        np.asarray(Image.open(name).reduce(6), int) for name in ("direct.png", "scripted.png")
+    )
+    assert np.mean(np.abs(direct - scripted) > 40) < 0.002
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX with pgfplots")
+def test_every_greek_letter_compiles(tmp_path):
+    text = markup.to_latex(" ".join(f"{letter}_{letter}" for letter in "αβγδεζηθικλμνξοπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ"))
+    (tmp_path / "a.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{text}\end{{document}}", "ascii"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, capture_output=True, check=False
+    )
+    assert done.returncode == 0, done.stdout[-800:]

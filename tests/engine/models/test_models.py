@@ -17,6 +17,7 @@ from ricci_gui.engine.chains.capabilities import CanLump, HasRarestState
 from ricci_gui.engine.chains.chain import FROM_PI
 from ricci_gui.engine.models import MODELS, split_merge
 from ricci_gui.engine.models.forbidden_cube import Wall
+from ricci_gui.engine.studies.report import build_report
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.parameters import Choice, Flag, Number
 from ricci_gui.engine.support.values import Value
@@ -46,7 +47,8 @@ def test_reference_figures(case):
         assert a.curvature.kappa_sum.known == pytest.approx(case["kappa_sigma_c_bracket"][1], rel=1e-9)
     if "note" in case:
         assert 0 < value_of(a, "spectral_gap").known < 1e-13
-    assert chain.count() == case.get("states", chain.count())
+    N, R = case["params"]["N"], case["params"].get("R", 0)
+    assert chain.count() == (case.get("states") or sum(math.comb(N, ones) for ones in range(R, N + 1)))
 
 
 def test_figure_1():
@@ -322,6 +324,21 @@ def slider_ends():
     )
 
 
+def least_contraction(name, values, k):
+    """Where the program has no truth, what a bound on 1 − κ_k must reach, by a plain route."""
+    if name == "constants":  # a chain that rests for K − 1 steps, and then contracts by κ_K
+        return math.exp(k // values["K"] * math.log1p(-min(values["kappa_K"], 1 - 1e-16))) - 1e-16
+    if name == "dobrushin":  # spins whose means are linear in the others attain the bound
+        A = np.array([[0, 0.1, 0.1, 0.1], *[[0.6, 0, 0, 0]] * 3])
+        sweep = np.linalg.solve(np.eye(4) - np.tril(A), np.triu(A))
+        step = (3 * np.eye(4) + A) / 4 if values["scan"] == "random" else sweep
+        return np.linalg.matrix_power(step, k).sum(axis=0).max()
+    if name in ("curie_weiss", "ising_1d", "ising_graph") and values["scan"] == "random":
+        N = values.get("N") or values["rows"] * values["columns"]
+        return (1 - 1 / N) ** k  # the differing site has not been updated
+    return None
+
+
 @pytest.mark.parametrize(("name", "parameters"), list(slider_ends()), ids=str)
 def test_no_bound_is_violated_at_the_ends_of_the_sliders(name, parameters):
     fitted = {
@@ -331,8 +348,13 @@ def test_no_bound_is_violated_at_the_ends_of_the_sliders(name, parameters):
     if name == "constants" and {"d0", "diameter"} & set(parameters):
         fitted[name] = {"d0": None, "diameter": None}
     chain = ricci.model(name, **fitted.get(name, {}) | parameters)
-    with jobs.running(jobs.Job(effort=0.3)):
-        for start in (None, *chain.start_names()[:1]):
-            report = ricci.report(chain, start=start, burn_in=5)
-            json.dumps(report, allow_nan=False)
-            assert not brute.violations(report)
+    values = MODELS[name].values(fitted.get(name, {}) | parameters)
+    for start in (None, *chain.start_names()[:1]):
+        with jobs.with_effort(0.3):
+            report = build_report(Analysis(chain, Settings(start=start, burn_in=5)))
+        json.dumps(report, allow_nan=False)
+        for row in report["bounds"]:
+            if row["truth"] is None and row["quantity"] == "contraction":
+                row["truth"] = least_contraction(name, values, int(row["at"]))
+        assert not brute.violations(report)
+        assert any(row["bound"] is not None and row["truth"] is not None for row in report["bounds"])

@@ -8,13 +8,23 @@ import pytest
 from driver import LEFT, pause, wait_until
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractSlider, QApplication, QComboBox, QLineEdit, QScrollBar
+from PySide6.QtWidgets import (
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QScrollBar,
+    QTextBrowser,
+)
 
 import ricci_gui as ricci
 from ricci_gui import storage
+from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.models.forbidden_cube import Cube
+from ricci_gui.engine.support import costs
 from ricci_gui.plots.tabs import TABS
 
 
@@ -264,5 +274,41 @@ def test_every_control_has_a_name_and_every_parameter_a_tooltip(user):
             )
     assert all(control.box.toolTip() for control in user.side.parameters.controls.values())
     assert not user.window.windowIcon().pixmap(32).isNull() and storage.resource("help/glossary.txt").exists()
-    for page in ("Glossary", "Keys and mouse", "About ricci-gui"):
-        user.command(page)
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        ("Glossary", "Wasserstein distance"),
+        ("Keys and mouse", "double-click to reset"),
+        ("About ricci-gui", f"ricci-gui {ricci.__version__}"),
+    ],
+)
+def test_the_help_pages(user, page, words):
+    (dialog,) = user.command(page).window.findChildren(QDialog)
+    assert dialog.isVisible() and words in dialog.findChild(QTextBrowser).toPlainText()
+
+
+def test_the_slow_truths_are_computed_when_asked_for(user, monkeypatch):
+    monkeypatch.setattr(costs, "lumped_mixing", lambda starts, cells, steps: 100.0 if starts > 2 else 0.0)
+    user.type("R", 3).type("N", 21).tab("mixing").settle()
+    assert dict(user.figure.figure.headline)["mixing time"].startswith("≥")
+    wait_until(user.window.status.slow_truths.isVisible)
+    user.window.status.slow_truths.click()
+    exact = listing_of(ricci.model("forbidden_cube", N=9, R=3)).kernel.mixing_time(0.25)
+    assert dict(user.settle().figure.figure.headline)["mixing time"].isdigit()
+    user.type("N", 9).command("Compute the slow truths").settle()
+    assert dict(user.figure.figure.headline)["mixing time"] == str(exact)
+
+
+def test_taking_the_best_k_where_the_model_has_a_k_of_its_own(user):
+    user.choose_model("constants").tab("curvature").settle()
+    user.window.session.assign({"settings.K": 3})
+    notes = user.settle().figure.notes
+    notes.linkActivated.emit(str([remedy.label for remedy in notes.remedies].index("Take the best K")))
+    assert user.document.settings.K is None and user.document.parameters["K"] == 100
+
+
+def test_the_axes_have_ticks(user):
+    view = user.tab("overview").settle().figure.views[0]
+    assert list(view.x_axis.marks(0, 1000, 500).values()) == ["0", "200", "400", "600", "800", "1,000"]

@@ -20,6 +20,8 @@ from ricci_gui.engine.support.jit import compiled, uncompiled
 from ricci_gui.engine.support.values import ROUNDING
 
 _PRICING_BLOCK = 20
+_LEAST_HURRIED = 600  # edges
+_PIVOTS_A_NODE, _PIVOTS_AN_EDGE = 1_000, 10  # far more than a solve that is not cycling takes
 FAILED = -1.0
 _TOLERANCE = 1e-14  # of the largest potential, whose rounding every other potential may carry
 
@@ -107,7 +109,7 @@ def _pivot(
     pivots = 0
     # The best edge of the first block that has one enters. To get under a cut-off quickly, the best
     # is the one near most flow, from a large block; to reach the optimum, it is the most violated.
-    is_hurried = cutoff > 0 and count > 600
+    is_hurried = cutoff > 0 and count > _LEAST_HURRIED
     block = max(_PRICING_BLOCK, count // (20 if is_hurried else 100))
     while cost >= cutoff:
         entering = -1
@@ -121,16 +123,19 @@ def _pivot(
                 excess = abs(potential[ends[e, 0]] - potential[ends[e, 1]]) - length[e]
                 if excess > (least if is_hurried else violation):
                     gain = excess * (flow[ends[e, 0]] + flow[ends[e, 1]]) if is_hurried else excess
-                    if gain > promise:
+                    # Reading the flag keeps this a branch. As conditional moves, the loop is a third slower.
+                    if gain > promise and not cancelled[0]:
                         entering = np.int64(e).item()
                         violation = excess
                         promise = gain
             unseen -= stop - cursor
             cursor = stop if stop < count else 0
+        if cancelled[0]:
+            return FAILED
         if entering < 0:
             break
         pivots += 1
-        if pivots > 1000 * size + 10 * count or cancelled[0]:
+        if pivots > _PIVOTS_A_NODE * size + _PIVOTS_AN_EDGE * count:
             return FAILED
         source = np.int32(ends[entering, 0])
         sink = np.int32(ends[entering, 1])

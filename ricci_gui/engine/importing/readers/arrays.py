@@ -24,6 +24,7 @@ from ricci_gui.engine.importing.readers.graphs import read_node_link
 from ricci_gui.engine.importing.readers.tables import read_table
 from ricci_gui.engine.support.errors import InputError, quoted
 
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
 _LABEL_NAMES = ("labels", "states", "names", "index")
 
 
@@ -81,7 +82,10 @@ def _entry_form(layout: str, field: str) -> tuple[list[str], str]:
 def _check_entries(lines: str, first_line: int, fields: list[str], expected: str) -> None:
     """SciPy reads what it can of a line and skips the rest, so that 1,9 would pass for 1."""
     entry = r"[ \t]++".join(fields)
-    wrong = re.search(rf"(?m)^(?![ \t]*+(?:{entry}[ \t]*+|%.*)?$).*", lines)
+    pattern = re.compile(rf"(?m)^(?![ \t]*+(?:{entry}[ \t]*+|%.*)?$).*")
+    # With all digits alike, a large file's lines are of only a few shapes.
+    shapes = set(lines.translate(_DIGITS_ALIKE).split("\n"))
+    wrong = pattern.search(lines) if any(map(pattern.search, shapes)) else None
     if wrong:
         line = first_line + lines.count("\n", 0, wrong.start())
         cause = f"Line {line} reads {quoted(wrong[0])}: it should hold {expected}, with a decimal point"

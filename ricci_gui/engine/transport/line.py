@@ -24,6 +24,7 @@ from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.markov.readings import Enclosure, Reading, Weights, readings_of, whole_numbers
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.values import EXACT_TO, UNDERFLOW, Value
 
@@ -93,6 +94,7 @@ class MonotoneLine:
         self._first = np.array([float(kappa.centre) for kappa in first])
         self._curved = np.flatnonzero([kappa.centre > 0 for kappa in first])
 
+    @remembered
     def first_positive(self) -> float:
         """The least k with κ_k > 0, or infinity."""
         if not len(self._curved):

@@ -122,10 +122,10 @@ class Pairs:
         work = one_step.pair_work(self._powers.rows, graph.ends).sum()
         if work > _MOST_ONE_STEP_WORK / 20:
             raise Unavailable("the rows are too dense to keep the one-step couplings")
+        jobs.afford(costs.one_step_plans(work, self._metric.size), "Proposition 3.2's recursion")
         drift = solver_error(graph) * self._metric.stretch()
         if drift > _MOST_RECURSION_ERROR:
             raise Unavailable("the metric spans so widely that rounding would decide the one-step couplings")
-        jobs.afford(costs.one_step_plans(work, self._metric.size), "Proposition 3.2's recursion")
         stepper = SparseRecursion(self._plans()[1], graph.length)
         jobs.afford(stepper.jump_cost(k[-1]), "Proposition 3.2's recursion")
         stepper.drift += drift

@@ -93,7 +93,8 @@ class Driver:
 
     def control(self, name):
         side = self.side
-        return (self.views.controls | side.settings.controls | side.parameters.controls)[name]
+        controls = self.views.controls | side.settings.controls | side.parameters.controls
+        return {parameter.name: control for parameter, control in controls.items()}[name]
 
     def type(self, name, text):
         box = self.control(name).box

@@ -121,8 +121,9 @@ def report(document: Document, with_data: bool = False) -> bytes:
     """The definition, the plots and the table of bounds."""
     from matplotlib.figure import Figure as Page
 
-    places = {tab.place_in_report: tab for tab in TABS.values() if tab.place_in_report is not None}
-    tabs = [compose(document.with_tab(places[place])) for place in sorted(places)]
+    reported = [tab for tab in TABS.values() if tab.place_in_report is not None]
+    reported.sort(key=lambda tab: tab.place_in_report or 0)
+    tabs = [compose(document.with_tab(tab)) for tab in reported]
     overview, *others = [figure for figure in tabs if any(not panel.message for panel in figure.panels)]
     rows = tuple(all_rows(forgiving_analysis(document)[0]))
     chain = document.chain()

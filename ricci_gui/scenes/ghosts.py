@@ -31,9 +31,10 @@ def _ghost(line: Line, pin: Pin, index: int, rank: int) -> Line:
 
 
 def _figure_of(pin: Pin, document: Document) -> Figure:
-    """As the document's tab shows it, at the document's k and ε."""
+    """As the document's tab shows it, at the document's k, ε and patience."""
     tab = document.tab
-    settings = replace(pin.state.settings, k=document.settings.k, epsilon=document.settings.epsilon)
+    now = document.settings
+    settings = replace(pin.state.settings, k=now.k, epsilon=now.epsilon, patient=now.patient)
     past = replace(pin.state, settings=settings, options=document.options, tab=tab)
     past = past.with_options(tab.options_for_pin(document, past.model))
     return tab.build(past, forgiving_analysis(past)[0])

@@ -148,7 +148,7 @@ class Chain(ABC):
 
     @abstractmethod
     def observable_names(self) -> tuple[str, ...]:
-        """The default first."""
+        """At least one, and the default first."""
 
     @abstractmethod
     def observable(self, name: str, state: Any) -> Observable:

@@ -30,7 +30,7 @@ class Subject:
 
 @dataclass(frozen=True)
 class Hint:
-    """What a control can know only once the chain has been looked at."""
+    """What a control cannot know from its declaration."""
 
     stand_in: Any = None  # what its empty value comes to
     reach: tuple[float, float] | None = None  # the range that is worth dragging over
@@ -57,6 +57,8 @@ class Tab:
     occasional: tuple[Parameter, ...] = ()  # those of them that show only where a hint says they are used
     view: Choice | None = None  # the option under the plots, which chooses among the tab's figures
     hints: Callable[[Subject, Analysis], Hints] = lambda subject, a: {}
+    # Those that need no chain. They hold after an error too, when the control that mends it must show.
+    early_hints: Callable[[Subject], Hints] = lambda subject: {}
     needs_curve: bool = True
     plays: bool = False  # whether a slide keeps the cursor k live
     place_in_report: int | None = None

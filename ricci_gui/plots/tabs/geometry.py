@@ -222,12 +222,13 @@ def figure(subject: Subject, a: Analysis) -> Figure:
     )
 
 
-def _hints(subject: Subject, a: Analysis) -> Hints:
+def _early_hints(subject: Subject) -> Hints:
     view = subject.value(VIEW)
-    return {
-        PAIR: Hint(is_used=view in ("pair", "coupling") and isinstance(a.chain, ListedChain)),
-        SEED: Hint(is_used=view == "coupling"),
-    }
+    return {PAIR: Hint(is_used=view in ("pair", "coupling")), SEED: Hint(is_used=view == "coupling")}
+
+
+def _hints(subject: Subject, a: Analysis) -> Hints:
+    return {PAIR: Hint(is_used=isinstance(a.chain, ListedChain))}
 
 
 TAB = Tab(
@@ -238,6 +239,7 @@ TAB = Tab(
     occasional=(PAIR, SEED),
     view=VIEW,
     hints=_hints,
+    early_hints=_early_hints,
     plays=True,
     place_in_report=5,
 )

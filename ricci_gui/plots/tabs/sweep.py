@@ -314,8 +314,11 @@ def figure(subject: Subject, a: Analysis) -> Figure:
     return Figure((_curves(sweep) if len(sweep.axes) == 1 else _phase_diagram(sweep, subject),))
 
 
-def _hints(subject: Subject, a: Analysis) -> Hints:
-    names = {name: plain(parameter.symbol) for name, parameter in variables(subject.model).items()}
+def _early_hints(subject: Subject) -> Hints:
+    names = {
+        name: plain(parameter.symbol) + ("" if name == parameter.name else " (setting)")
+        for name, parameter in variables(subject.model).items()
+    }
     is_diagram = bool(SweepOptions.within(subject.options).vary_too)
     return {
         SHOW: Hint(names=_QUANTITY_TITLES),
@@ -340,7 +343,7 @@ TAB = Tab(
     figure,
     controls=SweepOptions.parameters(),
     occasional=(ALSO, VALUES_TOO),
-    hints=_hints,
+    early_hints=_early_hints,
     needs_curve=False,
     presets=_PRESETS,
     options_for_pin=_options_for_pin,

@@ -152,8 +152,11 @@ class Legend(QWidget):
             self._all_entries[-1].clicked.connect(self._toggle)
         while len(self._all_bars) < len(scales):
             self._all_bars.append(_ColourBar(self))
+        focused = [entry.item.key for entry in self.entries if entry is self.window().focusWidget()]
         for entry, item in zip(self._all_entries, items, strict=False):
             entry.show_item(item)
+            if item.key in focused:  # a hidden item moves to the end, and the focus goes with it
+                entry.setFocus()
         for bar, scale in zip(self._all_bars, scales, strict=False):
             bar.show_scale(scale)
         self.entries = self._all_entries[: len(items)]

@@ -22,11 +22,12 @@ from ricci_gui.engine.support.parameters import Parameter
 from ricci_gui.plots.description import Note
 from ricci_gui.plots.markup import to_html
 from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs.declaration import Hints
 from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.panels.gallery import Gallery
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import Notes, button, configured, label, row, stack
-from ricci_gui.views.widgets.form import Form, hint_for
+from ricci_gui.views.widgets.form import Form, hints_of
 from ricci_gui.views.widgets.player import Player
 
 _IN_SOME_TAB = [parameter for parameter in SHARED if any(parameter in tab.controls for tab in TABS.values())]
@@ -47,6 +48,7 @@ class SidePanel(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._session = session
         self._scene: Scene | None = None
+        self._hints: Hints = {}
         self.gallery = Gallery(self)
         self.gallery.chosen.connect(self._choose_model)
         self.model_button = button("", self.open_gallery, "Choose a model from the gallery (Ctrl+G)")
@@ -135,7 +137,7 @@ class SidePanel(QScrollArea):
         self.refresh()
 
     def _is_offered(self, document: Document, parameter: Parameter) -> bool:
-        hint = hint_for(parameter, self._scene)
+        hint = self._hints.get(parameter)
         if not parameter.relevant(document.parameters) or (hint and not hint.is_used):
             return False
         is_early = document.model.parameters.index(parameter) < _FIRST_CHOICES or self._more.isHidden()
@@ -144,7 +146,7 @@ class SidePanel(QScrollArea):
     def _is_used(self, document: Document, parameter: Parameter) -> bool:
         if parameter not in document.tab.occasional:
             return parameter in document.tab.controls
-        hint = hint_for(parameter, self._scene)
+        hint = self._hints.get(parameter)
         return hint.is_used if hint else document.value(parameter) != parameter.default
 
     def refresh(self) -> None:
@@ -174,6 +176,7 @@ class SidePanel(QScrollArea):
             ]
             for first, second in pairwise(order):
                 QWidget.setTabOrder(first, second)
+        self._hints = hints_of(document, self._scene)
         self.parameters.refresh(
             document, self._scene, lambda parameter: self._is_offered(document, parameter)
         )

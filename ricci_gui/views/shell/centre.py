@@ -10,7 +10,7 @@ from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.canvas.pages import Pages
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import Banner, button, configured, row, stack
-from ricci_gui.views.widgets.form import Form, hint_for
+from ricci_gui.views.widgets.form import Form
 
 _UNDER_THE_PLOTS = [*(tab.view for tab in TABS.values() if tab.view), PLOTS]
 
@@ -58,7 +58,7 @@ class Centre(QWidget):
 
     def _refresh_views(self) -> None:
         document = self._session.document
-        plots = hint_for(PLOTS, self._scene)
+        plots = self._scene.hints.get(PLOTS) if self._scene else None
         wanted = document.tab.view, PLOTS if plots and plots.is_used else None
         self.views.refresh(document, self._scene, lambda option: option in wanted)
 

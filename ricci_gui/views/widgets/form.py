@@ -1,19 +1,25 @@
 """A grid of controls, built from declarations."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ricci_gui.document import Document
 from ricci_gui.engine.support.parameters import Parameter
-from ricci_gui.plots.tabs.declaration import Hint
+from ricci_gui.plots.tabs.declaration import Hint, Hints
 from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.controls import Control, control_for
 
 
-def hint_for(parameter: Parameter, scene: Scene | None) -> Hint | None:
-    return scene.hints.get(parameter) if scene else None
+def hints_of(document: Document, scene: Scene | None) -> Hints:
+    """`scene` is the last good one, which may be older than the document."""
+    hints = dict(scene.hints) if scene else {}
+    for parameter, early in document.tab.early_hints(document).items():
+        late = hints.get(parameter, early)
+        hints[parameter] = replace(early, is_used=early.is_used and late.is_used)
+    return hints
 
 
 class Form(QWidget):
@@ -22,7 +28,7 @@ class Form(QWidget):
         self._session = session
         self._across = across
         self._declared: Sequence[Parameter] = ()
-        self.controls: dict[str, Control] = {}
+        self.controls: dict[Parameter, Control] = {}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(4)
@@ -45,7 +51,7 @@ class Form(QWidget):
         self._declared = parameters
         self.controls = {}
         for index, parameter in enumerate(parameters):
-            control = self.controls[parameter.name] = control_for(self, self._session, parameter)
+            control = self.controls[parameter] = control_for(self, self._session, parameter)
             line, first = (0, 3 * index) if self._across else (index, 0)
             control.label.setIndent(self.fontMetrics().height() // 2 if self._across else 0)
             self._grid.addWidget(control.label, line, first)
@@ -60,6 +66,7 @@ class Form(QWidget):
         scene: Scene | None,
         wanted: Callable[[Parameter], bool] = lambda parameter: True,
     ) -> None:
+        hints = hints_of(document, scene)
         for control in self.controls.values():
             is_wanted = wanted(control.parameter)
             if is_wanted != control.is_shown:
@@ -67,7 +74,7 @@ class Form(QWidget):
                 for widget in (control.label, *control.widgets):
                     widget.setVisible(is_wanted)
             if is_wanted:
-                control.refresh(document, hint_for(control.parameter, scene) or Hint())
+                control.refresh(document, hints.get(control.parameter, Hint()))
 
     def in_order(self) -> list[QWidget]:
         return [widget for control in self.controls.values() for widget in control.widgets]

@@ -190,7 +190,7 @@ def test_the_tour_from_the_first_screen_to_the_end(user):
     captions = []
     for index, slide in enumerate(stage.slides):
         assert (stage.index, stage.scene.document) == (index, slide.state) and not stage.banner.isVisible()
-        assert list(stage.form.controls) == [slider.name for slider in slide.sliders]
+        assert list(stage.form.controls) == list(slide.sliders)
         assert not any(panel.message for panel in stage.scene.figure.panels), slide.title
         captions.append(stage.caption.text())
         QTest.keyClick(stage, (Qt.Key.Key_PageDown, Qt.Key.Key_Right)[index % 2])
@@ -205,7 +205,7 @@ def test_a_slider_on_stage_is_live_and_leaves_the_slide_alone(user):
     slide = user.command("Add a slide").document.slides[0]
     user.window.session.edit(lambda document: replace(document, slides=(replace(slide, caption="[N] bits"),)))
     stage = user.command("From the start").settle().stage
-    stage.form.controls["N"].step(1)
+    next(control for parameter, control in stage.form.controls.items() if parameter.name == "N").step(1)
     pause(0.01)
     assert (
         user.settle().stage.caption.text() == "510 bits"

@@ -312,3 +312,20 @@ def test_taking_the_best_k_where_the_model_has_a_k_of_its_own(user):
 def test_the_axes_have_ticks(user):
     view = user.tab("overview").settle().figure.views[0]
     assert list(view.x_axis.marks(0, 1000, 500).values()) == ["0", "200", "400", "600", "800", "1,000"]
+
+
+def test_the_control_that_mends_an_error_stays_at_hand(user):
+    user.choose_model("Curie").tab("sweep").settle().select("vary", "β").select("vary_too", "h").settle()
+    user.type("values_too", "0.1,0.2").select("vary_too", "none").settle().select("vary_too", "N").settle()
+    assert "whole number" in user.error.text.text() and user.control("values_too").box.isVisible()
+    user.tab("overview").settle().tab("sweep").settle()
+    assert user.control("vary").box.count() > 5 and user.control("show").box.count() > 20
+
+
+def test_the_focus_follows_a_legend_entry_that_is_hidden(user):
+    user.choose_model("Cycle").tab("concentration").settle()
+    user.figure.legend.entries[0].setFocus()
+    for _ in range(2):
+        QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Space)
+        user.settle()
+    assert list(user.document.shown.values()) == [True]

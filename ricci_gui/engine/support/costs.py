@@ -228,3 +228,19 @@ def listed_coupling(size: int, steps: int) -> float:
     """Each new pair of states that the copies visit needs a transport plan."""
     visited = min(size**2, 30 * steps)
     return _COUPLING_SET_UP + 4e-4 * steps + 3e-4 * visited
+
+
+# Rules
+
+RULE_PATH = 6e-6  # starting one statement on one path
+RULE_ITEM = 5e-8  # making or copying one entry of a list
+
+
+def rule_node(lanes: int) -> float:
+    """One node of the syntax tree, for so many states at once."""
+    return 2.5e-7 if lanes == 1 else 8e-7 + 3e-10 * lanes
+
+
+def rule_moves(entries: int) -> float:
+    """Finding the numbers of states with so many entries in all."""
+    return 2e-5 + 1e-8 * entries

@@ -1,5 +1,6 @@
 """Multi-step coarse Ricci curvature of Markov chains, and the bounds that follow from it."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from ricci_gui.engine.support.errors import InputError, Unavailable
@@ -8,8 +9,10 @@ if TYPE_CHECKING:
     from ricci_gui.api import (
         curvature,
         edge_curvature,
+        from_generator,
         from_graph,
         from_matrix,
+        from_rule,
         load,
         model,
         pair_sum,
@@ -17,14 +20,18 @@ if TYPE_CHECKING:
         reversal,
     )
 
+    pass
+
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
     "Unavailable",
     "curvature",
     "edge_curvature",
+    "from_generator",
     "from_graph",
     "from_matrix",
+    "from_rule",
     "load",
     "model",
     "pair_sum",
@@ -37,9 +44,8 @@ def __getattr__(name: str) -> Any:
     """The numerics load on first use, so that `ricci --help` and the window start at once."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from ricci_gui import api
-
-    return getattr(api, name)
+    module = "showing" if name == "show" else "api"
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)
 
 
 def __dir__() -> list[str]:

@@ -4,7 +4,9 @@ The examples follow `import ricci_gui as ricci`. Paulin 2016 is D. Paulin, Mixin
 Ricci curvature, J. Funct. Anal. 270.
 """
 
+import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +14,19 @@ import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.curvature import with_tiny_kappas
-from ricci_gui.engine.analysis.settings import Settings
+from ricci_gui.engine.analysis.settings import TIME_STEP, Settings
 from ricci_gui.engine.chains.asking import listing_of, reversal_of
 from ricci_gui.engine.chains.chain import STATIONARY, Chain
+from ricci_gui.engine.chains.continuous import ContinuousChain, in_steps
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.curves.curve import MOST_K, Curve
-from ricci_gui.engine.importing.assembly import assemble
+from ricci_gui.engine.importing.assembly import assemble, chain_from
 from ricci_gui.engine.importing.choices import ImportChoices
-from ricci_gui.engine.importing.readers.contents import table_of
+from ricci_gui.engine.importing.generators import continuous_chain
+from ricci_gui.engine.importing.readers.contents import Table, table_of
 from ricci_gui.engine.importing.readers.graphs import from_networkx
 from ricci_gui.engine.models import find_model
+from ricci_gui.engine.models.from_rule import raise_fault, rule_model, typed_rule
 from ricci_gui.engine.studies.report import build_report
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
@@ -38,6 +43,12 @@ def model(name: str, /, **parameters: Any) -> Chain:
     return find_model(name).chain(parameters)
 
 
+def _labelled(matrix: Any, labels: Sequence[Any] | None) -> Table:
+    if labels is None and hasattr(matrix, "columns") and set(matrix.index) == set(matrix.columns):
+        return table_of(matrix[list(matrix.index)], list(matrix.index))
+    return table_of(matrix, labels)
+
+
 def from_matrix(
     P: Any, distance: Any = None, labels: Sequence[Any] | None = None, **choices: Any
 ) -> ListedChain:
@@ -49,35 +60,62 @@ def from_matrix(
     >>> ricci.from_matrix([[0.7, 0.3], [0.1, 0.9]], labels=["wet", "dry"]).stationary().round(9).tolist()
     [0.25, 0.75]
     """
-    if labels is None and hasattr(P, "columns") and set(P.index) == set(P.columns):
-        labels = list(P.index)
-        P = P[list(P.index)]
     table = None if distance is None else table_of(distance)
-    return assemble(table_of(P, labels), ImportChoices().changed(choices), table)
+    return assemble(_labelled(P, labels), ImportChoices().changed(choices), table)
 
 
-def from_graph(G: Any, idleness: float = 0.5, weights: str = "ignore", **choices: Any) -> ListedChain:
+def from_generator(
+    Q: Any, distance: Any = None, labels: Sequence[Any] | None = None, **choices: Any
+) -> ContinuousChain:
+    """A chain in continuous time, which jumps from x to y at rate Q(x, y). The diagonal may be left 0.
+
+    The other arguments are those of `from_matrix`.
+
+    >>> ricci.from_generator([[-3, 3], [1, -1]]).stationary().round(9).tolist()
+    [0.25, 0.75]
+    """
+    return continuous_chain(_labelled(Q, labels), choices, None if distance is None else table_of(distance))
+
+
+def from_rule(text: str, /, **parameters: Any) -> Chain:
+    """The chain of a rule, as in docs/rules.md, at the given values of its sliders.
+
+    >>> rule = "N = slider(3, 1, 9)\\nstart = 0\\ndef step(x): return (x + bernoulli(0.5)) % N"
+    >>> ricci.from_rule(rule, N=5).count()
+    5
+    """
+    found = rule_model(typed_rule(textwrap.dedent(text)))
+    raise_fault(found)
+    return found.chain(parameters)
+
+
+def from_graph(
+    G: Any, idleness: float = 0.5, weights: str = "ignore", **choices: Any
+) -> ListedChain | ContinuousChain:
     """The lazy walk on a networkx graph: P(x, x) = idleness, and the rest is shared among the neighbours.
 
     `weights` says what the edges' numbers are: "ignore", "affinity" (the shares) or "length" (the metric).
+    With walk="continuous" it is the simple walk in continuous time, at rate 1.
 
     >>> import networkx as nx
     >>> ricci.from_graph(nx.path_graph(3)).matrix.toarray()[1].tolist()
     [0.25, 0.5, 0.25]
     """
-    return assemble(
+    return chain_from(
         from_networkx(G), ImportChoices().changed({"idleness": idleness, "weights": weights, **choices})
     )
 
 
 def load(path: str | Path, /, **choices: Any) -> Chain:
-    """The chain in a matrix or graph file, a saved document, or an exported figure.
+    """The chain in a matrix, graph or rule file, a saved document, or an exported figure.
 
     >>> _ = Path("coin.csv").write_text(",heads,tails\\nheads,1,1\\ntails,1,3")
     >>> ricci.load("coin.csv", idleness=0.5).labels
     ['heads', 'tails']
     """
-    return open_file(path).with_parameters(choices).chain()
+    document = open_file(path)
+    raise_fault(document.model)
+    return document.with_parameters(choices).chain()
 
 
 def _numbers(given: Any, name: str) -> Array:
@@ -97,16 +135,33 @@ def _steps(k: Any) -> Array:
     return steps.astype(np.int64)
 
 
-def curvature(chain: Chain, k: Any = None) -> Curve:
+def _curve_in_time(chain: ContinuousChain, time: Any) -> Curve:
+    if time is None:
+        curve = Analysis(chain).shown_curve()
+        return replace(curve, time=curve.k * chain.usual_step)
+    times = _numbers(time, "time")
+    if times[0] < 0 or (np.diff(times) <= 0).any():
+        raise InputError("time must be increasing numbers, from 0")
+    return chain.contraction_at(times)
+
+
+def curvature(chain: Chain, k: Any = None, *, time: Any = None) -> Curve:
     """κ_k = 1 − sup W1(P^k_x, P^k_y) / d(x, y), at each of the increasing k (Paulin 2016, Definition 2.1).
 
     By default k runs until κ_k is near 1. The result has the arrays `k`, `kappa`, `contraction`
     (1 − κ_k, to relative accuracy) and `exact`, each with an entry for each k. Where `exact` is false
-    they are the safe end of the bracket [`low`, `high`].
+    they are the safe end of the bracket [`low`, `high`]. In continuous time give `time` in place of k; the
+    result then has `time` too.
 
     >>> ricci.curvature(ricci.model("hypercube", N=2), [1, 2]).kappa.tolist()
     [0.5, 0.75]
     """
+    if isinstance(chain, ContinuousChain):
+        if k is not None:
+            raise InputError("This chain runs in continuous time: give time=[…] in place of k")
+        return _curve_in_time(chain, time)
+    if time is not None:
+        raise InputError("This chain runs in steps: give k in place of time")
     return with_tiny_kappas(
         chain, Analysis(chain).shown_curve() if k is None else chain.contraction(_steps(k))
     )
@@ -115,14 +170,21 @@ def curvature(chain: Chain, k: Any = None) -> Curve:
 def edge_curvature(chain: Chain, k: int = 1) -> dict[tuple[Any, Any], float]:
     """κ_k(x, y) = 1 − W1(P^k_x, P^k_y) / d(x, y), by the labels of x and y (Paulin 2016, Definition 2.1).
 
-    The pairs are a graph's own edges, or else those with no third state between them.
+    The pairs are a graph's own edges, or else those with no third state between them. In continuous time
+    the value is the rate lim κ_t(x, y) / t, which on a graph is the Lin-Lu-Yau curvature.
 
     >>> ricci.edge_curvature(ricci.from_matrix([[0.75, 0.25], [0.5, 0.5]]))
     {(0, 1): 0.75}
     """
-    listing = listing_of(chain)
-    kappa = listing.pairs.kappas(int(_steps([k])[0]))
-    labels = listing.labels
+    if isinstance(chain, ContinuousChain):
+        if k != 1:
+            raise InputError("This chain runs in continuous time, so it has rates and no k")
+        listing = chain.uniformised
+        kappa = chain.edge_rates()
+    else:
+        listing = listing_of(chain)
+        kappa = listing.pairs.kappas(int(_steps([k])[0]))
+    labels = list(listing.labels)
     return {
         (labels[x], labels[y]): value
         for (x, y), value in zip(listing.pairs.edges().tolist(), kappa.tolist(), strict=True)
@@ -192,6 +254,7 @@ def report(
     (0.4, 3)
     """
     settings |= {"burn_in": burn_in, "length": length, "K": K}
+    chain = in_steps(chain, TIME_STEP.read(settings.get(TIME_STEP.name)))
     has_values = f is not None and not isinstance(f, str)
     is_named = start is None or (isinstance(start, str) and start in (STATIONARY, *chain.start_names()))
     observable = initial = None

@@ -13,6 +13,7 @@ from ricci_gui.engine.analysis.quantities import title_of
 from ricci_gui.engine.analysis.settings import CURSOR, Settings
 from ricci_gui.engine.bounds.declaration import STATUS_MARK
 from ricci_gui.engine.models import MODELS
+from ricci_gui.engine.models.from_rule import raise_fault
 from ricci_gui.engine.studies.sweep import SWEPT, find_sweep, varied
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import InputError, attempt, quoted
@@ -21,7 +22,8 @@ from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.export import booklets, files, tables
 from ricci_gui.export.style import LEGENDS, preset
 from ricci_gui.plots.markup import plain
-from ricci_gui.plots.tabs.sweep import SHOW, sweep_of
+from ricci_gui.plots.tabs.sweep import sweep_of
+from ricci_gui.plots.tabs.sweep_options import SHOW
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.words import facts
 
@@ -36,6 +38,7 @@ def _document(source: str, assignments: Sequence[str], view: str | None) -> Docu
         source = str(storage.resource("tour.ricci"))
     is_file = Path(source).is_file() or bool(Path(source).suffix) or len(Path(source).parts) > 1
     document = storage.open_file(source) if is_file and source not in MODELS else Document.of(source)
+    raise_fault(document.model)
     if view and view not in ("report", "slides", "graph"):
         document = document.with_tab(view)
     return document.assign({name: value for name, _, value in (word.partition("=") for word in assignments)})
@@ -78,10 +81,16 @@ def _kappa_text(document: Document, k: int, kappa: float) -> str:
 
 def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> str:
     chain = document.chain()
+    step = report["time_step"]
     curve = list(zip(report["k"], report["kappa"], report["contraction"], report["exact"], strict=True))
     curve = curve if k_given else [*curve[1:3], *curve[3:-1][:: len(curve) // 10 + 1], *curve[3:][-1:]]
     points = [
-        (f"{k:,}", _kappa_text(document, k, kappa), f"{rest:.10g}", "exact" if exact else "the safe end")
+        (
+            f"{k * step:.10g}" if step else f"{k:,}",
+            _kappa_text(document, k, kappa),
+            f"{rest:.10g}",
+            "exact" if exact else "the safe end",
+        )
         for k, kappa, rest, exact in curve
     ]
     known = [
@@ -116,13 +125,15 @@ def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> s
         f"Curvature: {report['method']}",
     ]
     if plan := report["plan"]:
-        heading.append(
-            "For ±{accuracy:g} with risk {risk:g}: burn-in {burn_in:,}, length {length:,}".format(**plan)
-        )
+        run = "burn-in {burn_in:,}, length {length:,}".format(**plan)
+        if step:
+            first, last = plan["burn_in"] * step, plan["length"] * step
+            run = f"burn-in time {first:.10g}, end {last:.10g}, sampled every {step:g}"
+        heading.append(f"For ±{plan['accuracy']:g} with risk {plan['risk']:g}: {run}")
     return "\n".join(
         [
             "\n".join(heading) + "\n",
-            _columns([("k", "κ_k", "1 − κ_k", ""), *points]),
+            _columns([("t", "κ_t", "1 − κ_t", "") if step else ("k", "κ_k", "1 − κ_k", ""), *points]),
             _columns(known),
             _columns(rows),
         ]

@@ -10,7 +10,7 @@ from typing import Any
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.chains.chain import Chain
-from ricci_gui.engine.models import find_model, imported
+from ricci_gui.engine.models import find_model, from_rule, imported
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import (
     Data,
@@ -96,6 +96,14 @@ class Document(Subject):
         fresh = Document.of(model, **parameters).assign(lasting)
         return replace(fresh, tab=self.tab, shown=self.shown, pins=self.pins, slides=self.slides)
 
+    def with_rule(self, model: Model) -> Document:
+        """The same study of a rewritten rule. A slider stays where it was, unless its default is another."""
+        defaults = {parameter.name: parameter.default for parameter in self.model.parameters}
+        same = [p.name for p in model.parameters if defaults.get(p.name) == p.default]
+        values = model.nearest({name: self.parameters[name] for name in same})
+        settings = replace(self.settings, pair=None, patient=False)
+        return replace(self, model=model, parameters=MappingProxyType(values), settings=settings)
+
     def with_parameters(self, changes: Values) -> Document:
         given = read_changes(self.model.parameters, changes)
         changed = {name: value for name, value in given.items() if value != self.parameters[name]}
@@ -153,11 +161,18 @@ class Document(Subject):
         return replace(self, pins=(*self.pins, pin))
 
     def data(self) -> Iterator[Data]:
-        """Every imported file that the document refers to."""
+        """Every imported file that the document refers to, and every rule of the user's."""
+        if self.model.is_own and self.model.rule:
+            yield self.model.rule
         yield from (value for value in self.parameters.values() if isinstance(value, Data))
         parts: tuple[Pin | Slide, ...] = (*self.pins, *self.slides)
         for part in parts:
             yield from part.state.data()
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it holds a chain of the user's."""
+        return self.model.is_own or any(self.data()) or any(pin.state.is_own for pin in self.pins)
 
     def parameters_in_words(self) -> str:
         told = []
@@ -185,4 +200,6 @@ def first_document() -> Document:
 
 
 def from_file(data: Data) -> Document:
+    if data.name.lower().endswith(from_rule.SUFFIX):
+        return Document.of(from_rule.rule_model(data))
     return Document.of(imported.MODEL, file=data)

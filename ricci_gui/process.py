@@ -17,6 +17,7 @@ def quieten_libraries() -> None:
         os.environ.setdefault(f"POT_BACKEND_DISABLE_{library}", "1")
     # What matters of these is checked, and told in the program's own words.
     warnings.filterwarnings("ignore", module=r"openpyxl|scipy\.io|networkx|bs4|ot\.")
+    warnings.filterwarnings("ignore", category=SyntaxWarning, module="<rule>")
     warnings.filterwarnings("ignore", "Glyph|constrained_layout|loadtxt|Duplicate variable")
 
 
@@ -32,7 +33,15 @@ class Collector:
     def __init__(self) -> None:
         self._modules = 0
         self._rounds = 0
+        self._was_enabled = gc.isenabled()
         gc.disable()
+
+    def retire(self) -> None:
+        """Hand back to Python's own, on the interface thread."""
+        gc.unfreeze()
+        gc.collect()
+        if self._was_enabled:
+            gc.enable()
 
     def collect(self) -> None:
         """To be called now and then, on the interface thread."""

@@ -28,8 +28,13 @@ def typed(document: Document) -> Document:
     return replace(contents(document), shown={}, logs={}, ranges={})
 
 
+def _is_typed_rule(model: Model) -> bool:
+    """Then the model is itself work, which the gallery could not give back."""
+    return model.is_own and model.rule is not None and bool(model.rule.content.strip())
+
+
 def holds_work(document: Document) -> bool:
-    return contents(document) != Document.of(document.model)
+    return _is_typed_rule(document.model) or contents(document) != Document.of(document.model)
 
 
 def is_other_chain(old: Document, new: Document) -> bool:
@@ -43,13 +48,14 @@ def is_other_chain(old: Document, new: Document) -> bool:
 def _within_reach(document: Document, model: Model) -> Iterator[Document]:
     """The document, and what choosing that model afresh, or one of its slides, would make of it."""
     yield document
-    yield document.with_model(model)
+    if not _is_typed_rule(model):
+        yield document.with_model(model)
     for slide in document.slides:
         yield replace(slide.state, slides=document.slides)
 
 
 def is_lost(old: Document, new: Document) -> bool:
     """Whether `old` holds work that `new` does not."""
-    if typed(old) == Document.of(old.model):
+    if not holds_work(typed(old)):
         return False
     return typed(old) not in map(typed, _within_reach(new, old.model))

@@ -4,14 +4,14 @@ from dataclasses import fields, replace
 
 import pytest
 
-import ricci_gui as ricci
 from ricci_gui import storage
 from ricci_gui.cli import main
 from ricci_gui.document import Document
 from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.models import MODELS
-from ricci_gui.plots.tabs.sweep import SweepOptions
+from ricci_gui.plots.tabs.sweep_options import SweepOptions
+from ricci_gui.storage.documents import decode
 
 
 @pytest.mark.parametrize("group", [Settings, ImportChoices, SweepOptions])
@@ -47,5 +47,4 @@ def test_a_redefined_model_gives_its_own_chain_and_an_equal_one_the_same():
     longer = replace(cycle, make=lambda N, idleness: cycle.make(N=2 * N, idleness=idleness))
     assert [Document.of(model).chain().count() for model in (cycle, longer)] == [8, 16]
     assert Document.of(replace(cycle)).chain() is Document.of(cycle).chain()
-    with pytest.raises(ricci.InputError, match="cannot be saved"):
-        storage.encode(Document.of(longer))
+    assert decode(storage.encode(Document.of(longer))).chain().count() == 16

@@ -55,6 +55,10 @@ def test_a_command(line, tmp_path, monkeypatch):
     assert main(words[1:]) == 0
 
 
+def test_the_rule():
+    assert [ricci.from_rule(block).count() for block in blocks("rule")] == [21]
+
+
 def test_the_new_model_bound_and_tab():
     names = {}
     for block in blocks("python"):

@@ -22,7 +22,7 @@ from ricci_gui.plots.tabs import TABS
 from ricci_gui.plots.typeset import caption_mathtext, matplotlib_style
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.forgiving import forgiving_analysis
-from ricci_gui.scenes.words import facts, filled, heading
+from ricci_gui.scenes.words import definition_of, facts, filled, heading
 
 FRAMES = 30
 _MOST_FRAMES = 300
@@ -127,7 +127,7 @@ def report(document: Document, with_data: bool = False) -> bytes:
     overview, *others = [figure for figure in tabs if any(not panel.message for panel in figure.panels)]
     rows = tuple(all_rows(forgiving_analysis(document)[0]))
     chain = document.chain()
-    paragraphs = [] if document.model.is_from_file else [document.model.definition]
+    paragraphs = [] if document.model.is_from_file else [definition_of(document.model)]
     paragraphs += [
         f"{facts(chain)}.",
         *(notice.text for notice in chain.provenance.notices),

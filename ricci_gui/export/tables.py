@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.analysis.quantities import FUNCTIONS
 from ricci_gui.engine.bounds.declaration import STATUS_MARK
 from ricci_gui.engine.chains.asking import listing_of
+from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.studies.sweep import Sweep
 from ricci_gui.engine.studies.table import Row
 from ricci_gui.engine.support.errors import Refusal, attempt
@@ -50,9 +50,9 @@ def bound_text(row: Row, bound: float | None) -> str:
 def cells(row: Row) -> Cells:
     result = row.result
     return Cells(
-        f"{result.label} ({STATUS_MARK[result.status]})" if result.status in STATUS_MARK else result.label,
+        f"{row.label} ({STATUS_MARK[result.status]})" if result.status in STATUS_MARK else row.label,
         row.quantity_title,
-        "" if row.at is None else f"{FUNCTIONS[result.quantity].variable} = {number_text(row.at)}",
+        "" if row.at is None else f"{row.variable} = {number_text(row.at)}",
         bound_text(row, row.bound),
         str(row.truth or ""),
         "" if row.ratio is None else number_text(round(row.ratio, 9), 3),
@@ -99,7 +99,7 @@ def bounds_csv(rows: Sequence[Row]) -> str:
             header,
             *(
                 (
-                    plain(row.result.label),
+                    plain(row.label),
                     row.result.quantity,
                     row.result.side,
                     row.at,
@@ -187,35 +187,44 @@ def sweep_csv(sweep: Sweep) -> str:
     return to_csv([header, *rows])
 
 
-def _edges(a: Analysis) -> list[tuple[int, int, float, float]]:
+def _moment(a: Analysis) -> dict[str, float]:
+    """When the curvature is taken."""
+    return {"time": a.cursor * a.chain.step} if isinstance(a.chain, Skeleton) else {"k": a.cursor}
+
+
+def _edges(a: Analysis) -> list[tuple[int, int, dict[str, float]]]:
     chain = listing_of(a.chain)
     edges = chain.pairs.edges()
-    columns = *edges.T, chain.metric.between(edges), chain.pairs.kappas(a.cursor)
-    return list(zip(*(column.tolist() for column in columns), strict=True))
+    columns = {"distance": chain.metric.between(edges), "kappa": chain.pairs.kappas(a.cursor)}
+    if isinstance(chain, Skeleton):
+        columns["rate"] = chain.continuous.edge_rates()
+    values = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [
+        (x, y, dict(zip(columns, row, strict=True)))
+        for (x, y), row in zip(edges.tolist(), values, strict=True)
+    ]
 
 
 def graph_csv(a: Analysis) -> str:
     labels = listing_of(a.chain).labels
-    return to_csv(
-        [
-            ("source", "target", "distance", "k", "kappa"),
-            *((labels[x], labels[y], d, a.cursor, kappa) for x, y, d, kappa in _edges(a)),
-        ]
-    )
+    moment = _moment(a)
+    names = "distance", *moment, "kappa", *(["rate"] if isinstance(a.chain, Skeleton) else [])
+    rows = ((labels[x], labels[y], *map((found | moment).get, names)) for x, y, found in _edges(a))
+    return to_csv([("source", "target", *names), *rows])
 
 
 def graph_graphml(a: Analysis) -> str:
     import networkx
 
     chain = listing_of(a.chain)
-    graph = networkx.Graph(k=a.cursor)
+    graph = networkx.Graph(**_moment(a))
     law = attempt(chain.stationary)
     for state, label in enumerate(chain.labels):
         text = re.sub("[\x00-\x08\x0b-\x1f]", " ", str(label))  # XML cannot hold these
         graph.add_node(
             state, label=text, **({"stationary": float(law[state])} if isinstance(law, np.ndarray) else {})
         )
-    graph.add_edges_from((x, y, {"distance": d, "kappa": kappa}) for x, y, d, kappa in _edges(a))
+    graph.add_edges_from(_edges(a))
     return (
         '<?xml version="1.0" encoding="utf-8"?>\n'
         + "\n".join(networkx.generate_graphml(graph, named_key_ids=True))

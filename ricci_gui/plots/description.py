@@ -25,6 +25,7 @@ class Axis:
     whole: bool = False  # ticks only at whole numbers
     names: tuple[str, ...] = ()  # of the positions 0, 1, …, for a choice
     meaning: Hashable = None  # what tells it from another chain's axis in the same plot, if anything does
+    counts_steps: bool = False  # so that in continuous time it is turned into time
 
     def means_the_same_as(self, other: "Axis") -> bool:
         return (self.meaning, self.names) == (other.meaning, other.names)

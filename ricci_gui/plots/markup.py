@@ -27,6 +27,11 @@ def literal(text: object) -> str:
     return f"{_OPEN}{_CONTROL.sub(' ', str(text))}{_CLOSE}"
 
 
+def with_symbol(text: str, old: str, new: str) -> str:
+    """With one symbol for another, outside the user's text."""
+    return re.sub(f"{_USERS_TEXT}|{re.escape(old)}", lambda match: new if match[0] == old else match[0], text)
+
+
 def _pieces(text: str) -> Iterator[tuple[str, list[tuple[str, str]] | None]]:
     """Runs of text with None, and symbols with their scripts."""
     done = 0

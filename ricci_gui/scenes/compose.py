@@ -34,7 +34,7 @@ def _as_viewed(document: Document, panel: Panel) -> Panel:
 def compose(document: Document, a: Analysis | None = None, remarks: tuple[Note, ...] = ()) -> Figure:
     if a is None:
         a, remarks = forgiving_analysis(document)
-    figure = with_ghosts(document, document.tab.build(document, a))
+    figure = with_ghosts(document, document.tab.figure(document, a))
     figure = replace(
         figure,
         panels=_named_apart(figure.panels),

@@ -39,18 +39,20 @@ class Explanation:
 
 def explain(a: Analysis, key: str | None) -> Explanation:
     result = next((found for found in results_for(a.chain) if found.key == key), None)
+    source = attempt(result.applied_to, a) if result else a
+    source = a if isinstance(source, Unavailable) else source
     constants = []
     for name in result.constants if result else _CHAIN_CONSTANTS:
-        value = value_of(a, name)
+        value = value_of(source, name)
         constants.append(
             (
-                QUANTITIES[name].title_for(a.chain),
+                QUANTITIES[name].title_for(source.chain),
                 "not known" if isinstance(value, Unavailable) else str(value),
             )
         )
     if result is None:
         return Explanation(None, (), tuple(constants), ())
-    checks = [(need.text, attempt(need.check, a)) for need in result.needs]
+    checks = [(need.text, attempt(need.check, source)) for need in result.needs]
     hypotheses = tuple(
         (text, found.cause if isinstance(found, Unavailable) else None) for text, found in checks
     )

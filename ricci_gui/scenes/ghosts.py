@@ -37,7 +37,7 @@ def _figure_of(pin: Pin, document: Document) -> Figure:
     settings = replace(pin.state.settings, k=now.k, epsilon=now.epsilon, patient=now.patient)
     past = replace(pin.state, settings=settings, options=document.options, tab=tab)
     past = past.with_options(tab.options_for_pin(document, past.model))
-    return tab.build(past, forgiving_analysis(past)[0])
+    return tab.figure(past, forgiving_analysis(past)[0])
 
 
 def with_ghosts(document: Document, figure: Figure) -> Figure:

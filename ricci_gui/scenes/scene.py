@@ -21,6 +21,7 @@ class Scene:
     figure: Figure
     method: str
     facts: str
+    states: int | None
     notices: tuple[Notice, ...]
     hints: Hints
     explanation: Explanation | None
@@ -42,6 +43,7 @@ def scene_of(document: Document, explained: bool = False) -> Scene:
         figure,
         method=a.curve.method if document.tab.needs_curve else "",
         facts=facts(a.chain),
+        states=a.chain.count(),
         notices=a.chain.provenance.notices,
         hints=_hints(document, a, figure),
         explanation=explain(a, document.value(SELECTED)) if explained else None,

@@ -7,8 +7,10 @@ from ricci_gui.document import Document
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import ON_SUPPORT
 from ricci_gui.engine.analysis.settings import CURSOR, Settings
-from ricci_gui.engine.chains.chain import Chain, Structure
+from ricci_gui.engine.chains.chain import Chain, Structure, Time
+from ricci_gui.engine.chains.continuous import ContinuousChain
 from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.studies.planner import plan_run
 from ricci_gui.engine.studies.sweep import SWEPT
 from ricci_gui.engine.support.errors import InputError, Pending, Refusal, counted
@@ -46,13 +48,15 @@ def facts(chain: Chain) -> str:
     """The size and the structure, in a line."""
     count = chain.count()
     told = [] if count is None else [_size(count)]
-    if isinstance(chain, ListedChain):
+    if isinstance(chain, ListedChain | ContinuousChain):
         told += _classes(chain.structure())
     if chain.is_absorbed():
         told.append("absorbed in one state")
     elif not chain.has_several_classes():
         reversible = "reversible" if chain.is_reversible() else "not reversible"
         told.append(f"{reversible} {ON_SUPPORT}" if chain.has_transient_states() else reversible)
+    if chain.time is Time.CONTINUOUS:
+        told.append("in continuous time")
     return "; ".join(filter(None, (", ".join(told), chain.provenance.as_read)))
 
 
@@ -63,7 +67,7 @@ def _live_value(name: str, document: Document, a: Analysis) -> object:
     if name == "planned_burn_in":
         return plan_run(a).burn_in
     if name in SWEPT:
-        return SWEPT[name].compute(a)
+        return SWEPT[name].value(a)
     try:
         parameter = named(name, (*document.model.parameters, *Settings.parameters()))
     except InputError:
@@ -89,6 +93,10 @@ def filled(caption: str, document: Document) -> str:
     return re.sub(r"\[([\w.]+)\]", text, caption)
 
 
+def definition_of(model: Model) -> str:
+    return literal(model.definition) if model.is_own else model.definition
+
+
 def heading(document: Document) -> str:
     """The document's summary, as a label."""
-    return literal(document.summary()) if any(document.data()) else document.summary()
+    return literal(document.summary()) if document.is_own else document.summary()

@@ -10,11 +10,14 @@ from typing import Any
 
 import msgspec
 
-from ricci_gui.document import Document, Pin, Slide
-from ricci_gui.engine.models import MODELS
+from ricci_gui.document import SHARED, Document, Pin, Slide
+from ricci_gui.engine.models import snapshot
+from ricci_gui.engine.models.declaration import Model
+from ricci_gui.engine.models.from_rule import rule_model
 from ricci_gui.engine.support.errors import InputError, quoted
 from ricci_gui.engine.support.parameters import Data, File, Values, name_for
 from ricci_gui.storage import schema
+from ricci_gui.storage.code_free import without_code
 from ricci_gui.storage.disk import write_atomically
 from ricci_gui.storage.migrations import migrate
 
@@ -35,10 +38,7 @@ def _chosen(values: Values) -> dict[str, Any]:
 
 
 def _state(document: Document) -> schema.State:
-    if MODELS.get(document.model.name) != document.model:
-        raise InputError(
-            f"The model {quoted(document.model.title)} is not in the gallery, so it cannot be saved"
-        )
+    rule = document.model.rule if document.model.is_own else None
     return schema.State(
         model=document.model.name,
         parameters={
@@ -52,10 +52,12 @@ def _state(document: Document) -> schema.State:
         logs=dict(document.logs),
         ranges={key: (float(low), float(high)) for key, (low, high) in document.ranges.items()},
         pins=[schema.Pin(pin.name, _state(pin.state)) for pin in document.pins],
+        rule=schema.Reference(rule.name, rule.digest) if rule else None,
     )
 
 
 def encode(document: Document, with_data: bool = True) -> bytes:
+    document = without_code(document)
     slides = [
         schema.Slide(
             slide.title,
@@ -96,11 +98,19 @@ class _Reader:
             raise InputError(f"The document is damaged: {quoted(name)} has a value of the wrong kind")
         return self._file(value) if isinstance(value, schema.Reference) else value
 
+    def _model(self, saved: schema.State) -> Model | str:
+        if saved.rule:
+            return rule_model(self._file(saved.rule))
+        return snapshot.SNAPSHOT if saved.model == snapshot.SNAPSHOT.name else saved.model
+
     def state(self, saved: schema.State) -> Document:
-        document = Document.of(saved.model).with_tab(saved.tab)
-        parameters = {
-            name: self._parameter(document, name, value) for name, value in saved.parameters.items()
-        }
+        document = Document.of(self._model(saved)).with_tab(saved.tab)
+        if saved.rule:  # it may have been saved half typed, with the sliders of an earlier text
+            parameters = document.model.nearest(saved.parameters)
+        else:
+            parameters = {
+                name: self._parameter(document, name, value) for name, value in saved.parameters.items()
+            }
         document = document.with_parameters(parameters).with_settings(saved.settings)
         if not all(low < high and math.isfinite(high - low) for low, high in saved.ranges.values()):
             raise InputError("The document is damaged: the range of an axis is empty or not finite")
@@ -110,7 +120,9 @@ class _Reader:
 
     def slide(self, saved: schema.Slide) -> Slide:
         state = self.state(saved.state)
-        sliders = tuple(map(state.declaration, saved.sliders))
+        known = {name_for(p, state.model.parameters) for p in (*state.model.parameters, *SHARED)}
+        names = [name for name in saved.sliders if name in known or not saved.state.rule]
+        sliders = tuple(map(state.declaration, names))
         return Slide(saved.title, saved.caption, sliders, state)
 
 

@@ -14,6 +14,7 @@ import msgspec
 from ricci_gui.document import Document
 from ricci_gui.engine.support.errors import InputError
 from ricci_gui.storage import schema
+from ricci_gui.storage.code_free import without_code
 from ricci_gui.storage.documents import Finder, MissingData, decode, encode, naming_damage, parse
 
 FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
@@ -56,7 +57,7 @@ def _unsealed(saved: schema.Sealed, find: Finder) -> bytes:
 
 def stamp(document: Document, with_data: bool) -> str:
     """The text that a figure's metadata carries."""
-    state = document.state()
+    state = without_code(document.state())
     is_private = any(state.data()) and not with_data
     return _MARK + schema.packed(_sealed(state) if is_private else encode(state))
 

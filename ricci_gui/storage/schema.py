@@ -19,7 +19,7 @@ class Reference(msgspec.Struct):
     sha256: str
 
 
-class State(msgspec.Struct):
+class State(msgspec.Struct, kw_only=True, omit_defaults=True):
     model: str
     parameters: dict[str, Scalar | Reference]
     settings: dict[str, Scalar]
@@ -29,6 +29,7 @@ class State(msgspec.Struct):
     logs: dict[str, bool]
     ranges: dict[str, tuple[float, float]]
     pins: list["Pin"]
+    rule: Reference | None = None  # the text of a model that is the user's rule
 
 
 class Pin(msgspec.Struct):

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from ricci_gui.document import Document
+from ricci_gui.storage.code_free import without_code
 from ricci_gui.storage.disk import write_atomically
 from ricci_gui.storage.documents import decode, encode
 
@@ -15,6 +16,7 @@ def write(folder: Path, document: Document) -> None:
     """What the folder held stays readable until the new document is whole."""
     with contextlib.suppress(OSError):  # the first write reports it
         folder.mkdir(parents=True, exist_ok=True)
+    document = without_code(document)
     files = {data.digest: data.content for data in document.data()}
     for digest, content in files.items():
         if not (folder / digest).exists():

@@ -11,6 +11,7 @@ from ricci_gui.engine.analysis.formula import Formula
 from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.chains.asking import landmarks, listing_of
 from ricci_gui.engine.chains.chain import FROM_PI, STATIONARY, Chain, Start
+from ricci_gui.engine.chains.continuous import Skeleton, in_steps
 from ricci_gui.engine.curves.curve import Curve, thinned
 from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.markov.local import Field, Local
@@ -22,6 +23,7 @@ from ricci_gui.engine.support.parameters import pick
 
 _NEARLY_CONTRACTED = 0.03  # plots end where 1 − κ_k falls to this
 _LEAST_LAST_K = 6
+_LEAST_ACROSS = 50  # samples, spread evenly over a plot
 _LEAST_L, _MOST_L = 1e-80, 1e80  # or the square of L would leave the range of a double
 _RUN_TO_SUM = 100  # the default length of a run, in units of κ_Σ^c
 _PLAIN_RUN, _LONGEST_DEFAULT_RUN = 1_000, 1e14
@@ -50,9 +52,9 @@ class Analysis:
         curvature: Curvature | None = None,
     ) -> None:
         """`f`, `start` and `curvature` take the place of those that the settings describe."""
-        self.chain = chain
         self.settings = settings or Settings()
-        self.curvature = curvature or Curvature(chain, self.settings.k_max, self.settings.K)
+        self.chain = in_steps(chain, self.settings.time_step)
+        self.curvature = curvature or Curvature(self.chain, self.settings.k_max, self.settings.K)
         self._given_f = f
         self._given_start = start
         self.truths: dict[Any, Any] = {}
@@ -73,6 +75,12 @@ class Analysis:
     def on(self, chain: Chain) -> "Analysis":
         """The same observable on another chain with the same π."""
         return Analysis(chain, f=self.f, curvature=self.curvature.on(chain))
+
+    @lazy
+    def uniformised(self) -> "Analysis":
+        """In continuous time, the same observable on U = I + Q/Λ."""
+        assert isinstance(self.chain, Skeleton)
+        return self.on(self.chain.uniformised)
 
     # The curve and its sums
 
@@ -128,7 +136,12 @@ class Analysis:
 
     def shown_curve(self, last: int | None = None, most: int = 300) -> Curve:
         count = int(np.searchsorted(self.curve.k, last or self.last_k, side="right"))
-        return self.curve.take(thinned(count, most))
+        k = self.curve.k
+        shown = thinned(count, most)
+        # Late samples are few and far apart, and a line that skipped them would cut the corner.
+        even = np.searchsorted(k[:count], np.linspace(0, k[count - 1], _LEAST_ACROSS))
+        widths = np.diff(k[shown], prepend=0)[np.searchsorted(shown, even)]
+        return self.curve.take(np.union1d(shown, even[widths > 2 * k[count - 1] / _LEAST_ACROSS]))
 
     @lazy
     def cursor(self) -> int:

@@ -38,6 +38,16 @@ def with_tiny_kappas(chain: Chain, curve: Curve) -> Curve:
     return replace(curve, settled=settled)
 
 
+def kappa_from(chain: Chain, sample: Curve) -> Value:
+    """κ_k at one sample, by exact arithmetic if it is so near 0 that the contraction has few digits of it."""
+    rough = sample.kappa_value(0)
+    if rough.kind == "exact" or not sample.is_sharp[0]:
+        return rough
+    found = attempt(lambda: own(chain, HasExactKappa).exact_kappa(int(sample.k[0])))
+    is_closer = isinstance(found, Value) and found.high - found.low < rough.high - rough.low
+    return found if isinstance(found, Value) and is_closer else rough
+
+
 @remembered
 def _envelope_of(curve: Curve) -> Envelope | None:
     return Envelope(curve) if curve.is_positive.any() else None
@@ -82,14 +92,7 @@ class Curvature:
         return self.chain.contraction(k) if (known.k != k).any() or could_be_closer.any() else known
 
     def kappa(self, k: int) -> Value:
-        """κ_k, by exact arithmetic if it is so near 0 that the contraction leaves it few digits."""
-        sample = self.contraction(np.array([k]))
-        rough = sample.kappa_value(0)
-        if rough.kind == "exact" or not sample.is_sharp[0]:
-            return rough
-        found = attempt(lambda: own(self.chain, HasExactKappa).exact_kappa(k))
-        is_closer = isinstance(found, Value) and found.high - found.low < rough.high - rough.low
-        return found if isinstance(found, Value) and is_closer else rough
+        return kappa_from(self.chain, self.contraction(np.array([k])))
 
     def one_step_powers(self, k: Array) -> Array:
         """(1 − κ_1)^k from above. A rounding of 1 − κ_1 would be felt k times, so a tiny κ_1 is used."""

@@ -52,7 +52,17 @@ RISK = _number(
     slider=(1e-6, 0.5),
     is_lasting=True,
 )
-PAIR = _text("pair", "pair", "The pair to follow, by the numbers of its states from 0: 3,7.", blank="worst")
+PAIR = _text("pair", "pair", "The pair to follow, by the labels of its states: a; b.", blank="worst")
+TIME_STEP = _number(
+    "time_step",
+    "time step h",
+    "In continuous time, the step of the skeleton P_h. The cursor k, the burn-in and the length count these.",
+    None,
+    1e-100,
+    1e100,
+    log=True,
+    blank="auto",
+)
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,7 @@ class Settings(Group):
     accuracy: float | None = declared(ACCURACY)
     risk: float = declared(RISK)
     pair: str | None = declared(PAIR)
+    time_step: float | None = declared(TIME_STEP)
     patient: bool = declared(jobs.SLOW_TRUTHS)
 
     @property

@@ -1,14 +1,20 @@
 """Bounds on the contraction 1 − κ_k and on its sum (Sections 2 and 3.1)."""
 
+import math
+
 import numpy as np
 
+from ricci_gui.engine.analysis import in_time
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds.declaration import DISCRETE, ERGODIC, POSITIVE_K, Bound, Concerns, best, result
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import HasMixingTime, HasRecursion
-from ricci_gui.engine.curves.curve import geometric
+from ricci_gui.engine.chains.chain import Time
+from ricci_gui.engine.chains.continuous import step_time
+from ricci_gui.engine.curves.curve import HUGE, geometric
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.values import EXACT_TO
 
 
 @result(
@@ -41,6 +47,25 @@ def one_step(a: Analysis, k: Array) -> Array:
 
 
 @result(
+    "rate",
+    "Curvature rate",
+    "contraction",
+    r"1-\kappa_t \leq e^{-t\,\mathrm{rate}}",
+    ERGODIC,
+    constants="curvature_rate",
+    concerns=Concerns(time=Time.CONTINUOUS),
+    is_main=True,
+    uses_curve=False,
+    status="classical",
+    note="The rate is the limit of κ_t / t as t falls to 0. It is Λ times the one-step curvature of U.",
+)
+def from_rate(a: Analysis, k: Array) -> Array:
+    rate = in_time.curvature_rate(a).low
+    exponent = (EXACT_TO * abs(rate) - rate) * step_time(a.chain) * k
+    return np.exp(np.minimum(exponent, math.log(HUGE)))
+
+
+@result(
     "(2.4)",
     "Inequality (2.4)",
     "contraction",
@@ -62,7 +87,7 @@ def submultiplicative(a: Analysis, k: Array) -> Bound:
     "contraction",
     r"W_1(P_x^{k+1},P_y^{k+1}) \leq \mathbb{E}\,W_1(P_X^k,P_Y^k)",
     ERGODIC,
-    concerns=Concerns(HasRecursion),
+    concerns=Concerns(HasRecursion, condition=lambda chain: chain.time is not Time.CONTINUOUS),
     is_main=True,
     uses_curve=False,
     note="(X, Y) is an optimal one-step coupling of neighbours x and y. The distance between X and Y "

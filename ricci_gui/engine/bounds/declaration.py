@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.chains.capabilities import Capability
 from ricci_gui.engine.chains.chain import Chain, Time
+from ricci_gui.engine.chains.continuous import Skeleton, rate_from_gap, step_time
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable
 
@@ -22,6 +24,16 @@ STATUS_TEXT = {
 }
 STATUS_MARK = {"corrected": "corrected", "derived": "derived here"}  # for the statuses that need one
 PROBABILITIES = ("tail", "average_tail")
+_ABOUT_PI = ("variance", "moment", "tail", "diameter", "mean_distance", "eccentricity")
+_RATES = ("absolute_spectral_gap", "decay_rate")
+
+
+class Source(Enum):
+    """In continuous time, the chain to which a result is applied. The value is its symbol."""
+
+    GENERATOR = "Q"
+    UNIFORMISED = "U"
+    SKELETON = "P_h"
 
 
 @dataclass(frozen=True)
@@ -85,15 +97,34 @@ class Result:
     def label(self) -> str:
         return f"{self.title}, {self.form}" if self.form else self.title
 
+    def source(self, chain: Chain) -> Source | None:
+        """None in discrete time."""
+        if chain.time is not Time.CONTINUOUS:
+            return None
+        if self.concerns.time is Time.CONTINUOUS:
+            return Source.GENERATOR
+        return Source.UNIFORMISED if self.quantity in _ABOUT_PI else Source.SKELETON
+
+    def applied_to(self, analysis: Analysis) -> Analysis:
+        """The analysis whose constants it reads."""
+        return analysis.uniformised if self.source(analysis.chain) is Source.UNIFORMISED else analysis
+
+    def _in_time(self, value: Array, chain: Chain) -> Array:
+        """A skeleton's steps as a time, and its gap as a rate."""
+        if isinstance(chain, Skeleton) and self.quantity in _RATES:
+            return np.asarray(rate_from_gap(value, chain.step))
+        return value * step_time(chain) if self.quantity == "mixing_time" else value
+
     def evaluate(self, analysis: Analysis, at: Array) -> Bound:
         """The bound at each point (or once, if the quantity has none); NaN where it is silent."""
+        analysis = self.applied_to(analysis)
         # Ratios such as x / 0 are read as infinite, as the theorems intend.
         with np.errstate(all="ignore"):
             for hypothesis in self.needs:
                 hypothesis.check(analysis)
             found = self.compute(analysis, at)
         bound = found if isinstance(found, Bound) else Bound(found)
-        value = np.broadcast_to(np.asarray(bound.value, float), at.shape)
+        value = self._in_time(np.broadcast_to(np.asarray(bound.value, float), at.shape), analysis.chain)
         if self.quantity in PROBABILITIES:
             value = np.where(at <= 0, 1.0, 0.0 if analysis.L == 0 else np.minimum(value, 1.0))
         if np.isinf(value).all() or (np.isnan(value).all() and self.quantity != "contraction"):

@@ -134,6 +134,7 @@ class HasRecursion(Capability):
 
 class HasProfiles(Capability):
     missing = "this model has no natural levels"
+    shows_profiles = True  # before the user asks for them
 
     @abstractmethod
     def profiles(self, k: tuple[int, ...]) -> Profiles: ...

@@ -32,6 +32,7 @@ class Time(Enum):
 
     STEP = "step"
     SWEEP = "sweep"  # of every site, in order
+    CONTINUOUS = "sample"  # of a chain in continuous time, at the times h, 2h, …
 
 
 @dataclass(frozen=True)

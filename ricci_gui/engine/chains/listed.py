@@ -15,12 +15,15 @@ from ricci_gui.engine.chains.capabilities import (
     HasJumps,
     HasMeanDistances,
     HasPairSums,
+    HasProfiles,
     HasRecursion,
     HasReversal,
+    Profiles,
     Walker,
 )
 from ricci_gui.engine.chains.chain import Chain, Start, Structure, Time
 from ricci_gui.engine.chains.kernel import Kernel
+from ricci_gui.engine.chains.levels import Levels, levels_of
 from ricci_gui.engine.chains.walks import copy_to_show, matrix_coupling, matrix_walker
 from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import Stepper
@@ -29,10 +32,11 @@ from ricci_gui.engine.markov.local import Field, Local, matrix_local, row_spread
 from ricci_gui.engine.markov.metric import Metric, TableMetric, hop_metric, undirected_pairs
 from ricci_gui.engine.markov.observables import Observable, Statistic, Tabulated
 from ricci_gui.engine.markov.powers import push_law
+from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import lazy, remembered
-from ricci_gui.engine.support.errors import InputError, quoted
+from ricci_gui.engine.support.errors import InputError, Unavailable, quoted
 from ricci_gui.engine.support.values import Value
 from ricci_gui.engine.transport import bracket
 from ricci_gui.engine.transport.pairs import Pairs
@@ -53,6 +57,7 @@ class ListedChain(
     Chain,
     HasExactKappa,
     HasPairSums,
+    HasProfiles,
     HasRecursion,
     HasMeanDistances,
     HasJumps,
@@ -62,6 +67,7 @@ class ListedChain(
     CanCouple,
 ):
     time = Time.STEP
+    shows_profiles = False
 
     def __init__(
         self,
@@ -84,11 +90,11 @@ class ListedChain(
         self.matrix = kernel.matrix
         self.size = kernel.size
         self.metric = metric or hop_metric(self.size, undirected_pairs(self.matrix))
-        self.labels = list(range(self.size) if labels is None else labels)
+        self.labels = list(range(self.size)) if labels is None else labels
         self.pairs = Pairs(kernel.powers, self.metric, kernel.weights, edges, representatives)
         self.coordinates = coordinates
         self.picture = picture
-        self._observables = dict(observables or {})
+        self.observables = dict(observables or {})
 
     def count(self) -> int:
         return self.size
@@ -104,6 +110,19 @@ class ListedChain(
                 return self._indices[key]
         examples = ", ".join(quoted(name) for name in self.labels[:4])
         raise InputError(f"No state is called {quoted(label)}; the first are {examples}")
+
+    def pair_named(self, text: str) -> tuple[int, int]:
+        """By their labels, as in "a; b", or by their numbers, as in "3,7"."""
+        if ";" in text:
+            ends = [self.index(part.strip()) for part in text.split(";")]
+        else:
+            ends = [int(part) for part in text.split(",") if part.strip().isdecimal() and len(part) < 10]
+        if len(ends) != 2 or ends[0] == ends[1] or max(ends) >= self.size:
+            raise InputError(f"pair must be two different states, as in a; b, or numbers below {self.size}")
+        return ends[0], ends[1]
+
+    def name_of_pair(self, x: int, y: int) -> str:
+        return f"{x},{y}"
 
     def structure(self) -> Structure:
         return self.kernel.structure
@@ -157,6 +176,23 @@ class ListedChain(
     def recursion(self, k: tuple[int, ...]) -> Array:
         return self.pairs.recursion(k)
 
+    @lazy
+    def levels(self) -> Levels | None:
+        return levels_of(self.metric, self.labels, self.observables)
+
+    @remembered
+    def profiles(self, k: tuple[int, ...]) -> Profiles:
+        """κ_k(j) is the least κ_k(x, y) over the neighbours x, y of which the lower has level j."""
+        if self.levels is None:
+            raise Unavailable("levels need a chain on a line, or an observable with whole values")
+        lower = self.levels.values[self.pairs.edges()].min(axis=1)
+        j, group = np.unique(lower, return_inverse=True)
+        worst = np.zeros((len(k), len(j)))
+        for row, contractions in zip(worst, self.pairs.contractions_over(k), strict=True):
+            with np.errstate(invalid="ignore"):  # a preview has NaN for the pairs to come
+                np.maximum.at(row, group, contractions)
+        return Profiles(self.levels.title, j, worst)
+
     def diameter(self) -> Value:
         return self.metric.diameter()
 
@@ -188,12 +224,12 @@ class ListedChain(
         return np.max(means, axis=1), np.min(means, axis=1)
 
     def observable_names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*self._observables, DISTANCE, INDICATOR, EIGENFUNCTION, POSITION]))
+        return tuple(dict.fromkeys([*self.observables, DISTANCE, INDICATOR, EIGENFUNCTION, POSITION]))
 
     @remembered
     def observable(self, name: str, state: Any) -> Observable:
-        if name in self._observables:
-            return self.tabulated(name, self._observables[name])
+        if name in self.observables:
+            return self.tabulated(name, self.observables[name])
         if name == EIGENFUNCTION:
             return self.tabulated(name, self.kernel.slowest_eigenfunction())
         if name == POSITION:
@@ -251,8 +287,11 @@ class ListedChain(
     def lumping(self, f: Observable, start: Start) -> Lumping:
         assert isinstance(f, Tabulated)
         return Lumping(
-            self.kernel.powers, f.values, self.stationary(), self._initial(start), self.kernel.weights
+            self.kernel.powers, f.values, self.stationary(), self._initial(start), self._exact_weights()
         )
+
+    def _exact_weights(self) -> Weights | None:
+        return self.kernel.weights
 
     @remembered
     def coupling(self, k: int, steps: int, seed: int, pair: tuple[int, int] | None) -> Coupling:

@@ -31,6 +31,7 @@ class Curve:
     low_source: str = ""  # what the lower end is, if it has a name
     error: Array | None = None  # per sample, and absolute; by default that of a short formula
     settled: Array | None = None  # per sample, a κ_k near 0 from exact arithmetic, or NaN
+    time: Array | None = None  # per sample, t, where a script has asked about continuous time
 
     @staticmethod
     def of(k: Array, contraction: Array, method: str) -> "Curve":

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ricci_gui.engine.chains.chain import Cures, Notice, Provenance, Structure
+from ricci_gui.engine.chains.continuous import ContinuousChain
 from ricci_gui.engine.chains.graph_walk import ADD_LAZINESS, made_lazy, metropolis, normalised
 from ricci_gui.engine.chains.kernel import Kernel, shared
 from ricci_gui.engine.chains.listed import ListedChain
@@ -17,9 +18,10 @@ from ricci_gui.engine.markov.metric import DiscreteMetric, Metric, hop_metric, l
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support.arrays import Array, pattern
 from ricci_gui.engine.support.errors import InputError, Remedy, counted
-from ricci_gui.engine.support.parameters import Data
+from ricci_gui.engine.support.parameters import Data, Parameter
 
 _IGNORE_DIRECTION = Remedy("Ignore direction", {"direction": "drop"})
+_WALK_RATE = 2.0  # Λ, for the walk that jumps at rate 1
 _MOST_KEPT = 2_000_000  # entries as they were given; exact arithmetic could not use more
 
 
@@ -52,6 +54,8 @@ def _choose_states(states: KeptStates, choices: ImportChoices, must_connect: boo
 
 
 def _idleness(choices: ImportChoices, is_graph: bool) -> float:
+    if is_graph and choices.walk == "continuous":
+        return 1 - 1 / _WALK_RATE
     if choices.idleness is not None:
         return choices.idleness
     return 0.5 if is_graph and choices.walk == "lazy" else 0.0
@@ -119,7 +123,10 @@ def assemble(found: Table | Network, choices: ImportChoices, distance: Table | N
     idleness = _idleness(choices, is_graph)
     is_metropolis = is_graph and choices.walk == "metropolis"
     kernel = shared(_kernel(states, idleness, is_metropolis))
-    if is_graph or idleness:
+    is_continuous = is_graph and choices.walk == "continuous"
+    if is_continuous:
+        notices.append(Notice("The walk jumps at rate 1."))
+    elif is_graph or idleness:
         walk = "Metropolis walk" if is_metropolis else "walk"
         notices.append(Notice(f"The {walk} stays put with chance {idleness:g}."))
 
@@ -152,11 +159,20 @@ def assemble(found: Table | Network, choices: ImportChoices, distance: Table | N
     )
     if chain.has_transient_states():
         notices.append(_transience_notice(chain.structure(), states))
-    unused = FOR_MATRICES if is_graph else FOR_GRAPHS
+    unused: tuple[Parameter, ...] = FOR_MATRICES if is_graph else FOR_GRAPHS
+    if is_continuous:
+        unused += (OWN_IDLENESS,)
     chain.provenance = Provenance(
         tuple(notices), _preview(states, moves, is_graph), unused, {OWN_IDLENESS: idleness}
     )
     return chain
+
+
+def chain_from(found: Table | Network, choices: ImportChoices) -> ListedChain | ContinuousChain:
+    """As `assemble`, with the walk on a graph in continuous time if that is chosen."""
+    chain = assemble(found, choices)
+    is_continuous = isinstance(found, Network) and choices.walk == "continuous"
+    return ContinuousChain(chain, _WALK_RATE) if is_continuous else chain
 
 
 def _default_metric_notice(metric: Metric) -> Notice:

@@ -70,10 +70,11 @@ OWN_IDLENESS = replace(
 )
 WALK = _choice(
     "walk",
-    "The walk on a graph. Metropolis has the uniform law as its stationary law.",
+    "The walk on a graph. Metropolis has a uniform π. Continuous is the simple walk at rate 1.",
     "lazy",
     "simple",
     "metropolis",
+    "continuous",
 )
 WEIGHTS = _choice(
     "weights", "What the numbers on a graph's edges mean.", "ask", "ignore", "affinity", "length"
@@ -148,7 +149,7 @@ class ImportChoices(Group):
     coordinates: Data | None = declared(COORDINATES)
     observables: Data | None = declared(OBSERVABLES)
     idleness: float | None = declared(OWN_IDLENESS)
-    walk: Literal["lazy", "simple", "metropolis"] = declared(WALK)
+    walk: Literal["lazy", "simple", "metropolis", "continuous"] = declared(WALK)
     weights: Literal["ask", "ignore", "affinity", "length"] = declared(WEIGHTS)
     direction: Literal["auto", "keep", "drop"] = declared(DIRECTION)
     orientation: Literal["auto", "rows", "columns"] = declared(ORIENTATION)

@@ -1,18 +1,21 @@
 """A model is one file in this folder that defines `MODEL`."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.support.cache import RecentCache
-from ricci_gui.engine.support.parameters import File, Number, Parameter, Values, read_values
+from ricci_gui.engine.support.errors import InputError
+from ricci_gui.engine.support.parameters import Data, File, Number, Parameter, Values, read_values
 
-PAPER, WALKS, SPINS, SAMPLERS, OWN = GROUPS = (
+PAPER, WALKS, SPINS, SAMPLERS, RULES, OWN = GROUPS = (
     "The paper's models",
     "Random walks",
     "Spins and colourings",
     "Shuffles and samplers",
+    "Rules that you can edit",
     "Your own chain",
 )
 
@@ -34,6 +37,8 @@ class Model:
     rank: int = 5  # within its group
     table: File | None = None  # the parameter that the table editor shows
     is_from_file: bool = False  # whether that parameter is the chain itself, and so names it
+    rule: Data | None = None  # the text that defines it
+    is_own: bool = False  # whether the user defined it, so that its words are theirs
 
     def __hash__(self) -> int:
         return hash((self.name, self.make))  # equal models agree in these, and hashing the rest is slow
@@ -48,6 +53,14 @@ class Model:
         values = read_values(self.parameters, given)
         for parameter in self.parameters:
             parameter.check(values)
+        return values
+
+    def nearest(self, given: Values) -> dict[str, Any]:
+        """All parameters, with the default for each value that cannot be used."""
+        values = read_values(self.parameters, {})
+        for parameter in self.parameters:
+            with contextlib.suppress(InputError, KeyError):
+                values[parameter.name] = parameter.read(given[parameter.name])
         return values
 
 

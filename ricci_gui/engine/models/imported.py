@@ -4,7 +4,7 @@ from typing import Any
 
 from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.importing import readers
-from ricci_gui.engine.importing.assembly import assemble
+from ricci_gui.engine.importing.assembly import chain_from
 from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.models.declaration import OWN, Model
 from ricci_gui.engine.support.parameters import Data, File
@@ -17,7 +17,7 @@ FILE = File("file", "file", "The matrix or the graph.", _FIRST_TABLE)
 
 def _make(file: Data, **given: Any) -> Chain:
     choices = ImportChoices(**given)
-    return assemble(readers.read(file, choices), choices)
+    return chain_from(readers.read(file, choices), choices)
 
 
 MODEL = Model(

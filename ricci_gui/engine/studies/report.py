@@ -8,6 +8,7 @@ from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.curvature import with_tiny_kappas
 from ricci_gui.engine.analysis.quantities import ON_SUPPORT, QUANTITIES, value_of
 from ricci_gui.engine.chains.asking import listing_of
+from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.studies.planner import plan_run
 from ricci_gui.engine.studies.table import Row, all_rows
@@ -15,7 +16,7 @@ from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
 
-_HEADLINE = ("spectral_gap", "absolute_spectral_gap", "pseudo_spectral_gap", "decay_rate")
+_HEADLINE = ("spectral_gap", "absolute_spectral_gap", "pseudo_spectral_gap", "decay_rate", "curvature_rate")
 _MOST_CONTRACTION_ROWS = 12
 
 
@@ -48,7 +49,8 @@ def _row(row: Row) -> dict[str, Any]:
         "bound": row.bound,
         "truth": _known(row.truth),
         "reason": None if row.reason is None else str(row.reason),
-        "title": row.result.label,
+        "title": row.label,
+        "chain": row.source.name.lower() if row.source else None,
         "status": row.result.status,
         "K": row.K,
         "one_step": row.one_step,
@@ -62,6 +64,7 @@ def _labels(listing: ListedChain) -> list[int | str]:
 def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) -> dict[str, Any]:
     """At the given k and deviations t. docs/scripting.md lists the keys."""
     chain = a.chain
+    step = chain.step if isinstance(chain, Skeleton) else None
     f = attempt(lambda: a.f)
     curve = with_tiny_kappas(chain, a.shown_curve(most=400) if k is None else a.curvature.contraction(k))
     points = {} if t is None else {"tail": t, "average_tail": t}
@@ -82,12 +85,14 @@ def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) ->
         "reversible": None if chain.is_absorbed() else chain.is_reversible(),
         "method": curve.method,
         "k": curve.k.tolist(),
+        "time_step": step,
+        "time": (curve.k * step).tolist() if step else None,
         "kappa": curve.kappa.tolist(),
         "contraction": curve.contraction.tolist(),
         "exact": curve.exact.tolist(),
         "kappa_sum": _number(kappa_sum.high) if isinstance(kappa_sum, Value) else None,
         **{name: _known(value_of(a, name)) for name in _HEADLINE},
-        "mixing_time": None if mixing_time is None else int(mixing_time),
+        "mixing_time": mixing_time if mixing_time is None or step else int(mixing_time),
         "observable": None if isinstance(f, Unavailable) else f.name,
         "burn_in": a.settings.burn_in,
         "length": a.length,

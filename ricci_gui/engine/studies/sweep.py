@@ -32,9 +32,18 @@ from ricci_gui.engine.support.parameters import (
 from ricci_gui.engine.support.values import Value
 
 MOST_POINTS = 10_000
+
+
+def _in_time(name: str) -> Quantity | None:
+    timed = QUANTITIES[name].in_time
+    return timed and Quantity(f"bound on the {timed.title}", partial(best_bound, quantity=name))
+
+
 SWEPT = QUANTITIES | {
     f"{name}_bound": Quantity(
-        f"multi-step bound on the {QUANTITIES[name].title}", partial(best_bound, quantity=name)
+        f"multi-step bound on the {QUANTITIES[name].title}",
+        partial(best_bound, quantity=name),
+        in_time=_in_time(name),
     )
     for name in dict.fromkeys(result.quantity for result in GENERAL if result.uses_curve)
     if name in QUANTITIES and name not in ("stationary_laws", "kappa_sum")
@@ -88,7 +97,7 @@ def varied(model: Model, present: Values, name: str, text: str | None, count: in
     return Varied(parameter, spaced(parameter, parameter.read(parts[0]), parameter.read(parts[1]), count))
 
 
-def _at(
+def at_point(
     parameters: Values, settings: Settings, axes: Sequence[Varied], point: Sequence[Any]
 ) -> tuple[Values, Settings]:
     for axis, value in zip(axes, point, strict=True):
@@ -123,7 +132,7 @@ class Sweep:
         self.results: dict[tuple[Any, ...], list[Value | Refusal]] = {}
 
     def _evaluate(self, point: tuple[Any, ...], caller: jobs.Job) -> None:
-        parameters, settings = _at(self.parameters, self.settings, self.axes, point)
+        parameters, settings = at_point(self.parameters, self.settings, self.axes, point)
         found: list[Value | Refusal] = []
         analysis = None
         with jobs.running(jobs.Job(caller.effort, caller.cancelled)):
@@ -132,7 +141,7 @@ class Sweep:
                     analysis = analysis or Analysis(
                         self.model.make(**self.model.values(parameters)), settings
                     )
-                    found.append(SWEPT[name].compute(analysis))
+                    found.append(SWEPT[name].value(analysis))
                 except Refusal as reason:
                     found.append(reason.bare())
         self.results[point] = found
@@ -163,6 +172,6 @@ def find_sweep(
 ) -> Sweep:
     """A recent one comes back, even if a parameter that it varies has been moved since."""
     names = tuple(pick(name, SWEPT, "quantity") for name in shown.split(","))
-    fixed_parameters, fixed_settings = _at(parameters, settings, axes, [None] * len(axes))
+    fixed_parameters, fixed_settings = at_point(parameters, settings, axes, [None] * len(axes))
     key = model, *fixed_parameters.values(), fixed_settings, *axes, names
     return _recent.get(key, lambda: Sweep(model, parameters, settings, axes, names))

@@ -9,8 +9,10 @@ import numpy as np
 from ricci_gui.engine.analysis.analysis import Analysis, round_up
 from ricci_gui.engine.analysis.quantities import FUNCTIONS, title_of, value_of, values_at
 from ricci_gui.engine.bounds import averages, results_for
-from ricci_gui.engine.bounds.declaration import Bound, Result
+from ricci_gui.engine.bounds.declaration import Bound, Result, Source
 from ricci_gui.engine.chains import asking
+from ricci_gui.engine.chains.chain import Time
+from ricci_gui.engine.chains.continuous import step_time
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
@@ -28,6 +30,17 @@ class Row:
     one_step: float | None
     truth: Value | None
     reason: Unavailable | None  # why there is no bound
+    source: Source | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.result.label}, for {self.source.value}" if self.source else self.result.label
+
+    @property
+    def variable(self) -> str:
+        """The name of `at`."""
+        is_time = self.source is not None and self.result.quantity == "contraction"
+        return "t" if is_time else FUNCTIONS[self.result.quantity].variable
 
     @property
     def ratio(self) -> float | None:
@@ -69,8 +82,9 @@ def rows_for(a: Analysis, result: Result, at: Array) -> list[Row]:
     one_step = attempt(result.evaluate, a.one_step, at) if result.uses_curve else None
     is_function = result.quantity in FUNCTIONS
     truths = values_at(a, result.quantity, at) if is_function else value_of(a, result.quantity)
+    is_time = result.quantity == "contraction" and a.chain.time is Time.CONTINUOUS
     rows = []
-    for index, point in enumerate(at.tolist()):
+    for index, point in enumerate((at * step_time(a.chain) if is_time else at).tolist()):
         truth = truths if isinstance(truths, Value) else None
         if isinstance(truths, np.ndarray) and np.isfinite(truths[index]):
             truth = Value.exact(truths[index])
@@ -91,6 +105,7 @@ def rows_for(a: Analysis, result: Result, at: Array) -> list[Row]:
                 _finite(one_step, index),
                 truth,
                 reason,
+                result.source(a.chain),
             )
         )
     return rows

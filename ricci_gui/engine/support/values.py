@@ -1,7 +1,7 @@
 """A number that says what it is: exact, a bracket, a one-sided bound, or an estimate."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from typing import Literal
@@ -84,6 +84,15 @@ class Value:
         lowest = min(values, key=lambda value: value.high)
         low = min(value.low for value in values)
         return lowest if low >= lowest.low else Value.between(low, lowest.high)
+
+    def mapped(self, increasing: Callable[[float], float]) -> "Value":
+        """The same knowledge of a function of the number."""
+        low, high = (end if math.isinf(end) else float(increasing(end)) for end in (self.low, self.high))
+        return Value(low, high, self.kind)
+
+    def times(self, factor: float) -> "Value":
+        """`factor` is positive."""
+        return self.mapped(lambda end: end * factor)
 
     def magnitude(self) -> "Value":
         """The absolute value."""

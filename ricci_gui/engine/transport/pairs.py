@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -56,13 +57,13 @@ class Pairs:
     ) -> None:
         self._powers = powers
         self._metric = metric
-        self._own_edges = edges
+        self.own_edges = edges
         self._representatives = representatives
         self.settling = Settling(weights, metric, representatives)
 
     def edges(self) -> Array:
         """A graph's own edges, or else the pairs with no third state between them."""
-        return self._metric.graph().ends if self._own_edges is None else self._own_edges
+        return self._metric.graph().ends if self.own_edges is None else self.own_edges
 
     def is_searchable(self) -> bool:
         metric = self._metric
@@ -188,6 +189,16 @@ class Pairs:
         search = self._search(edges)
         rough = search.all_pairs(k, lambda ratios: jobs.offer(ratios.copy))
         return self.settling.ratios(edges, k, rough, search.pair_errors())
+
+    def contractions_over(self, k: tuple[int, ...]) -> Iterator[Array]:
+        """The same at each of the increasing k, with one search that runs through them."""
+        if len(k) == 1:
+            yield self.contractions(k[0])
+            return
+        edges = self.edges()
+        search = self._search(edges)
+        for steps in k:
+            yield self.settling.ratios(edges, steps, search.all_pairs(steps), search.pair_errors())
 
     def kappas(self, k: int) -> Array:
         """κ_k(x, y) for each of `edges`. One near 0 comes from exact arithmetic, where that is affordable."""

@@ -10,6 +10,7 @@ from ricci_gui.engine.bounds import curvature, results_for
 from ricci_gui.engine.chains import asking
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import HasProfiles, Profiles
+from ricci_gui.engine.chains.chain import Time
 from ricci_gui.engine.curves.curve import Curve, thinned
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import attempt
@@ -20,6 +21,7 @@ from ricci_gui.plots.series import (
     bound_line,
     cursor,
     evaluated,
+    moment,
     or_reason,
     steps_axis,
     truth,
@@ -92,7 +94,8 @@ def curve_panel(a: Analysis, log: bool = False, only_main: bool = False, last: i
         # A bound that only runs off the plot tells nothing until it is asked for.
         runs_off = bool(bound.value[-1] > _RUNS_OFF * curve.hopeful.max())
         is_repeat = curve.kind == "bound" and np.allclose(np.interp(curve.k, k, bound.value), curve.high)
-        shown = line.shown and not runs_off and not is_repeat
+        is_bettered = result is curvature.one_step and a.chain.time is Time.CONTINUOUS  # by the rate's
+        shown = line.shown and not runs_off and not is_repeat and not is_bettered
         items.append(replace(line, shown=shown, sets_range=shown and not log))
     if not only_main and not a.chain.is_reversible():
         back = attempt(lambda: a.curvature.reversed_curve)
@@ -111,7 +114,8 @@ def curve_panel(a: Analysis, log: bool = False, only_main: bool = False, last: i
     if obstacle := a.chain.obstacle():
         reasons.add("No κ_k is positive", obstacle)
     y = Axis("1 − κ_k" if log else "κ_k", log)
-    title = "Contraction" if log else "Multi-step curvature"
+    curvature_title = "Curvature in time" if a.chain.time is Time.CONTINUOUS else "Multi-step curvature"
+    title = "Contraction" if log else curvature_title
     return Panel(
         "contraction" if log else "curvature",
         title,
@@ -150,7 +154,7 @@ def _profile_panel(a: Analysis, name: str, title: str, profiles: Profiles, row: 
 
 
 def _profile(a: Analysis, name: str, prefix: str, k: int) -> Panel:
-    title = f"{prefix}k = {k:,}"
+    title = prefix + moment(a, k)
     return or_reason(
         name, title, lambda: _profile_panel(a, name, title, ask(a.chain, HasProfiles).profiles((k,)), 0)
     )
@@ -172,8 +176,9 @@ def figure(subject: Subject, a: Analysis) -> Figure:
         whole = replace(curve_panel(a, last=last), name="profile d", title="(d) least over j")
         return Figure((*panels, with_items(whole, cursor(a.cursor))), last_k=last)
     whole = with_items(curve_panel(a, log=view == "contraction"), cursor(a.cursor))
-    profile = _profile(a, "profile", "Profile at ", a.cursor)
-    return Figure((whole, profile) if isinstance(a.chain, HasProfiles) else (whole,))
+    if not (isinstance(a.chain, HasProfiles) and a.chain.shows_profiles):
+        return Figure((whole,))
+    return Figure((whole, _profile(a, "profile", "Profile at ", a.cursor)))
 
 
 TAB = Tab(

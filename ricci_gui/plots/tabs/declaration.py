@@ -6,9 +6,11 @@ from typing import Any
 
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import Settings
+from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import Choice, Parameter, Scope, Values
 from ricci_gui.plots.description import Changes, Figure
+from ricci_gui.plots.in_time import figure_in_time
 
 TAB_KEY = f"{Scope.OPTIONS}.tab"  # the change that turns to another tab
 
@@ -36,6 +38,7 @@ class Hint:
     reach: tuple[float, float] | None = None  # the range that is worth dragging over
     names: Mapping[str, str] | None = None  # the values on offer, with their titles
     is_used: bool = True
+    headings: Mapping[str, str] | None = None  # for each of the names, the group under which it stands
 
 
 Hints = dict[Parameter, Hint]
@@ -65,6 +68,10 @@ class Tab:
     presets: tuple[Preset, ...] = ()
     # The options with which a pin's model is drawn. It raises `InputError` if that cannot be.
     options_for_pin: Callable[[Subject, Model], Values] = lambda subject, model: {}
+
+    def figure(self, subject: Subject, a: Analysis) -> Figure:
+        built = self.build(subject, a)
+        return figure_in_time(built, a.chain.step) if isinstance(a.chain, Skeleton) else built
 
     @property
     def options(self) -> tuple[Parameter, ...]:

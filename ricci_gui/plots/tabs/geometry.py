@@ -9,14 +9,15 @@ from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import CURSOR, LAST_K, PAIR, SEED
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import CanCouple, Coupling, HasDobrushin, HasProfiles
+from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.errors import attempt
+from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots.description import Axis, Band, Dots, Figure, HeatMap, Item, Line, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
-from ricci_gui.plots.series import absent, cursor, steps_axis, truth
+from ricci_gui.plots.series import absent, cursor, moment, steps_axis, truth
 from ricci_gui.plots.tabs import state_graph
 from ricci_gui.plots.tabs.curvature import last_profile
 from ricci_gui.plots.tabs.declaration import Hint, Hints, Subject, Tab, view_choice
@@ -57,18 +58,23 @@ def _level_map(a: Analysis) -> Panel:
     k = stride * np.arange(1, max(last // stride, 2) + 1)
     profiles = ask(a.chain, HasProfiles).profiles(tuple(k.tolist()))
     count = min((profiles.distinct_levels or 0) // 2 or len(profiles.j), len(profiles.j))
+    spacings = np.unique(np.diff(profiles.j))
+    if len(spacings) > 1:
+        raise Unavailable("the levels are unevenly spaced: see the profiles on the Curvature tab")
     rows = slice(0, count, -(-count // _MOST_CELLS))
     # Where levels are gathered into one cell, it shows the worst of them.
     j = profiles.j[rows]
     kappa = 1 - np.maximum.reduceat(profiles.contraction[:, :count], np.arange(count)[rows], axis=1).T
     reach = float(np.abs(kappa).max()) or 1.0
+    half = rows.step * spacings.max(initial=1) / 2
     heat = HeatMap(
         key="levels",
         values=kappa,
         scale=Scale("κ_k(j)", -reach, reach, diverging=True),
-        extent=(k[0] - stride / 2, k[-1] + stride / 2, j[0] - rows.step / 2, j[-1] + rows.step / 2),
+        extent=(k[0] - stride / 2, k[-1] + stride / 2, j[0] - half, j[-1] + half),
         describe=lambda cell: (
-            f"k = {k[cell % len(k)]:,}, j = {j[cell // len(k)]:,}\nκ = {number_text(kappa.flat[cell])}"
+            f"{moment(a, int(k[cell % len(k)]))}, j = {j[cell // len(k)]:,}\n"
+            f"κ = {number_text(kappa.flat[cell])}"
         ),
         choose=lambda cell: CURSOR.set_to(int(k[cell % len(k)])),
     )
@@ -77,7 +83,7 @@ def _level_map(a: Analysis) -> Panel:
         if profiles.is_exact
         else "Dobrushin's lower bound on the curvature, by site"
     )
-    x = Axis(steps_axis(a, last).label, whole=True)
+    x = replace(steps_axis(a, last), limits=None)
     return Panel(
         "levels",
         title,
@@ -203,13 +209,18 @@ def _coupling_panels(a: Analysis) -> tuple[Panel, ...]:
     )
 
 
+def _graph_panels(a: Analysis) -> tuple[Panel, ...]:
+    at_cursor = state_graph.curvature_map(a, VIEW)
+    return (at_cursor, state_graph.rate_map(a, a.chain)) if isinstance(a.chain, Skeleton) else (at_cursor,)
+
+
 def figure(subject: Subject, a: Analysis) -> Figure:
     view = subject.value(VIEW)
     if view == "auto":
         is_small = isinstance(a.chain, ListedChain) or (a.chain.count() or math.inf) <= _MOST_DRAWN_STATES
         view = "graph" if is_small or not isinstance(a.chain, HasProfiles) else "levels"
     build = {
-        "graph": lambda: (state_graph.curvature_map(a, VIEW),),
+        "graph": lambda: _graph_panels(a),
         "pair": lambda: state_graph.pair_panels(a, VIEW),
         "coupling": lambda: _coupling_panels(a),
         "levels": lambda: (_level_map(a),),

@@ -15,7 +15,9 @@ from ricci_gui.engine.analysis.settings import (
     START,
     STATE,
     THEOREM_K,
+    TIME_STEP,
 )
+from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ABOUT_A_STATE, ListedChain
 from ricci_gui.engine.curves.curve import MOST_K
 from ricci_gui.engine.studies.planner import RunPlan, plan_run
@@ -36,7 +38,12 @@ def chain_hints(a: Analysis) -> Hints:
     observables = chain.observable_names()
     is_listed = isinstance(chain, ListedChain)
     is_about_a_state = is_listed and (a.settings.f or observables[0]) in ABOUT_A_STATE
+    in_time = Hint(is_used=False)
+    if isinstance(chain, Skeleton):
+        usual = chain.continuous.usual_step
+        in_time = Hint(usual, (usual / _FURTHER, usual * _LONGER))
     return {
+        TIME_STEP: in_time,
         OBSERVABLE: Hint(observables[0], names=_as_titles(observables)),
         START: Hint(names=_as_titles(chain.start_names())),
         STATE: Hint(names=_as_titles(chain.start_names() if is_listed else ()), is_used=is_about_a_state),

@@ -20,6 +20,7 @@ from ricci_gui.engine.analysis.settings import (
     STATE,
 )
 from ricci_gui.engine.bounds import results_for
+from ricci_gui.engine.chains.continuous import Skeleton, step_time
 from ricci_gui.engine.curves.curve import MOST_K
 from ricci_gui.engine.markov.observables import Law, Tabulated
 from ricci_gui.engine.studies.planner import RunPlan, half_width, length_by_variance, plan_run
@@ -83,7 +84,7 @@ def _trace_panel(a: Analysis, runs: Simulation) -> Panel:
         "traces",
         f"Traces of f = {literal(a.f.name)}",
         steps_axis(a, a.length, "i"),
-        Axis("f(X_i)"),
+        Axis("f(X_t)" if isinstance(a.chain, Skeleton) else "f(X_i)"),
         tuple(items),
     )
 
@@ -145,10 +146,11 @@ def _tail_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
         y = replace(y, limits=(min(y.limits[0] if y.limits else 1, 0.3 / len(runs.averages)), 2.0))
     if isinstance(law, Law):
         items.insert(0, tail_line(law, last))
+    spacing = f", {a.chain.step:g} apart" if isinstance(a.chain, Skeleton) else ""
     message = "" if items else "Nothing can be said of this tail."
     return Panel(
         "average tail",
-        f"Tail of the average Z of {a.n:,} {a.chain.time.value}s",
+        f"Tail of the average Z of {a.n:,} {a.chain.time.value}s{spacing}",
         Axis("deviation t", limits=(0, last)),
         y,
         tuple(items),
@@ -173,13 +175,15 @@ def figure(subject: Subject, a: Analysis) -> Figure:
             remarks=(Note(sentence(f"no run can be planned: {plan.cause}."), plan.remedies),),
         )
     goal = f"±{plan.accuracy:g} at {100 * (1 - plan.risk):.10g}%"
+    step = step_time(a.chain)
+    span = "time" if isinstance(a.chain, Skeleton) else "length"
     numbers += [
-        ("planned burn-in", number_text(plan.burn_in, toward=1)),
-        (f"length for {goal}", number_text(plan.length, toward=1)),
+        ("planned burn-in", number_text(plan.burn_in * step, toward=1)),
+        (f"{span} for {goal}", number_text(plan.length * step, toward=1)),
     ]
     shorter = attempt(length_by_variance, a, plan)
     if isinstance(shorter, int) and shorter < plan.length:
-        numbers.append(("or by the exact variance", number_text(shorter, toward=1)))
+        numbers.append(("or by the exact variance", number_text(shorter * step, toward=1)))
     is_tried = (plan.burn_in, plan.length) == (a.settings.burn_in, a.length)
     mean = _mean(a)
     if is_tried and isinstance(runs, Simulation) and mean is not None:

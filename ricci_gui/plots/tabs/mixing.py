@@ -12,18 +12,21 @@ from ricci_gui.engine.bounds import mixing
 from ricci_gui.engine.bounds.declaration import Result
 from ricci_gui.engine.chains import asking
 from ricci_gui.engine.chains.asking import ask
-from ricci_gui.engine.chains.capabilities import HasMixingTime, HasSpectrum
+from ricci_gui.engine.chains.capabilities import HasMixingTime, HasSpectrum, Spectrum
+from ricci_gui.engine.chains.chain import Chain
+from ricci_gui.engine.chains.continuous import ContinuousChain, Skeleton, rate_from_gap, step_time
 from ricci_gui.engine.curves.curve import thinned
 from ricci_gui.engine.studies.table import ONCE, best_bound
 from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
-from ricci_gui.plots.description import Axis, Figure, Item, Line, Panel, Rule
-from ricci_gui.plots.series import ZERO, Reasons, bound_line, headline, or_reason, steps_axis, truth
+from ricci_gui.plots.description import Axis, Figure, Item, Line, Panel, Rule, Side
+from ricci_gui.plots.series import ZERO, Reasons, bound_line, headline, moment, or_reason, steps_axis, truth
 from ricci_gui.plots.tabs.declaration import Subject, Tab
 
 # The least ε, and how far d(t) is followed for it. They are few, so that dragging ε seldom recomputes.
 _FLOORS = ((0.03, 0.02), (2e-4, 1e-4), (0.0, 5e-7))
 _VISIBLE_ERROR = 1e-3  # in an eigenvalue
+_GAP_BOUND, _RATE_BOUND = "1 − (1 − κ_k)^{1/k}", "−log(1 − κ_t) / t"
 
 
 def rate_result(a: Analysis) -> Result:
@@ -38,7 +41,7 @@ def _distance_panel(a: Analysis) -> Panel:
     floor = next(floor for least, floor in _FLOORS if epsilon >= least)
     exact = reasons.attempt("The exact d(t)", lambda: ask(a.chain, HasMixingTime).distance_curve(floor))
     promised = reasons.attempt(
-        mixing.mixing_time.title, lambda: mixing.mixing_time.evaluate(a, ONCE).value[0]
+        mixing.mixing_time.title, lambda: mixing.mixing_time.evaluate(a, ONCE).value[0] / step_time(a.chain)
     )
     last = min(max(1.15 * (promised or 0), exact.t[-1] if exact else 0, 4), 1e17)
     if exact:
@@ -92,11 +95,17 @@ def _gap_panel(a: Analysis) -> Panel:
         tops.append(y.max() if items[-1].shown else 0)
 
     rate = rate_result(a)
-    add_bound(rate, mixing.rate_bound(k, curve.safe_high), "1 − (1 − κ_k)^{1/k}")
-    add_bound(rate, (1 - curve.safe_high) / k, "κ_k / k", dash="dotted")
     is_transient = a.chain.has_transient_states()
-    gaps = {rate.quantity: ("1 − |λ_2|" if is_transient else "γ*", "text")}
-    if not a.chain.is_reversible() and not is_transient:
+    from_curve = mixing.rate_bound(k, curve.safe_high)
+    if isinstance(a.chain, Skeleton):
+        add_bound(rate, rate_from_gap(from_curve, a.chain.step), _RATE_BOUND)
+        add_bound(rate, (1 - curve.safe_high) / (k * a.chain.step), "κ_t / t", dash="dotted")
+        gaps = {rate.quantity: ("rate", "text")}
+    else:
+        add_bound(rate, from_curve, _GAP_BOUND)
+        add_bound(rate, (1 - curve.safe_high) / k, "κ_k / k", dash="dotted")
+        gaps = {rate.quantity: ("1 − |λ_2|" if is_transient else "γ*", "text")}
+    if not (a.chain.is_reversible() or is_transient or isinstance(a.chain, Skeleton)):
         gaps["pseudo_spectral_gap"] = "γ_{ps}", "muted"
         back = reasons.attempt("The bound on γ_{ps}", lambda: a.curvature.reversed_curve)
         if back:
@@ -118,7 +127,7 @@ def _gap_panel(a: Analysis) -> Panel:
             )
     top = max(tops)
     if top <= 0:
-        raise Unavailable(f"no positive bound on the gap up to k = {last:,}")
+        raise Unavailable(f"no positive bound on the gap up to {moment(a, last)}")
     return Panel(
         "gap",
         "Bounds on the rate of decay" if is_transient else "Bounds on the gap",
@@ -129,26 +138,55 @@ def _gap_panel(a: Analysis) -> Panel:
     )
 
 
-def _spectrum_panel(a: Analysis) -> Panel:
-    spectrum = ask(a.chain, HasSpectrum).spectrum()
-    values = spectrum.values
-    rate = asking.decay_rate(a.chain)
-    second = np.abs(values[1:]).max(initial=0.0)
+def _trusted_spectrum(chain: Chain) -> Spectrum:
+    spectrum = ask(chain, HasSpectrum).spectrum()
+    rate = asking.decay_rate(chain)
+    second = np.abs(spectrum.values[1:]).max(initial=0.0)
     if (
         rate.kind == "lower bound"
         or not rate.low - _VISIBLE_ERROR <= 1 - second <= rate.high + _VISIBLE_ERROR
     ):
         raise Unavailable("the eigenvalues of this matrix are too sensitive to rounding to be drawn")
+    return spectrum
+
+
+def _is_real(values: np.ndarray) -> bool:
+    return np.isrealobj(values) or not np.abs(values.imag).max() > 1e-9
+
+
+def _generator_panel(a: Analysis, chain: ContinuousChain) -> Panel:
+    """The eigenvalues of Q are Λ (λ − 1), for those of U."""
+    values = _trusted_spectrum(chain.uniformised).values
+    rates = chain.rate * (values - 1)
+    gap = attempt(lambda: best_bound(a, rate_result(a).quantity))
+    side: Side = "y" if _is_real(values) else "x"
+    items: list[Item] = []
+    if isinstance(gap, Value):
+        key = rate_result(a).key
+        items.append(Rule(key=_RATE_BOUND, axis=side, at=-gap.low, colour="red", dash="dashed", result=key))
+    if side == "x":
+        items.append(truth(rates.real, rates.imag, dash="none", marked=True))
+        return Panel("complex rates", "Eigenvalues of Q", Axis("Re λ"), Axis("Im λ"), tuple(items))
+    at = thinned(len(values), 300)
+    items.append(truth(at + 1, rates.real[at], dash="none", marked=True))
+    return Panel("rates", "Eigenvalues of Q", Axis("rank", whole=True), Axis("λ"), tuple(items))
+
+
+def _spectrum_panel(a: Analysis) -> Panel:
+    if isinstance(a.chain, Skeleton):
+        return _generator_panel(a, a.chain.continuous)
+    spectrum = _trusted_spectrum(a.chain)
+    values = spectrum.values
     gap = attempt(lambda: best_bound(a, rate_result(a).quantity))
     radius = [1 - gap.low] if isinstance(gap, Value) else []
     bound: dict[str, Any] = {
-        "key": "1 − (1 − κ_k)^{1/k}",
+        "key": _GAP_BOUND,
         "colour": "red",
         "dash": "dashed",
         "result": rate_result(a).key,
     }
     title = f"Eigenvalues: {spectrum.part}" if spectrum.part else "Eigenvalues"
-    if np.isrealobj(values) or not np.abs(values.imag).max() > 1e-9:
+    if _is_real(values):
         at = thinned(len(values), 300)
         ends = np.array([1, len(values)])
         items = [Line(x=ends, y=np.full(2, r), **bound) for r in radius]
@@ -176,7 +214,9 @@ def _rates(a: Analysis) -> tuple[str, ...]:
         return ("decay_rate",)
     if a.chain.has_transient_states():
         return "decay_rate", "absolute_spectral_gap"
-    return "absolute_spectral_gap", "pseudo_spectral_gap"
+    return "absolute_spectral_gap", "curvature_rate" if isinstance(
+        a.chain, Skeleton
+    ) else "pseudo_spectral_gap"
 
 
 def figure(subject: Subject, a: Analysis) -> Figure:

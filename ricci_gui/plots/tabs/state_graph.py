@@ -8,6 +8,7 @@ import numpy as np
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import PAIR
 from ricci_gui.engine.chains.asking import listing_of
+from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.markov.layout import by_distance
 from ricci_gui.engine.support.arrays import Array
@@ -17,7 +18,7 @@ from ricci_gui.engine.support.parameters import Choice
 from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.description import Axis, Dots, Item, Line, Note, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
-from ricci_gui.plots.series import ZERO, cursor, steps_axis
+from ricci_gui.plots.series import ZERO, cursor, moment, steps_axis
 from ricci_gui.plots.tabs.curvature import NOISE, curve_items, plotted
 
 MOST_DRAWN_EDGES = 60_000
@@ -39,13 +40,10 @@ def chosen_pair(a: Analysis, chain: ListedChain) -> tuple[int, int] | None:
     text = a.settings.pair
     if text is None:
         return None
-    ends = [int(part) for part in text.split(",") if part.strip().isdecimal() and len(part) < 10]
-    if len(ends) != 2 or ends[0] == ends[1] or max(ends) >= chain.size:
-        raise InputError(
-            f"pair must be two different state numbers below {chain.size}",
-            [Remedy("Take the worst pair", PAIR.set_to("worst"))],
-        )
-    return ends[0], ends[1]
+    try:
+        return chain.pair_named(text)
+    except InputError as error:
+        raise InputError(error.cause, [Remedy("Take the worst pair", PAIR.set_to("worst"))]) from None
 
 
 def _name(chain: ListedChain, state: int) -> str:
@@ -101,7 +99,7 @@ def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None
             Value.exact(kappa[edge]) if abs(kappa[edge]) > 1e4 * NOISE else Value.around(kappa[edge], NOISE)
         )
         told = value if np.isfinite(kappa[edge]) else "…"
-        return f"{x}  –  {y}\nκ = {told} at k = {k:,}\nClick to see the transport"
+        return f"{x}  –  {y}\nκ = {told} at {moment(a, k)}\nClick to see the transport"
 
     coloured = _edges(
         chain,
@@ -110,7 +108,7 @@ def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None
         values=kappa,
         scale=Scale("κ_k(x, y)", -reach, reach, diverging=True),
         describe=describe,
-        choose=lambda edge: PAIR.set_to(",".join(map(str, edges[edge]))) | view.set_to("pair"),
+        choose=lambda edge: PAIR.set_to(chain.name_of_pair(*edges[edge].tolist())) | view.set_to("pair"),
     )
     law = attempt(chain.stationary)
     law = np.full(chain.size, np.nan) if isinstance(law, Unavailable) else law
@@ -127,7 +125,7 @@ def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None
     label = f"{'chosen' if pair else 'worst'} pair: {literal(chain.labels[x])} and {literal(chain.labels[y])}"
     waiting = int(np.isnan(kappa).sum())
     notes = (Note(f"{waiting:,} edges, in grey, are still being computed."),) if waiting else ()
-    title = f"Exact curvature of each edge at k = {k:,}"
+    title = f"Exact curvature of each edge at {moment(a, k)}"
     return Panel(
         "graph",
         title,
@@ -135,6 +133,24 @@ def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None
         is_picture=True,
         notes=notes,
     )
+
+
+def rate_map(a: Analysis, skeleton: Skeleton) -> Panel:
+    """lim κ_t(x, y) / t on each edge, which for the walk on a graph is the Lin-Lu-Yau curvature."""
+    chain = drawable(a)
+    edges = chain.pairs.edges()
+    rates = skeleton.continuous.edge_rates()
+    noise = NOISE * skeleton.continuous.rate
+    rates = np.where(np.abs(rates) < noise, 0.0, rates)
+    reach = float(np.nanmax(np.abs(rates))) or 1.0
+
+    def describe(edge: int) -> str:
+        x, y = (chain.labels[end] for end in edges[edge])
+        return f"{x}  –  {y}\nrate = {Value.around(rates[edge], noise)}"
+
+    scale = Scale("rate", -reach, reach, diverging=True)
+    coloured = _edges(chain, edges, "rates", values=rates, scale=scale, describe=describe)
+    return Panel("rate graph", "Curvature rate of each edge (Lin-Lu-Yau)", items=(coloured,), is_picture=True)
 
 
 def _arrows(chain: ListedChain, sources: Array, sinks: Array, masses: Array) -> list[Item]:
@@ -212,8 +228,15 @@ def pair_panels(a: Analysis, view: Choice) -> tuple[Panel, ...]:
         else f"This pair: κ_Σ^c(x, y) ≤ {number_text(total, toward=1)}"
     )
     return (
-        replace(curvature_map(a, view, pair), title=f"Curvature at k = {k:,}"),
-        Panel("laws", "The two laws after k steps", items=laws, is_picture=True),
+        replace(curvature_map(a, view, pair), title=f"Curvature at {moment(a, k)}"),
+        Panel(
+            "laws",
+            f"The two laws at {moment(a, k)}"
+            if isinstance(chain, Skeleton)
+            else "The two laws after k steps",
+            items=laws,
+            is_picture=True,
+        ),
         Panel("plan", f"Transport at cost W_1 = {number_text(plan.cost)}", items=moved, is_picture=True),
         Panel("pair curve", title, steps_axis(a, a.last_k), Axis("κ_k"), lines),
     )

@@ -41,7 +41,7 @@ def pick(panel: Panel, x: float, y: float, pixel: tuple[float, float]) -> tuple[
         if isinstance(item, Line) and item.dash != "none" and len(item.x) > 1:
             points = offsets(item.x, item.y)
             distances, share = _to_segments(points[:-1], points[1:])
-            indices = np.arange(len(distances)) + np.rint(share).astype(int)
+            indices = np.arange(len(distances)) + (share > 0.5)
         elif isinstance(item, Line) or (isinstance(item, Dots) and item.describe):
             distances = np.abs(offsets(item.x, item.y))
             # A state wins over the edges that meet in it.

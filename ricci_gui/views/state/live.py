@@ -59,7 +59,12 @@ class Live(QObject):
     def request(self, document: Document) -> None:
         self.document = document
         self.is_stale = True
-        chain: object = (document.model, document.parameters, document.settings.effort)
+        chain: object = (
+            document.model,
+            document.parameters,
+            document.settings.effort,
+            document.settings.time_step,
+        )
         if not document.tab.needs_curve:
             chain = None
         if chain and self.foreground.is_busy and self._tracing == chain:
@@ -70,7 +75,7 @@ class Live(QObject):
             if chain:
                 self._tracing = chain
                 try:
-                    document.chain().curve(0)
+                    document.analysis().chain.curve(0)
                 finally:
                     self._tracing = None
             return self._made()

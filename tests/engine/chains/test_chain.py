@@ -5,7 +5,7 @@ import pytest
 
 import ricci_gui as ricci
 from ricci_gui.engine.chains.asking import ask, listing_of
-from ricci_gui.engine.chains.capabilities import HasDobrushin, HasMixingTime, HasProfiles, HasRecursion
+from ricci_gui.engine.chains.capabilities import HasDobrushin, HasMixingTime, HasRecursion
 from ricci_gui.engine.chains.chain import SteppedChain
 from ricci_gui.engine.markov import spectrum
 
@@ -25,7 +25,7 @@ def test_a_capability_comes_from_the_chain_its_listing_or_its_kernel():
     assert ask(chain, HasRecursion) is listing_of(chain)
     assert ask(chain, HasMixingTime) is listing_of(chain).kernel
     for name, capability, reason in (
-        ("cycle", HasProfiles, "no natural levels"),
+        ("cycle", HasDobrushin, "only spin models"),
         ("autoregression", HasMixingTime, "continuous"),
         ("ising_1d", HasMixingTime, "too many states"),
     ):

@@ -68,6 +68,7 @@ def test_figure_1():
     assert value_of(Analysis(chain), "first_positive") == Value.exact(113)
 
 
+IN_TIME = {"contact", "tandem"}  # compared with the matrix exponential in test_continuous.py
 SMALL = [
     *(("forbidden_cube", {"N": 5, "R": R}) for R in range(5)),
     ("hypercube", {"N": 4}),
@@ -101,11 +102,13 @@ SMALL = [
     ("double_well", {"N": 7, "lifted": True}),
     ("split_merge", {"N": 7}),
     ("imported", {}),
+    *((name, {"N": 4}) for name in ("birth_death", "moran", "metropolis", "east", "exclusion", "voter")),
+    *((name, {"N": 3}) for name in ("potts", "bernoulli_laplace", "star_shuffle")),
 ]
 
 
 def test_every_model_that_can_be_listed_is_compared():
-    assert set(MODELS) - {name for name, _ in SMALL} == {"autoregression", "constants", "dobrushin"}
+    assert set(MODELS) - {name for name, _ in SMALL} - IN_TIME == {"autoregression", "constants", "dobrushin"}
 
 
 @pytest.mark.parametrize(("name", "parameters"), SMALL, ids=str)
@@ -290,6 +293,11 @@ LARGEST_TESTED = {
     ("tree", "branching"): 3,
     ("double_well", "N"): 80,
     ("colourings", "N"): 6,
+    **{(name, "N"): 80 for name in ("birth_death", "moran", "metropolis")},
+    **{(name, "N"): 7 for name in ("east", "exclusion", "bernoulli_laplace", "voter")},
+    **{(name, "N"): 5 for name in ("potts", "star_shuffle", "contact")},
+    ("potts", "q"): 3,
+    ("tandem", "room"): 7,
     ("hard_core", "rows"): 3,
     ("hard_core", "columns"): 6,
 }

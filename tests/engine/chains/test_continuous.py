@@ -1,0 +1,114 @@
+"""Continuous time against the matrix exponential."""
+
+import brute
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.linalg import expm
+
+import ricci_gui as ricci
+from ricci_gui.document import Document
+from ricci_gui.export import tables
+from ricci_gui.plots.tabs import TABS
+from ricci_gui.scenes.compose import compose
+
+
+def random_generator(seed):
+    P, d, rng = brute.random_chain(seed)
+    return (P - np.eye(len(P))) * rng.choice([0.003, 1, 700]), d, rng
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_curvature_rate_gap_and_mixing_time(seed):
+    Q, d, _ = random_generator(seed)
+    chain = ricci.from_generator(Q, d)
+    unit = 1 / np.abs(Q).max()
+    times = unit * np.array([0, 0.01, 1, 4.5])
+    expected = [brute.contraction(expm(t * Q), d, 1) for t in times]
+    assert ricci.curvature(chain, time=times).contraction == pytest.approx(expected, rel=1e-9)
+    report = ricci.report(chain)
+    slope = (1 - brute.contraction(np.eye(len(Q)) + 0.01 * unit * Q, d, 1)) / (0.01 * unit)
+    assert report["quantities"]["curvature_rate"]["low"] == pytest.approx(slope, rel=1e-8, abs=1e-9 / unit)
+    assert report["decay_rate"] == pytest.approx(-np.sort(np.linalg.eigvals(Q).real)[-2], rel=1e-7)
+    distance = np.abs(expm(report["mixing_time"] * Q) - chain.stationary()).sum(axis=1).max() / 2
+    assert distance == pytest.approx(0.25, rel=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_bound_is_on_the_wrong_side(seed):
+    Q, d, rng = random_generator(seed)
+    step = rng.choice([0.05, 0.4, 3]) / np.abs(Q).max()
+    start = [None, 0][seed % 2]
+    report = ricci.report(
+        ricci.from_generator(Q, d), f=rng.integers(0, 3, len(Q)), start=start, length=30, time_step=step
+    )
+    assert not brute.violations(report)
+    sources = {(row["quantity"], row["chain"]) for row in report["bounds"] if row["bound"] is not None}
+    assert {("variance", "uniformised"), ("mixing_time", "skeleton"), ("contraction", "generator")} <= sources
+
+
+@pytest.mark.parametrize("name", ["contact", "tandem"])
+def test_the_gallery_in_continuous_time(name):
+    chain = ricci.model(name)
+    U, d = brute.dense(chain.uniformised)
+    edges = chain.uniformised.pairs.edges().tolist()
+    expected = brute.contraction(expm(2 * chain.rate * (U - np.eye(len(U)))), d, 1, edges)
+    assert ricci.curvature(chain, time=[2]).contraction == pytest.approx([expected])
+
+
+def test_two_states_in_closed_form_at_a_long_time():
+    chain = ricci.from_generator([[0, 3], [1, 0]])
+    assert ricci.curvature(chain, time=[100]).contraction == pytest.approx([np.exp(-400)], rel=1e-9, abs=0)
+    report = ricci.report(chain, time_step=0.01)
+    assert report["spectral_gap"] == pytest.approx(4) == report["curvature_rate"]
+    assert report["mixing_time"] == pytest.approx(np.log(3) / 4)
+    assert brute.row(report, "3.5", "absolute_spectral_gap")["bound"] == pytest.approx(4)
+    assert brute.row(report, "3.3", "mixing_time")["bound"] == pytest.approx(np.log(4) / 4, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("graph", "curvature"),
+    [
+        (nx.complete_graph(5), 5 / 4),
+        (nx.cycle_graph(5), 1 / 2),
+        (nx.cycle_graph(8), 0),
+        (nx.hypercube_graph(3), 2 / 3),
+    ],
+)
+def test_lin_lu_yau_curvature_of_known_graphs(graph, curvature):
+    found = ricci.edge_curvature(ricci.from_graph(graph, walk="continuous"))
+    assert list(found.values()) == pytest.approx([curvature] * len(graph.edges))
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: ricci.from_generator([[-1, 1], [-1, 1]]), "row 2, column 1 is negative"),
+        (lambda: ricci.from_generator([[0.5, 0.5], [0.5, 0.5]]), "Row 1 sums to 1"),
+        (lambda: ricci.from_generator([[0, 1], [1, 0]], idleness=0.5), "Unknown choice"),
+        (lambda: ricci.curvature(ricci.model("tandem"), [1]), "give time"),
+        (lambda: ricci.curvature(ricci.model("cycle"), time=[1]), "give k"),
+        (lambda: ricci.report(ricci.model("tandem"), time_step=1e50), "time step must be"),
+    ],
+)
+def test_bad_input_names_its_cause(call, cause):
+    with pytest.raises(ricci.InputError, match=cause):
+        call()
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_no_axis_counts_steps(tab):
+    document = Document.of("contact", N=3).with_tab(tab)
+    figure = compose(document)
+    assert not [panel for panel in figure.panels if panel.message or panel.x.counts_steps]
+    assert all(", for " in tables.cells(row).result for row in figure.rows)
+
+
+@pytest.mark.parametrize("step", [None, 0.3])
+def test_the_plotted_curve_is_against_time_whatever_the_step(step):
+    document = Document.of("tandem").assign({"time_step": step})
+    panel = compose(document).panels[0]
+    line = next(item for item in panel.items if item.key == "exact")
+    assert (panel.x.label, panel.y.label) == ("time t", "κ_t")
+    assert line.y[[3, 20]] == pytest.approx(ricci.curvature(document.chain(), time=line.x[[3, 20]]).kappa)
+    assert tables.graph_csv(document.analysis()).startswith("source,target,distance,time,kappa,rate\n")

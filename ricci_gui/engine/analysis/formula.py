@@ -1,8 +1,8 @@
-"""A typed formula in one of a model's observables. It is parsed by simpleeval, and never run."""
+"""A typed formula. It is parsed by simpleeval, and never run."""
 
 import ast
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -54,9 +54,11 @@ def identifier(name: str) -> str:
     return "".join(letter if letter.isalnum() else "_" for letter in name)
 
 
-class Formula:
-    def __init__(self, text: str, observables: Iterable[str]) -> None:
-        """`x` stands for the chosen observable; one may also be named, with _ for a space."""
+class Arithmetic:
+    """A typed expression in some named numbers or arrays."""
+
+    def __init__(self, text: str, known: Iterable[str], in_words: str) -> None:
+        """`known` are the names that it may use, and `in_words` says so."""
         if len(text) > _LONGEST:
             raise InputError(f"The formula is longer than {_LONGEST} characters")
         self.text = text
@@ -74,29 +76,41 @@ class Formula:
                 raise self._error("write a < x < b as (a < x) * (x < b)")
         self._tree = tree.body
         names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-        self._variables = names - set(FUNCTIONS) - set(_CONSTANTS)
-        known = {identifier(name): name for name in observables}
-        if unknown := self._variables - set(known) - {"x"}:
-            name = min(unknown)
-            raise self._error(f"{quoted(name)} is not x, an observable, or one of {', '.join(FUNCTIONS)}")
-        if len(self._variables) > 1:
-            raise self._error("it may use only one observable")
-        self.observable = next((known[name] for name in self._variables if name in known), None)
+        allowed = set(known)
+        self.variables = names & allowed
+        if unknown := names - allowed - set(FUNCTIONS) - set(_CONSTANTS):
+            raise self._error(f"{quoted(min(unknown))} is not {in_words}, or one of {', '.join(FUNCTIONS)}")
 
     def _error(self, cause: str) -> InputError:
         return InputError(f"Cannot use the formula {quoted(self.text)}: {cause}")
 
-    def __call__(self, x: Array) -> Array:
+    def values(self, given: Mapping[str, Any], shape: tuple[int, ...]) -> Array:
         import simpleeval
 
         operators = {node: _real(function) for node, function in _OPERATORS.items()}
-        names = _CONSTANTS | dict.fromkeys(self._variables, x)
+        names = _CONSTANTS | dict(given)
         try:
             with np.errstate(all="ignore"):
                 result = simpleeval.SimpleEval(operators, FUNCTIONS, names).eval(self.text, self._tree)
-                values = np.broadcast_to(np.asarray(result, float), x.shape).copy()
+                return np.broadcast_to(np.asarray(result, float), shape).copy()
         except (simpleeval.InvalidExpression, TypeError, OverflowError, RecursionError) as error:
             raise self._error("a function is misused, or a number is too large") from error
+
+
+class Formula(Arithmetic):
+    """A function of one observable. `x` stands for the chosen one; one may be named, with _ for a space."""
+
+    def __init__(self, text: str, observables: Iterable[str]) -> None:
+        known = {identifier(name): name for name in observables}
+        super().__init__(
+            text, ["x", *(known.keys() - FUNCTIONS.keys() - _CONSTANTS.keys())], "x, an observable"
+        )
+        if len(self.variables) > 1:
+            raise self._error("it may use only one observable")
+        self.observable = next((known[name] for name in self.variables if name in known), None)
+
+    def __call__(self, x: Array) -> Array:
+        values = self.values(dict.fromkeys(self.variables, x), x.shape)
         is_usable = np.abs(values) < _LARGEST_VALUE
         if not is_usable.all():
             raise self._error(f"it is undefined or too large at x = {x[is_usable.argmin()]:g}")

@@ -1,19 +1,18 @@
 """A quantity against one parameter, or a phase diagram over two."""
 
 import contextlib
-from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.models.declaration import Model
-from ricci_gui.engine.studies.fitting import PowerLaw, power_law
+from ricci_gui.engine.studies.fitting import Fit, Growth, fits
 from ricci_gui.engine.studies.sweep import SWEPT, Sweep, Varied, find_sweep, variables, varied
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Deferred, InputError, Refusal, counted
-from ricci_gui.engine.support.parameters import Group, Named, Number, Parameter, Scope, Values, declared
+from ricci_gui.engine.support.parameters import Number, Values
 from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.description import (
     Axis,
@@ -30,36 +29,27 @@ from ricci_gui.plots.description import (
 )
 from ricci_gui.plots.markup import plain, unicode_scripts
 from ricci_gui.plots.series import ZERO, sentence, truth
+from ricci_gui.plots.tabs import families
 from ricci_gui.plots.tabs.declaration import TAB_KEY, Hint, Hints, Preset, Subject, Tab
-
-_named = partial(Named, default=None, scope=Scope.OPTIONS)
-_values = partial(
-    Parameter,
-    symbol="values",
-    help="A list such as 10,20,50, or low:high:count.",
-    default=None,
-    blank="auto",
-    scope=Scope.OPTIONS,
+from ricci_gui.plots.tabs.sweep_options import (
+    ALSO,
+    RESCALE,
+    SHOW,
+    VALUES_TOO,
+    VARY,
+    VARY_TOO,
+    VIEW,
+    SweepOptions,
+    first_number,
 )
-SHOW = _named("show", "quantity", "The quantity to plot.", default="kappa_sum", is_lasting=True)
-ALSO = _named("also", "also", "A second quantity on the same axes.", blank="none", is_lasting=True)
-VARY = _named("vary", "against", "The parameter along the horizontal axis.", blank="auto")
-VALUES = _values("values")
-VARY_TOO = _named("vary_too", "and against", "A second parameter, for a phase diagram.", blank="none")
-VALUES_TOO = _values("values_too")
+
 _COLOURS = (("text", "blue"), ("red", "amber"))  # of each quantity, and of its fit
 _MOST_MARKED = 40  # points
+_FIT_POINTS = 50
+_NO_RESIDUAL = 1e-9
+_CLOSE_SECOND = 10  # a law whose residual is within this factor of the best's is named too
 _QUANTITY_TITLES = {name: unicode_scripts(quantity.title) for name, quantity in SWEPT.items()}
-
-
-@dataclass(frozen=True)
-class SweepOptions(Group):
-    show: str = declared(SHOW)
-    also: str | None = declared(ALSO)
-    vary: str | None = declared(VARY)
-    values: str | None = declared(VALUES)
-    vary_too: str | None = declared(VARY_TOO)
-    values_too: str | None = declared(VALUES_TOO)
+_TOPICS = {name: str(quantity.topic) for name, quantity in SWEPT.items()}
 
 
 def _preset(title: str, model: str, options: SweepOptions, **parameters: Any) -> Preset:
@@ -101,14 +91,10 @@ _PRESETS = (
 )
 
 
-def _first_number(model: Model) -> str:
-    return next(name for name, parameter in variables(model).items() if isinstance(parameter, Number))
-
-
 def sweep_of(subject: Subject) -> Sweep:
     model = subject.model
     options = SweepOptions.within(subject.options)
-    axes = [varied(model, subject.parameters, options.vary or _first_number(model), options.values)]
+    axes = [varied(model, subject.parameters, options.vary or first_number(model), options.values)]
     shown = options.show
     if options.vary_too:
         axes.append(varied(model, subject.parameters, options.vary_too, options.values_too))
@@ -160,19 +146,33 @@ def _crossings(x: Array, y: Array, title: str, label: str) -> list[Item]:
     ]
 
 
-def _fit_line(fit: PowerLaw, x: Array, name: str, label: str, colour: str) -> Line:
+def _law(fit: Fit, label: str) -> str:
+    digits = number_text(fit.exponent, 3) if fit.growth is Growth.EXPONENTIAL else f"{fit.exponent:.3f}"
+    law = fit.growth.value.format(N=label, a=digits.replace("-", "−"))
+    residual = number_text(float(f"{100 * fit.residual:.2g}"), 2) if fit.residual > _NO_RESIDUAL else "0"
+    return f"{number_text(fit.factor, 3)} {law} (residual {residual}%)"
+
+
+def _fit_line(fit: Fit, x: Array, name: str, label: str, colour: str) -> Line:
     """Drawn only over the points that follow it."""
-    x = x[x >= fit.start]
-    exponent = f"{fit.exponent:.3f}".replace("-", "−")
+    x = np.geomspace(fit.start, x.max(), _FIT_POINTS)
     return Line(
         key=f"fit {name}",
-        label=f"fit: {number_text(fit.factor, 3)} {label}^{{{exponent}}}",
+        label=f"fit: {_law(fit, label)}",
         x=x,
-        y=np.exp(np.log(fit.factor) + fit.exponent * np.log(x)),
+        y=fit.at(x),
         colour=colour,
         dash="dotted",
         sets_range=False,
     )
+
+
+def _fit_notes(found: list[Fit], title: str, label: str) -> list[Note]:
+    if not found:
+        laws = ", ".join(growth.value.format(N=label, a="a") for growth in Growth)
+        return [Note(f"None of {laws} fits the {title}.")]
+    others = [fit for fit in found[1:] if fit.residual <= _CLOSE_SECOND * found[0].residual]
+    return [Note(f"The {title} also fits {_law(fit, label)}.") for fit in others]
 
 
 def _x_axis(sweep: Sweep) -> tuple[Axis, Array]:
@@ -193,7 +193,7 @@ def _x_axis(sweep: Sweep) -> tuple[Axis, Array]:
     return Axis(label, log=is_size, meaning=(parameter.full_name, label)), x
 
 
-def _curves(sweep: Sweep) -> Panel:
+def _curves(sweep: Sweep, chain: Chain) -> Panel:
     (axis,) = sweep.axes
     x_axis, x = _x_axis(sweep)
     order = np.argsort(x)
@@ -208,7 +208,7 @@ def _curves(sweep: Sweep) -> Panel:
         return axis.parameter.set_to(axis.values[order[point]]) | {TAB_KEY: "overview"}
 
     for name, column, y, (colour, fit_colour) in zip(sweep.shown, columns, values, _COLOURS, strict=False):
-        title = SWEPT[name].title
+        title = SWEPT[name].title_in(chain.time)
         kind = _kind(column)
         dash = "solid" if kind == "exact" else "dashed"
         items.append(
@@ -226,11 +226,10 @@ def _curves(sweep: Sweep) -> Panel:
         if not x_axis.names:
             items += _crossings(x, y, title, x_axis.label)
         if x_axis.log and is_positive and None not in column:
-            if fit := power_law(x, y):
-                items.append(_fit_line(fit, x, name, x_axis.label, fit_colour))
-            else:
-                notes.append(Note(f"No power law fits the {title}."))
-    titles = [SWEPT[name].title for name in sweep.shown]
+            found = fits(x, y)
+            items += [_fit_line(best, x, name, x_axis.label, fit_colour) for best in found[:1]]
+            notes += _fit_notes(found, title, x_axis.label)
+    titles = [SWEPT[name].title_in(chain.time) for name in sweep.shown]
     is_log = is_positive and (x_axis.log or _spans_decades(values[np.isfinite(values)]))
     y_axis = Axis(titles[0] if len(titles) == 1 else "", is_log)
     title = sentence(f"{' and '.join(titles)}, against {x_axis.label}")
@@ -249,10 +248,10 @@ def _cell_axis(axis: Varied) -> tuple[Axis, Array]:
     )
 
 
-def _phase_diagram(sweep: Sweep, subject: Subject) -> Panel:
+def _phase_diagram(sweep: Sweep, subject: Subject, chain: Chain) -> Panel:
     (x_axis, x), (y_axis, y) = map(_cell_axis, sweep.axes)
     column = sweep.column(0)
-    label = SWEPT[sweep.shown[0]].title
+    label = title_of_cell = SWEPT[sweep.shown[0]].title_in(chain.time)
     values = _numbers(column).reshape(len(x), len(y)).T
     title = sentence(f"{label} ({_kind(column)})")
     known = values[np.isfinite(values)] if np.isfinite(values).any() else np.ones(1)
@@ -279,10 +278,7 @@ def _phase_diagram(sweep: Sweep, subject: Subject) -> Panel:
             f"{axis.parameter.symbol} = {at}"
             for axis, at in zip(sweep.axes, point(cell).values(), strict=True)
         )
-        return (
-            f"{place}\n{unicode_scripts(SWEPT[sweep.shown[0]].title)}: {value or '…'}\nClick to load this "
-            "point"
-        )
+        return f"{place}\n{unicode_scripts(title_of_cell)}: {value or '…'}\nClick to load this point"
 
     half_x, half_y = (np.diff(centres).mean() / 2 if len(centres) > 1 else 0.5 for centres in (x, y))
     extent = x[0] - half_x, x[-1] + half_x, y[0] - half_y, y[-1] + half_y
@@ -308,10 +304,14 @@ def _phase_diagram(sweep: Sweep, subject: Subject) -> Panel:
 
 
 def figure(subject: Subject, a: Analysis) -> Figure:
+    if families.is_chosen(subject):
+        return Figure((families.panel(subject),))
     sweep = sweep_of(subject)
     with contextlib.suppress(Deferred):
         sweep.run()
-    return Figure((_curves(sweep) if len(sweep.axes) == 1 else _phase_diagram(sweep, subject),))
+    return Figure(
+        (_curves(sweep, a.chain) if len(sweep.axes) == 1 else _phase_diagram(sweep, subject, a.chain),)
+    )
 
 
 def _early_hints(subject: Subject) -> Hints:
@@ -319,13 +319,15 @@ def _early_hints(subject: Subject) -> Hints:
         name: plain(parameter.symbol) + ("" if name == parameter.name else " (setting)")
         for name, parameter in variables(subject.model).items()
     }
+    is_family = families.is_chosen(subject)
     is_diagram = bool(SweepOptions.within(subject.options).vary_too)
     return {
-        SHOW: Hint(names=_QUANTITY_TITLES),
-        ALSO: Hint(names=_QUANTITY_TITLES, is_used=not is_diagram),
-        VARY: Hint(_first_number(subject.model), names=names),
-        VARY_TOO: Hint(names=names),
-        VALUES_TOO: Hint(is_used=is_diagram),
+        SHOW: Hint(names=_QUANTITY_TITLES, headings=_TOPICS, is_used=not is_family),
+        ALSO: Hint(names=_QUANTITY_TITLES, headings=_TOPICS, is_used=not is_diagram and not is_family),
+        VARY: Hint(first_number(subject.model), names=names),
+        VARY_TOO: Hint(names=names, is_used=not is_family),
+        VALUES_TOO: Hint(is_used=is_diagram and not is_family),
+        RESCALE: Hint(is_used=is_family),
     }
 
 
@@ -342,7 +344,8 @@ TAB = Tab(
     "Sweep",
     figure,
     controls=SweepOptions.parameters(),
-    occasional=(ALSO, VALUES_TOO),
+    occasional=(SHOW, ALSO, VARY_TOO, VALUES_TOO, RESCALE),
+    view=VIEW,
     early_hints=_early_hints,
     needs_curve=False,
     presets=_PRESETS,

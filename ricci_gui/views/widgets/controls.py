@@ -1,11 +1,12 @@
 """One row of controls for each kind of parameter."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -187,7 +188,23 @@ class ChoiceControl(Control):
         self.adopt(self.box)
 
     def _chose(self, index: int) -> None:
-        self.set(list(self._offered)[index])
+        self.set(self.box.itemData(index))
+
+    def _fill(self, headings: Mapping[str, str]) -> None:
+        self.box.clear()
+        entries = cast(QStandardItemModel, self.box.model())
+        bold = self.box.font()
+        bold.setBold(True)
+        last = None
+        for name, title in self._offered.items():
+            heading = headings.get(name or "", last)
+            if heading and heading != last:
+                entry = QStandardItem(heading)
+                entry.setFlags(Qt.ItemFlag.NoItemFlags)
+                entry.setFont(bold)
+                entries.appendRow(entry)
+            last = heading
+            self.box.addItem(title, name)
 
     def refresh(self, document: Document, hint: Hint) -> None:
         value = document.value(self.parameter)
@@ -202,9 +219,8 @@ class ChoiceControl(Control):
         self.box.blockSignals(True)
         if list(offered.items()) != list(self._offered.items()):
             self._offered = offered
-            self.box.clear()
-            self.box.addItems(list(offered.values()))
-        self.box.setCurrentIndex(list(offered).index(value))
+            self._fill(hint.headings or {})
+        self.box.setCurrentIndex(0 if value is None else self.box.findData(value))
         self.box.blockSignals(False)
 
 

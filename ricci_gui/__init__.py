@@ -37,6 +37,7 @@ __all__ = [
     "pair_sum",
     "report",
     "reversal",
+    "show",
 ]
 
 

@@ -6,7 +6,7 @@ import importlib.util
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,7 +43,7 @@ def missing_library(plugin: str = "xcb") -> str | None:
     return None
 
 
-def _obstacle() -> str | None:
+def display_obstacle() -> str | None:
     if sys.platform != "linux":
         return None
     platform = os.environ.get("QT_QPA_PLATFORM") or (
@@ -70,16 +70,42 @@ def _leave_if_fatal(kind: object, context: object, message: str) -> None:
 
 def take_over_the_process(application: "QApplication") -> None:
     """All that the program changes for the whole process. A window alone changes none of it."""
-    from PySide6.QtCore import QTimer
-
     application.setStyle("Fusion")
-    sys.setswitchinterval(_SWITCH_SECONDS)
     quieten_libraries()
     share_one_heap()
+    share_the_interpreter(application)
+
+
+def share_the_interpreter(application: "QApplication") -> Callable[[], None]:
+    """What a window and its workers need of Python. Gives the function that undoes it."""
+    from PySide6.QtCore import QTimer
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     collector = Collector()
     timer = QTimer(application, interval=_COLLECT_MS)
     timer.timeout.connect(lambda: collector.collect())  # Qt would not keep a bound method's object alive
     timer.start()
+
+    def undo() -> None:
+        timer.stop()
+        collector.retire()
+        sys.setswitchinterval(interval)
+
+    return undo
+
+
+def home_folder() -> Path:
+    """For preferences and unsaved work. It is the same whichever program shows the window."""
+    from PySide6.QtCore import QCoreApplication, QStandardPaths
+
+    host = QCoreApplication.organizationName(), QCoreApplication.applicationName()
+    QCoreApplication.setOrganizationName("")
+    QCoreApplication.setApplicationName("ricci-gui")
+    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
+    QCoreApplication.setOrganizationName(host[0])
+    QCoreApplication.setApplicationName(host[1])
+    return Path(os.environ.get("RICCI_GUI_HOME") or usual)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -89,11 +115,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("file", nargs="?", help="a matrix, a graph, a document, or an exported figure")
     parser.add_argument("--version", action="version", version=__version__)
     options = parser.parse_args(arguments)
-    if obstacle := _obstacle():
+    if obstacle := display_obstacle():
         print(f"ricci-gui: {obstacle}", file=sys.stderr)
         return 2
 
-    from PySide6.QtCore import QStandardPaths, qInstallMessageHandler
+    from PySide6.QtCore import qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
     qInstallMessageHandler(_leave_if_fatal)
@@ -104,10 +130,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from ricci_gui.views.shell.window import Window
 
     take_over_the_process(application)
-    home = os.environ.get("RICCI_GUI_HOME") or QStandardPaths.writableLocation(
-        QStandardPaths.StandardLocation.AppDataLocation
-    )
-    window = Window(Path(home))
+    window = Window(home_folder())
     sys.excepthook = window.report_uncaught
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: (window.close(), application.quit()))

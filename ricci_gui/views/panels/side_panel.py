@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from ricci_gui.document import SHARED, Document
-from ricci_gui.engine.analysis.settings import CURSOR
+from ricci_gui.engine.analysis.settings import CURSOR, TIME_STEP
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import Parameter
 from ricci_gui.plots.description import Note
@@ -24,6 +24,7 @@ from ricci_gui.plots.markup import to_html
 from ricci_gui.plots.tabs import TABS
 from ricci_gui.plots.tabs.declaration import Hints
 from ricci_gui.scenes.scene import Scene
+from ricci_gui.scenes.words import definition_of
 from ricci_gui.views.panels.gallery import Gallery
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import Notes, button, configured, label, row, stack
@@ -34,12 +35,13 @@ _IN_SOME_TAB = [parameter for parameter in SHARED if any(parameter in tab.contro
 _FIRST_CHOICES = 10  # a model with more parameters shows the rest on request
 
 
-def _rule() -> QFrame:
+def _divider() -> QFrame:
     return QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
 
 
 class SidePanel(QScrollArea):
     table_wanted = Signal()
+    rule_wanted = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -49,6 +51,7 @@ class SidePanel(QScrollArea):
         self._session = session
         self._scene: Scene | None = None
         self._hints: Hints = {}
+        self._model: Model | None = None
         self.gallery = Gallery(self)
         self.gallery.chosen.connect(self._choose_model)
         self.model_button = button("", self.open_gallery, "Choose a model from the gallery (Ctrl+G)")
@@ -63,10 +66,11 @@ class SidePanel(QScrollArea):
         self.notices = Notes("Repairs and assumptions")
         self.parameters = Form(session)
         self.settings = Form(session)
-        self.settings.declare(_IN_SOME_TAB)
+        self.settings.declare((*_IN_SOME_TAB, TIME_STEP))
         self._more = QCheckBox("More choices")
         self._more.toggled.connect(self.refresh)
         self._table = button("Edit the table", self.table_wanted.emit)
+        self._rule = button("Edit this rule", self.rule_wanted.emit)
         self.player = Player(self, session)
         self.play = button("Play", self.toggle_play, "Run the cursor k through its range (Ctrl+Space)")
         self.player.on_stop = lambda: self.play.setText("Play")
@@ -84,9 +88,9 @@ class SidePanel(QScrollArea):
             self._definition,
             self.facts,
             self.parameters,
-            row(self._more, None, self._table),
+            row(self._more, None, self._table, self._rule),
             self.notices,
-            _rule(),
+            _divider(),
             self.settings,
             row(self.play, self.pin, self.unpin, None),
             self.pins,
@@ -144,7 +148,7 @@ class SidePanel(QScrollArea):
         return is_early or self._more.isChecked() or document.value(parameter) != parameter.default
 
     def _is_used(self, document: Document, parameter: Parameter) -> bool:
-        if parameter not in document.tab.occasional:
+        if parameter not in (*document.tab.occasional, TIME_STEP):
             return parameter in document.tab.controls
         hint = self._hints.get(parameter)
         return hint.is_used if hint else document.value(parameter) != parameter.default
@@ -152,21 +156,25 @@ class SidePanel(QScrollArea):
     def refresh(self) -> None:
         document = self._session.document
         model = document.model
-        if self.parameters.declare(model.parameters):
+        if model != self._model:
+            self._model = model
+            self.parameters.declare(model.parameters)
             self._scene = None
             self.player.halt()
-            self.model_button.setText(f"{model.title}  ▾")
-            self._definition.setText(to_html(model.definition))
+            self.model_button.setText(f"{model.title.replace('&', '&&')}  ▾")
+            self._definition.setText(to_html(definition_of(model)))
             self.model_button.setAccessibleDescription(model.title)
             self.facts.setText(" ")
             self.notices.show_notes(())
             self._more.setVisible(len(model.parameters) > _FIRST_CHOICES)
             self._table.setVisible(model.table is not None)
+            self._rule.setVisible(model.rule is not None)
             order = [
                 self.model_button,
                 *self.parameters.in_order(),
                 self._more,
                 self._table,
+                self._rule,
                 self.notices,
                 *self.settings.in_order(),
                 self.play,

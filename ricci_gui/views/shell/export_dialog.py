@@ -144,7 +144,7 @@ class ExportDialog(QDialog):
         if names != [self.through.itemText(i) for i in range(self.through.count())]:
             self.through.clear()
             self.through.addItems(names)
-        self.with_data.setVisible(any(scene.document.state().data()))
+        self.with_data.setVisible(scene.document.state().is_own)
         if is_new:
             self._apply_preset()
         self._schedule()

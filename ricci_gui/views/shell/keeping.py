@@ -72,7 +72,8 @@ class Keeping(QObject):
 
     def save_to(self, path: Path, keeping_theirs: bool = False) -> None:
         self._session.flush()
-        document = self._session.document
+        typed = self._session.work
+        document = typed if typed.model.rule else self._session.document  # any text can be saved as a rule
         origin = self._session.origin
         displaced = origin.displaced if origin.path == path else None
         overwrites_work = displaced is not None and work.is_lost(displaced, document)

@@ -12,7 +12,6 @@ from ricci_gui.document import Document
 from ricci_gui.engine.support.jobs import SLOW_TRUTHS
 from ricci_gui.plots.tabs import TABS
 from ricci_gui.plots.tabs.declaration import Preset
-from ricci_gui.views.panels.side_panel import SidePanel
 from ricci_gui.views.shell.centre import Centre
 from ricci_gui.views.shell.docks import Docks
 from ricci_gui.views.shell.exporting import Exporting
@@ -101,10 +100,12 @@ def _with_preset(document: Document, preset: Preset) -> Document:
     return document.with_model(preset.model).assign(preset.changes)
 
 
-def model_menu(bar: QMenuBar, session: Session, side: SidePanel, cancel: Act) -> QMenu:
+def model_menu(bar: QMenuBar, session: Session, docks: Docks, cancel: Act) -> QMenu:
     """Gives the menu of presets."""
     menu = bar.addMenu("&Model")
+    side = docks.side
     _add(menu, "&Gallery…", side.open_gallery, "Ctrl+G")
+    _add(menu, "Write a &rule", docks.edit_rule, "Ctrl+U")
     _add(menu, "&Pin this result", side.add_pin, "Ctrl+P")
     _add(menu, "Play &k", side.toggle_play, "Ctrl+Space")
     _add(menu, "Compute the &slow truths", partial(session.assign, SLOW_TRUTHS.set_to(True)))
@@ -139,6 +140,7 @@ def view_menu(bar: QMenuBar, centre: Centre, docks: Docks, toggle_theme: Act) ->
         (docks.of_inspector, "Ctrl+I"),
         (docks.of_slides, "Ctrl+Shift+M"),
         (docks.of_table, ""),
+        (docks.of_rule, ""),
         (docks.of_model, ""),
     ):
         dock.toggleViewAction().setShortcut(key)

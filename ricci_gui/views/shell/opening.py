@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from ricci_gui import storage
 from ricci_gui.document import Document, first_document, from_file
 from ricci_gui.engine.importing import readers
+from ricci_gui.engine.models import from_rule
 from ricci_gui.engine.support.errors import Refusal, quoted
 from ricci_gui.engine.support.parameters import Data
 from ricci_gui.storage.documents import MissingData
@@ -37,7 +38,8 @@ class Opening:
 
     def choose_and_open(self) -> None:
         patterns = " ".join(
-            f"*{suffix}" for suffix in (storage.SUFFIX, *readers.SUFFIXES, *storage.FIGURE_SUFFIXES)
+            f"*{suffix}"
+            for suffix in (storage.SUFFIX, from_rule.SUFFIX, *readers.SUFFIXES, *storage.FIGURE_SUFFIXES)
         )
         path, _ = QFileDialog.getOpenFileName(
             self._parent,
@@ -123,4 +125,7 @@ class Opening:
             self._messages.tell(error, lambda changes: self._try(candidate.assign(changes), is_figure))
 
         self._lane.cancel()
-        self._lane.submit(candidate.chain, then, otherwise)
+        if candidate.model.rule:  # its faults are best mended in the editor
+            then(None)
+        else:
+            self._lane.submit(candidate.chain, then, otherwise)

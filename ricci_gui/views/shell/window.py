@@ -3,12 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from ricci_gui import storage
-from ricci_gui.document import SELECTED, first_document
+from ricci_gui.document import SELECTED, Document, first_document
+from ricci_gui.engine.rules.limits import RuleError
 from ricci_gui.engine.support.jobs import SLOW_TRUTHS
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.scenes.scene import Scene, scene_of
@@ -33,7 +34,9 @@ _LEAST_SCREEN_HEIGHT = 780  # or the window's frame pushes the status bar off
 
 
 class Window(QMainWindow):
-    def __init__(self, home: Path) -> None:
+    closed = Signal()
+
+    def __init__(self, home: Path, document: Document | None = None) -> None:
         """`home` is the folder for preferences and unsaved work."""
         super().__init__()
         configured(self, acceptDrops=True)
@@ -43,15 +46,15 @@ class Window(QMainWindow):
         self.scene: Scene | None = None
         self._is_explaining = False
         self._may_lose_work = False
-        self._build_parts(home)
+        self._build_parts(home, document or first_document())
         self._build_menus()
         self._connect_parts()
         self._restore_layout()
         self._follow_document()
         self.keeping.offer_recovery()
 
-    def _build_parts(self, home: Path) -> None:
-        self.session = session = Session(self, first_document())
+    def _build_parts(self, home: Path, document: Document) -> None:
+        self.session = session = Session(self, document)
         self.live = Live(self, lambda document: scene_of(document, self._is_explaining))
         self.lanes = lanes = Lanes(self)
         self.messages = messages = Messages(self.statusBar(), session.assign)
@@ -83,7 +86,7 @@ class Window(QMainWindow):
             bar, self.session, self.opening, self.keeping, self.exporting, self.preferences
         )
         copy = menus.edit_menu(bar, self.session, self.opening, self.exporting, self.docks)
-        self.centre.presets.setMenu(menus.model_menu(bar, self.session, self.docks.side, self.cancel))
+        self.centre.presets.setMenu(menus.model_menu(bar, self.session, self.docks, self.cancel))
         self.presenting.actions.append(menus.view_menu(bar, self.centre, self.docks, self._toggle_theme))
         menus.present_menu(bar, self.presenting, self.docks)
         menus.help_menu(bar)
@@ -152,7 +155,14 @@ class Window(QMainWindow):
 
     def _show_error(self, error: Exception) -> None:
         """The last good picture stays."""
-        self.messages.show_error(error, can_dismiss=not self.live.is_stale)
+        if isinstance(error, RuleError):
+            self.docks.rule.show_error(error)
+            if self.session.document.model.is_own and self.docks.of_rule.isHidden():
+                self.docks.edit_rule()
+        if isinstance(error, RuleError) and not self.docks.rule.visibleRegion().isEmpty():
+            self.messages.error.hide()  # a banner that came and went would shake the plots at every key
+        else:
+            self.messages.show_error(error, can_dismiss=not self.live.is_stale)
         self.session.flush()
 
     def report_uncaught(self, kind: type, error: BaseException, trace: object) -> None:
@@ -175,11 +185,12 @@ class Window(QMainWindow):
 
     @property
     def is_idle(self) -> bool:
-        return not self.live.is_busy and not self.lanes.is_busy
+        return not (self.live.is_busy or self.lanes.is_busy or self.docks.rule.is_waiting)
 
     def _toggle_theme(self) -> None:
         apply_theme(not is_dark())
         self.preferences.set_dark(is_dark())
+        self.docks.rule.box.restyle()
         if self.presenting.stage:
             self.presenting.stage.restyle()
         if self.scene and not self.live.is_stale:
@@ -223,3 +234,4 @@ class Window(QMainWindow):
         self.keeping.recovery.close()
         self.live.close()
         self.lanes.close()
+        self.closed.emit()

@@ -86,12 +86,12 @@ class Session(QObject):
         """As a remedy, or a click on a plot, asks."""
         self.edit(lambda document: document.assign(changes))
 
-    def revise(self, edit: Edit) -> None:
+    def revise(self, edit: Edit, gesture: object = None) -> None:
         """Type over a part of the chain's data. That discards the old part, and any draft."""
         had_draft = self.draft
         self.draft = None
         if document := self._edited(edit):
-            self._step(document, self.origin, is_turn=False)
+            self._step(document, self.origin, is_turn=False, gesture=gesture)
         elif had_draft:
             self.changed.emit()
 

@@ -35,9 +35,7 @@ class Form(QWidget):
 
     def declare(self, parameters: Sequence[Parameter]) -> bool:
         """Whether the rows had to be built anew."""
-        if len(parameters) == len(self._declared) and all(
-            a is b for a, b in zip(parameters, self._declared, strict=True)
-        ):
+        if parameters is self._declared or tuple(parameters) == tuple(self._declared):
             return False
         for control in self.controls.values():
             for widget in (control.label, *control.widgets):

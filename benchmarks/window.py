@@ -122,7 +122,7 @@ def sliders(user):
         rows.append((f"`{model}`, {name}", *cells))
     show("Slider to redrawn plot, in ms: median / 95th percentile", ("model and slider", *TABS), rows)
     rows = []
-    for model in (model for model in MODELS.values() if model.name not in PAPER):
+    for model in (model for model in MODELS.values() if model.name not in PAPER and not model.rule):
         numbers = [p for p in model.parameters if isinstance(p, Number) and p.relevant(model.values({}))]
         name = next((p for p in numbers if not p.whole), numbers[0]).name
         go(user, model.name)

@@ -27,6 +27,7 @@ from ricci_gui.engine.support.errors import InputError, Unavailable, attempt
 from ricci_gui.engine.support.values import EXACT_TO, Value
 
 _USUAL_TICKS = 0.5  # Λh at most, by default
+_ROUND_DIGITS = 0.5, 1, 2, 5  # the first, in case log10 rounds up
 _TICKS = 1e-12, 1e15  # the range of Λh
 _DISTANCE_ERROR = 1e-13  # absolute, in d(t) within one step
 _CROSSING_PRODUCTS = 300  # with U, to find where d(t) crosses ε
@@ -168,7 +169,8 @@ class ContinuousChain(Chain, HasReversal):
         """A round number, short enough for curves to look smooth."""
         longest = _USUAL_TICKS / self.rate
         power = math.floor(math.log10(longest))
-        return max(step for digit in (0.5, 1, 2, 5) if (step := float(f"{digit}e{power}")) <= longest)
+        round_steps = [float(f"{digit}e{power}") for digit in _ROUND_DIGITS]
+        return max(step for step in round_steps if step <= longest)
 
     def skeleton(self, step: float | None = None) -> Skeleton:
         step = step or self.usual_step

@@ -22,6 +22,8 @@ from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import InputError, Unavailable, quoted
 from ricci_gui.engine.support.parameters import Data, File
 
+_LEAST_IDLENESS = 0.49  # U stays put with chance ½ or more, to rounding
+
 
 class _Written(msgspec.Struct):
     labels: list[int | str]
@@ -104,7 +106,7 @@ def _chain(written: _Written) -> Chain:
     )
     if written.rate is None:
         return chain
-    _require(written.rate > 0 and matrix.diagonal().min() > 0.49)
+    _require(written.rate > 0 and matrix.diagonal().min() > _LEAST_IDLENESS)
     return ContinuousChain(chain, written.rate)
 
 

@@ -50,6 +50,7 @@ class Caller:
 
     def on(self, tables: list[Array], read: Callable[[Path], Found]) -> Iterator[tuple[Array, Path, Found]]:
         """Each path, with the rows of the tables that take it and what `read` makes of it."""
+        # One key for each combination of the arguments' lengths, since a batch must agree in them.
         lengths = sum(
             table[:, 0].astype(np.int64) * tables[0].shape[1] ** place for place, table in enumerate(tables)
         )

@@ -140,7 +140,8 @@ def _metric(rule: Rule, found: Listing, sampler: Caller) -> Metric:
 def _observables(rule: Rule, found: Listing, sampler: Caller) -> dict[str, Array]:
     observables = {}
     for routine in rule.observables():
-        values = observables[routine.name] = replace(sampler, routine=routine).tabulate(found.rows)
+        values = replace(sampler, routine=routine).tabulate(found.rows)
+        observables[routine.name.replace("_", " ")] = values
         if not np.abs(values).max() < _LARGEST_OBSERVED:
             state = state_text(sampler.form.state(found.rows[np.abs(values).argmax()]))
             raise RuleError.at(

@@ -36,7 +36,9 @@ MOST_POINTS = 10_000
 
 def _in_time(name: str) -> Quantity | None:
     timed = QUANTITIES[name].in_time
-    return timed and Quantity(f"bound on the {timed.title}", partial(best_bound, quantity=name))
+    if timed is None:
+        return None
+    return Quantity(f"bound on the {timed.title}", partial(best_bound, quantity=name))
 
 
 SWEPT = QUANTITIES | {

@@ -8,6 +8,7 @@ from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import FORMULA, OBSERVABLE, STATE, THEOREM_K
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.bounds.declaration import Bound, Result
+from ricci_gui.engine.chains.chain import Time
 from ricci_gui.engine.markov.observables import Law
 from ricci_gui.engine.studies.table import ONCE
 from ricci_gui.engine.support.arrays import Array
@@ -156,6 +157,8 @@ def _moment_panel(a: Analysis) -> Panel:
 
 
 def figure(subject: Subject, a: Analysis) -> Figure:
+    # In continuous time these bounds come from U, so the skeleton's sum has no part in them.
+    of_curvature = "curvature_rate" if a.chain.time is Time.CONTINUOUS else "kappa_sum"
     panels = (
         tail_panel(a),
         or_reason("law", "Law of f under π", lambda: _law_panel(a)),
@@ -164,7 +167,7 @@ def figure(subject: Subject, a: Analysis) -> Figure:
     numbers = (
         *(headline(a, name) for name in ("lipschitz", "mean")),
         headline(a, "variance", or_bound=True),
-        headline(a, "kappa_sum"),
+        headline(a, of_curvature),
     )
     return Figure(panels, numbers)
 

@@ -30,6 +30,8 @@ _USUAL_CURVES = 5
 _DISTANCE_FLOOR = 0.02
 _TAIL_REACH = 5  # standard deviations
 _MOST_POINTS = 300
+_OLD_AXIS = ("k", "t", "x")  # its names in a formula
+_LARGEST_PLACE = 1e100  # on the new one
 
 
 def _curvature(a: Analysis) -> Line:
@@ -79,12 +81,12 @@ def _axis_label(kind: _Kind, a: Analysis) -> str:
 def _rescaled(line: Line, formula: str, parameters: Values) -> Line:
     """k and t both stand for the old axis, unless the model has a parameter of that name."""
     numbers = {name: value for name, value in parameters.items() if isinstance(value, int | float)}
-    arithmetic = Arithmetic(formula, ["k", "t", "x", *numbers], "k, t, a parameter")
+    arithmetic = Arithmetic(formula, [*_OLD_AXIS, *numbers], "k, t, a parameter")
     if arithmetic.variables <= numbers.keys():
-        free = next((name for name in "ktx" if name not in numbers), "x")
+        free = next((name for name in _OLD_AXIS if name not in numbers), "x")
         raise InputError(f"The axis must depend on {free}, as in {free}/N")
-    x = arithmetic.values(dict.fromkeys("ktx", line.x) | numbers, line.x.shape)
-    is_usable = np.abs(x) < 1e100
+    x = arithmetic.values(dict.fromkeys(_OLD_AXIS, line.x) | numbers, line.x.shape)
+    is_usable = np.abs(x) < _LARGEST_PLACE
     if not is_usable.any():
         raise InputError(f"The axis {quoted(formula)} is undefined or too large")
     return replace(line, x=x[is_usable], y=line.y[is_usable])

@@ -215,6 +215,7 @@ def pair_panels(a: Analysis, view: Choice) -> tuple[Panel, ...]:
 
     whole = a.shown_curve(most=60)
     own = chain.pairs.own_curve(pair, tuple(whole.k.tolist()))
+    of_steps = " of P_h" if isinstance(chain, Skeleton) else ""
     total = attempt(lambda: chain.pairs.own_sum(pair, a.curve))
     lines = (
         ZERO,
@@ -225,7 +226,7 @@ def pair_panels(a: Analysis, view: Choice) -> tuple[Panel, ...]:
     title = (
         "This pair"
         if isinstance(total, Unavailable)
-        else f"This pair: κ_Σ^c(x, y) ≤ {number_text(total, toward=1)}"
+        else f"This pair: κ_Σ^c(x, y){of_steps} ≤ {number_text(total, toward=1)}"
     )
     return (
         replace(curvature_map(a, view, pair), title=f"Curvature at {moment(a, k)}"),

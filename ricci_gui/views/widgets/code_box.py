@@ -39,7 +39,8 @@ _KEYWORDS = (
     "pass",
 )
 _MARK_ALPHA = 60
-_GUTTER = "9999"
+_GUTTER = "9999"  # is as wide as this
+_IN_CODE, _IN_DOCSTRING = 0, 1  # how a line ends
 
 
 def _any_of(*words: str) -> str:
@@ -61,9 +62,13 @@ def fixed_font() -> QFont:
 
 class _Highlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
-        was_in_docstring = self.previousBlockState() == 1
-        self.setCurrentBlockState((was_in_docstring + text.count(_QUOTES)) % 2)
-        for pattern, colour in ({".+": "muted"} if was_in_docstring or _QUOTES in text else _COLOURS).items():
+        was_in_docstring = self.previousBlockState() == _IN_DOCSTRING
+        opens_or_closes = text.count(_QUOTES) % 2 == 1
+        self.setCurrentBlockState(_IN_DOCSTRING if was_in_docstring != opens_or_closes else _IN_CODE)
+        if was_in_docstring or _QUOTES in text:
+            self.setFormat(0, len(text), QColor(ink("muted")))
+            return
+        for pattern, colour in _COLOURS.items():
             for match in re.finditer(pattern, text):
                 self.setFormat(match.start(), len(match[0]), QColor(ink(colour)))
 
@@ -139,7 +144,9 @@ class CodeBox(QPlainTextEdit):
             cursor.insertText(_INDENT)
         elif is_plain and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             indent = before[: len(before) - len(before.lstrip())]
-            cursor.insertText("\n" + indent + _INDENT * before.rstrip().endswith(":"))
+            if before.rstrip().endswith(":"):
+                indent += _INDENT
+            cursor.insertText("\n" + indent)
             self.ensureCursorVisible()
         elif event.key() == Qt.Key.Key_Backspace and before.isspace() and not cursor.hasSelection():
             count = (len(before) - 1) % len(_INDENT) + 1

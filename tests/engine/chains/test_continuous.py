@@ -11,6 +11,7 @@ from ricci_gui.document import Document
 from ricci_gui.export import tables
 from ricci_gui.plots.tabs import TABS
 from ricci_gui.scenes.compose import compose
+from ricci_gui.scenes.moves import moves_from
 
 
 def random_generator(seed):
@@ -112,3 +113,12 @@ def test_the_plotted_curve_is_against_time_whatever_the_step(step):
     assert (panel.x.label, panel.y.label) == ("time t", "κ_t")
     assert line.y[[3, 20]] == pytest.approx(ricci.curvature(document.chain(), time=line.x[[3, 20]]).kappa)
     assert tables.graph_csv(document.analysis()).startswith("source,target,distance,time,kappa,rate\n")
+
+
+def test_the_moves_of_a_state_have_their_rates():
+    lines = moves_from(ricci.model("tandem"), "[1, 1]").splitlines()
+    assert [line.split(maxsplit=1) for line in lines[1:]] == [
+        ["2", "[1, 0]"],
+        ["1.5", "[0, 2]"],
+        ["1", "[2, 1]"],
+    ]

@@ -51,9 +51,9 @@ def test_reference_values(entry):
     curve = ricci.curvature(chain, entry.get("k"), time=entry.get("time"))
     assert chain.count() == entry["states"] and curve.exact.all()
     assert curve.contraction == pytest.approx(entry["contraction"], rel=1e-8)
-    assert {name: chain.observable(name, None).mean().known for name in entry["means"]} == pytest.approx(
-        entry["means"]
-    )
+    assert {
+        name: ricci.report(chain, f=name)["quantities"]["mean"]["high"] for name in entry["means"]
+    } == pytest.approx(entry["means"])
     if "time" in entry:
         assert ricci.report(chain)["curvature_rate"] == entry["curvature_rate"]
 
@@ -242,3 +242,9 @@ def test_a_fault_is_told_before_a_slider_is_set(tmp_path, capsys):
         with pytest.raises(RuleError, match="Line"):
             call()
     assert main(["report", str(path), "N=4"]) == 2 and "Line" in capsys.readouterr().err
+
+
+def test_an_observable_is_shown_in_words_and_found_by_its_name_in_the_rule():
+    chain = ricci.model("potts", N=3)
+    assert ricci.report(chain, f="largest_class")["observable"] == "largest class"
+    assert ricci.report(chain, formula="2 * largest_class")["quantities"]["lipschitz"]["high"] == 2

@@ -25,6 +25,7 @@ from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import RecentCache, lazy, remembered
 from ricci_gui.engine.support.errors import InputError, Unavailable, attempt
 from ricci_gui.engine.support.values import EXACT_TO, Value
+from ricci_gui.engine.symmetry.orbits import Symmetry
 
 _USUAL_TICKS = 0.5  # Λh at most, by default
 _ROUND_DIGITS = 0.5, 1, 2, 5  # the first, in case log10 rounds up
@@ -49,8 +50,11 @@ class _SkeletonKernel(Kernel):
         self._ticks = ticks
 
     @lazy
-    def _classes(self) -> Classes:
-        return self._uniformised._classes
+    def classes(self) -> Classes:
+        return self._uniformised.classes
+
+    def symmetry(self) -> Symmetry | None:
+        return self._uniformised.symmetry()
 
     def _balanced_log_law(self) -> Array | None:
         return self._uniformised._balanced_log_law()
@@ -82,6 +86,9 @@ class Skeleton(ListedChain):
         self.step = step
         self.provenance = continuous.provenance
         self.shows_profiles = base.shows_profiles
+
+    def symmetry(self) -> Symmetry | None:
+        return self.uniformised.symmetry()
 
     def index(self, label: Any) -> int:
         return self.uniformised.index(label)

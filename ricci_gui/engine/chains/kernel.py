@@ -1,8 +1,10 @@
 """A transition matrix, and all that follows from it with no metric: π, the spectrum, the mixing time."""
 
+import math
 import threading
 import weakref
 import zlib
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -20,36 +22,50 @@ from ricci_gui.engine.chains.capabilities import (
 from ricci_gui.engine.chains.chain import Cures, Structure
 from ricci_gui.engine.markov import mixing, spectrum
 from ricci_gui.engine.markov.metric import MOST_TABLE_STATES
+from ricci_gui.engine.markov.paths import without_edges
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.markov.structure import Classes, balanced_log_law, classes_of, stationary_law
-from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support import costs, jobs
+from ricci_gui.engine.support.arrays import Array, matrix_of
 from ricci_gui.engine.support.cache import lazy, remembered
-from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import UNDERFLOW, Value
+from ricci_gui.engine.symmetry.orbits import Symmetry, find_symmetry
+from ricci_gui.engine.symmetry.quotients import MOST_QUOTIENT_ENTRIES, fits_the_limits, lumped
+from ricci_gui.engine.symmetry.refinement import Partition
 
+_FEW_STATES = 128  # on so few, quotients cost more than they save
+_MOST_IN_FULL = 1_500  # states, for work on square matrices that is always tried
+_MOST_IN_SPECTRUM = 3_000  # states, past which quotients give the spectrum
+_SAME_EIGENVALUE = 1e-11
 _LONGEST_MIXING = 2.0**50
 _UNMIXED_STEPS = 32  # of d(t), for a chain that never mixes
 
 
 class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
-    def __init__(self, matrix: Any, weights: Weights | None = None, cures: Cures | None = None) -> None:
-        """`matrix` is n × n and stochastic. `weights` are the numbers from which it was rounded."""
+    def __init__(
+        self, matrix: Any, weights: Weights | None = None, cures: Cures | None = None, share: float = 1.0
+    ) -> None:
+        """`matrix` is n × n and stochastic. `weights` are the numbers from which it was rounded.
+
+        `share` is its part of the memory for powers.
+        """
         self.matrix = sparse.csr_array(matrix, dtype=float)
         self.matrix.sum_duplicates()
         self.matrix.eliminate_zeros()
         self.size = self.matrix.shape[0]
-        self.powers = Powers(self.matrix)
+        self.powers = Powers(self.matrix, share)
         self.weights = weights or Weights(self.matrix)
         self.cures = cures or Cures()
 
     @lazy
-    def _classes(self) -> Classes:
+    def classes(self) -> Classes:
         return classes_of(self.matrix)
 
     @lazy
     def structure(self) -> Structure:
-        found = self._classes
+        found = self.classes
         is_absorbed = self.size > 1 and [len(part) for part in found.closed] == [1]
         return Structure(len(found.closed), found.transient, found.period, is_absorbed, self.cures)
 
@@ -58,7 +74,7 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
         obstacle = self.structure.obstacle()
         if obstacle and self.structure.closed_classes > 1:
             raise obstacle
-        return self._classes.closed[0]
+        return self.classes.closed[0]
 
     def _transient_states(self) -> Array:
         return np.setdiff1d(np.arange(self.size), self.support())
@@ -67,6 +83,38 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
     def _recurrent_matrix(self) -> sparse.csr_array:
         support = self.support()
         return self.matrix if len(support) == self.size else self.matrix[support][:, support]
+
+    # Symmetry
+
+    @remembered
+    def symmetry(self) -> Symmetry | None:
+        return find_symmetry(self.powers.rows, without_edges(self.size))
+
+    @remembered
+    def _quotients(self) -> list["_Quotient"]:
+        """The chain as it is seen from one state of each orbit. Empty if that would gain nothing.
+
+        An eigenfunction that is not 0 at x has a mean over the cells about x that is not 0 either. So
+        these have all the eigenvalues between them, and likewise the norms of P's powers, and d(t).
+        """
+        symmetry = self.symmetry() if self.size > _FEW_STATES else None
+        if symmetry is None or not fits_the_limits(symmetry, len(symmetry.states.first)):
+            return []
+        starts = symmetry.states.first
+        found = []
+        entries = 0
+        squares = 0
+        for start, cells in zip(starts, symmetry.fixing_each(starts[:, None], "Quotients"), strict=True):
+            found.append(_Quotient(self, cells, start, 1 / len(starts)))
+            entries += found[-1].matrix.nnz
+            squares += found[-1].size ** 2
+            if entries > MOST_QUOTIENT_ENTRIES or (squares > self.size**2 and self.size <= MOST_TABLE_STATES):
+                return []
+        return found
+
+    def _recurrent_parts(self) -> Sequence["Kernel"]:
+        """Kernels that between them have the eigenvalues on the support of π."""
+        return [part for part in self._quotients() if part.start in part.support()] or [self]
 
     # The stationary law
 
@@ -82,6 +130,11 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
         """π = π P, on all n states."""
         law = np.zeros(self.size)
         log_law = self._balanced_log_law()
+        if log_law is None and self.size > MOST_TABLE_STATES and (symmetry := self.symmetry()):
+            orbits = symmetry.states
+            return (Kernel(matrix_of(lumped(self.powers.rows, orbits))).stationary() / orbits.sizes)[
+                orbits.cell
+            ]
         if log_law is None:
             law[self.support()] = stationary_law(self._recurrent_matrix())
         else:
@@ -113,6 +166,9 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
 
     @remembered
     def spectrum(self) -> Spectrum:
+        if self.size > _MOST_IN_SPECTRUM and self.is_reversible() and (parts := self._quotients()):
+            jobs.afford(sum(costs.all_eigenvalues(part.size, True) for part in parts), "the spectrum")
+            return _distinct([part.spectrum().values for part in parts])
         if not self.structure.transient_states:
             return Spectrum(self._recurrent_eigenvalues())
         transient = self._transient_states()
@@ -127,6 +183,8 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
 
     @remembered
     def _gap(self, absolute: bool) -> Value:
+        if (parts := self._recurrent_parts()) != [self]:
+            return Value.least([part._gap(absolute) for part in parts])
         matrix = self._recurrent_matrix()
         if self.is_reversible():
             return spectrum.reversible_gap(
@@ -147,7 +205,8 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
         radius = 1 - min(self.absolute_gap().high, 1.0)
         if self.structure.period > 1:
             return Value.exact(0)
-        return spectrum.matrix_pseudo_gap(self._recurrent_matrix(), self._recurrent_law(), radius)
+        blocks = [(part._recurrent_matrix(), part._recurrent_law()) for part in self._recurrent_parts()]
+        return spectrum.matrix_pseudo_gap(blocks, radius)
 
     @remembered
     def decay_rate(self) -> Value:
@@ -165,21 +224,63 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
 
     # Mixing
 
-    @remembered
-    def distance_curve(self, floor: float) -> mixing.DistanceCurve:
+    def _starts(self) -> mixing.Starts:
+        law = self.stationary()
+        if parts := self._quotients():
+            laws = [part.stationary() for part in parts]
+            return mixing.LumpedStarts([part.powers for part in parts], laws, [part.start for part in parts])
         if self.size > MOST_TABLE_STATES:
             raise Unavailable("the mixing time is out of reach at this size")
+        return mixing.EveryStart(self.powers, law)
+
+    def _unmixed_until(self, floor: float) -> float:
+        """t_mix(ε) ≥ (1/γ* − 1) log(1/2ε) (Levin and Peres, Markov Chains and Mixing Times, Theorem 12.5).
+
+        It is asked only where a wasted attempt would cost seconds.
+        """
+        gap = attempt(self.absolute_gap) if self.size > _MOST_IN_FULL and self.is_reversible() else None
+        if not isinstance(gap, Value) or not gap.high:
+            return 0.0
+        return (1 / gap.high - 1) * math.log(1 / (2 * floor))
+
+    @remembered
+    def distance_curve(self, floor: float) -> mixing.DistanceCurve:
         last = _UNMIXED_STEPS if self.structure.obstacle() else _LONGEST_MIXING
-        return mixing.matrix_distance_curve(self.powers, self.stationary(), floor, last)
+        return mixing.distance_curve(self._starts(), floor, last, self._unmixed_until(floor))
 
     @remembered
     def mixing_time(self, epsilon: float) -> Value:
         if obstacle := self.structure.obstacle():
             raise obstacle
         curve = self.distance_curve(epsilon)
-        return mixing.mixing_time(
-            partial(mixing.matrix_crossing, self.powers, self.stationary(), curve), epsilon
-        )
+        return mixing.mixing_time(partial(mixing.crossing, self._starts(), curve), epsilon)
+
+
+class _Quotient(Kernel):
+    """A kernel on the cells about one start. It takes π from the whole chain."""
+
+    def __init__(self, whole: Kernel, cells: Partition, start: int, share: float) -> None:
+        super().__init__(matrix_of(lumped(whole.powers.rows, cells)), share=share)
+        self.start = int(cells.cell[start])
+        self._law = whole.stationary()[cells.first] * cells.sizes
+        self._is_reversible = whole.is_reversible()
+
+    def symmetry(self) -> None:
+        return None
+
+    def is_reversible(self) -> bool:
+        return self._is_reversible
+
+    def stationary(self) -> Array:
+        return self._law
+
+
+def _distinct(spectra: Sequence[Array]) -> Spectrum:
+    """The quotients do not tell how often an eigenvalue is repeated."""
+    values = np.concatenate([part[1:] for part in spectra])
+    values = values[np.argsort(-values.real, kind="stable")]
+    is_new = np.abs(np.diff(values, prepend=np.inf)) > _SAME_EIGENVALUE
+    return Spectrum(np.r_[1.0, values[is_new]], "each value once")
 
 
 _living: weakref.WeakValueDictionary[tuple[int, int, int], Kernel] = weakref.WeakValueDictionary()

@@ -1,7 +1,8 @@
 """A chain with every state written out: a kernel, a metric, and what follows from the two."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -28,19 +29,22 @@ from ricci_gui.engine.chains.walks import copy_to_show, matrix_coupling, matrix_
 from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import Stepper
 from ricci_gui.engine.markov.averages import Lumping
-from ricci_gui.engine.markov.local import Field, Local, matrix_local, row_spreads
-from ricci_gui.engine.markov.metric import Metric, TableMetric, hop_metric, undirected_pairs
+from ricci_gui.engine.markov.local import Field, Local, matrix_local, orbit_local, row_spreads
+from ricci_gui.engine.markov.metric import NEEDS_A_TABLE, Metric, TableMetric, hop_metric
 from ricci_gui.engine.markov.observables import Observable, Statistic, Tabulated
 from ricci_gui.engine.markov.powers import push_law
 from ricci_gui.engine.markov.readings import Weights
-from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import lazy, remembered
-from ricci_gui.engine.support.errors import InputError, Unavailable, quoted
+from ricci_gui.engine.support.errors import InputError, Unavailable, attempt, quoted
 from ricci_gui.engine.support.values import Value
+from ricci_gui.engine.symmetry.orbits import Symmetry, find_symmetry
+from ricci_gui.engine.symmetry.refinement import Partition
 from ricci_gui.engine.transport import bracket
 from ricci_gui.engine.transport.pairs import Pairs
 from ricci_gui.engine.transport.plan import optimal_plan
+from ricci_gui.engine.transport.routes import MOST_DISCRETE_STATES
 
 DISTANCE, INDICATOR = "distance from a state", "indicator of a state"
 EIGENFUNCTION, POSITION = "slowest eigenfunction", "position"
@@ -51,6 +55,11 @@ _LEAST_HORIZON, _MOST_HORIZON = 20, 100  # steps, for a curve that never contrac
 _JUMP_PRODUCTS = 4  # J_k costs so many products with P, for each k
 _EARLY_ENTRIES = 10**6
 _MOST_EARLY_STEPS = 1_000
+
+
+class _Distances(NamedTuple):
+    furthest: float
+    means: Array
 
 
 class ListedChain(
@@ -77,21 +86,19 @@ class ListedChain(
         *,
         observables: Mapping[str, Array] | None = None,
         edges: Array | None = None,
-        representatives: Array | None = None,
         coordinates: Array | None = None,
         picture: Callable[[int], str] | None = None,
     ) -> None:
         """By default the metric counts hops, so the kernel's moves must connect its states.
 
-        `edges` are a graph's own. `representatives` are neighbouring pairs to which a symmetry
-        carries all the others. `picture` draws a state in text.
+        `edges` are a graph's own. `picture` draws a state in text.
         """
         self.kernel = kernel
         self.matrix = kernel.matrix
         self.size = kernel.size
-        self.metric = metric or hop_metric(self.size, undirected_pairs(self.matrix))
+        self.metric = metric or hop_metric(self.size, kernel.powers.moves)
         self.labels = list(range(self.size)) if labels is None else labels
-        self.pairs = Pairs(kernel.powers, self.metric, kernel.weights, edges, representatives)
+        self.pairs = Pairs(kernel.powers, self.metric, kernel.weights, edges, self.symmetry)
         self.coordinates = coordinates
         self.picture = picture
         self.observables = dict(observables or {})
@@ -126,6 +133,15 @@ class ListedChain(
 
     def structure(self) -> Structure:
         return self.kernel.structure
+
+    @remembered
+    def symmetry(self) -> Symmetry | None:
+        """Of the matrix and the metric together."""
+        if self.metric.is_discrete and self.size > MOST_DISCRETE_STATES:
+            return None
+        if self.metric.counts_hops(self.kernel.powers.moves):
+            return self.kernel.symmetry()
+        return find_symmetry(self.kernel.powers.rows, self.metric.graph())
 
     def is_reversible(self) -> bool:
         return self.kernel.is_reversible()
@@ -168,7 +184,7 @@ class ListedChain(
 
     @remembered
     def pair_sums(self, curve: Curve) -> tuple[Array, Array]:
-        moves = undirected_pairs(self.matrix)
+        moves = self.kernel.powers.moves
         sums = self.pairs.sums(moves, curve)
         weights = sparse.coo_array((sums * self.metric.between(moves) ** 2, moves.T), self.matrix.shape)
         return self.matrix.multiply(weights + weights.T).sum(axis=1), sums
@@ -194,21 +210,49 @@ class ListedChain(
         return Profiles(self.levels.title, j, worst)
 
     def diameter(self) -> Value:
-        return self.metric.diameter()
+        found = None if self.metric.has_table else attempt(self._distances_by_orbit)
+        return Value.exact(found.furthest) if isinstance(found, _Distances) else self.metric.diameter()
+
+    def _orbits(self) -> Partition | None:
+        """Of the states, where they stand in for a table of distances."""
+        symmetry = None if self.metric.has_table else self.symmetry()
+        return symmetry.states if symmetry else None
+
+    @remembered
+    def _distances_by_orbit(self) -> "_Distances":
+        orbits = self._orbits()
+        if orbits is None:
+            raise Unavailable(NEEDS_A_TABLE)
+        jobs.afford(costs.distances_from(len(orbits.first), self.metric.pair_count()), "the mean distance")
+        furthest = 0.0
+        means = []
+        for sources in np.array_split(orbits.first, -(-len(orbits.first) // jobs.WORKERS)):
+            rows = self.metric.from_states(sources)
+            furthest = max(furthest, rows.max())
+            means.append(rows @ self.stationary())
+        return _Distances(furthest, np.concatenate(means)[orbits.cell])
+
+    @remembered
+    def _mean_distances(self) -> Array:
+        """E(x) = Σ_y π(y) d(x, y), for each x."""
+        if self.metric.has_table:
+            return self.metric.table() @ self.stationary()
+        return self._distances_by_orbit().means
 
     def least_distance(self) -> Value:
         return Value.exact(self.metric.least())
 
-    @remembered
     def mean_distance(self) -> Value:
-        return Value.exact(self.stationary() @ self.metric.table() @ self.stationary())
+        return Value.exact(float(self.stationary() @ self._mean_distances()))
 
-    @remembered
     def eccentricity(self) -> Value:
-        return Value.exact(np.max(self.metric.table() @ self.stationary()))
+        return Value.exact(self._mean_distances().max())
 
     @remembered
     def local(self) -> Local:
+        if orbits := self._orbits():
+            with contextlib.suppress(Unavailable):
+                return orbit_local(self.matrix, self.metric, self.stationary(), orbits.first, orbits.cell)
         return matrix_local(self.matrix, self.metric, self.stationary())
 
     @remembered

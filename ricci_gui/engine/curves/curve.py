@@ -122,6 +122,14 @@ class Curve:
         error[at] = better.rounding
         return replace(self, low=low, high=high, error=error)
 
+    def without_noise_above_one(self) -> "Curve":
+        """Where only rounding makes κ_k negative it reads 0, and its error grows by as much."""
+        is_noise = (self.low == self.high) & (self.high > 1) & (self.safe_low <= 1)
+        if not is_noise.any():
+            return self
+        excess = np.where(is_noise, self.high - 1, 0.0)
+        return replace(self, low=self.low - excess, high=self.high - excess, error=self.rounding + excess)
+
     def as_bound(self, method: str, ceiling: float) -> "Curve":
         """This curve read as an upper bound on another chain's contraction."""
         low, high = (self.k == 0).astype(float), np.minimum(self.high, ceiling)

@@ -14,7 +14,7 @@ from ricci_gui.engine.importing.kept_states import KeptStates
 from ricci_gui.engine.importing.readers.contents import Network, Table
 from ricci_gui.engine.importing.weights import Moves, network_moves, table_moves
 from ricci_gui.engine.markov import structure
-from ricci_gui.engine.markov.metric import DiscreteMetric, Metric, hop_metric, line_metric, undirected_pairs
+from ricci_gui.engine.markov.metric import DiscreteMetric, Metric, hop_metric, line_metric
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support.arrays import Array, pattern
 from ricci_gui.engine.support.errors import InputError, Remedy, counted
@@ -69,8 +69,9 @@ def _kernel(states: KeptStates, idleness: float, is_metropolis: bool) -> Kernel:
             raise InputError("The Metropolis walk needs every edge in both directions", [_IGNORE_DIRECTION])
         matrix = given = metropolis(matrix)
     weights = Weights(given, idleness) if matrix.nnz <= _MOST_KEPT else None
-    cures = Cures(tuple(states.offers(structure.classes_of(matrix).closed, "closed_class")), (ADD_LAZINESS,))
-    return Kernel(made_lazy(matrix, idleness), weights, cures)
+    kernel = Kernel(made_lazy(matrix, idleness), weights)
+    kernel.cures = Cures(tuple(states.offers(kernel.classes.closed, "closed_class")), (ADD_LAZINESS,))
+    return kernel
 
 
 def _columns(file: Data | None, states: KeptStates, choices: ImportChoices) -> dict[str, Array]:
@@ -117,8 +118,9 @@ def assemble(found: Table | Network, choices: ImportChoices, distance: Table | N
     states = KeptStates(found.labels if isinstance(found, Network) else found.names, moves.weights, notices)
     keeps_a_class = bool(choices.closed_class or choices.strong_component)
     _choose_states(states, choices, kind in ("hops", "lengths") and not keeps_a_class, is_graph)
-    labels = [states.all_labels[state] for state in states.kept.tolist()]
-    edges = undirected_pairs(states.weights)
+    labels = list(states.all_labels)
+    if len(states.kept) < len(labels):
+        labels = [labels[state] for state in states.kept.tolist()]
 
     idleness = _idleness(choices, is_graph)
     is_metropolis = is_graph and choices.walk == "metropolis"
@@ -144,17 +146,16 @@ def assemble(found: Table | Network, choices: ImportChoices, distance: Table | N
     elif kind == "position":
         metric = line_metric(states.kept)
     else:
-        metric = hop_metric(len(labels), edges)
+        metric = hop_metric(len(labels), kernel.powers.moves)
         if choices.metric == "auto":
             notices.append(_default_metric_notice(metric))
 
-    edges = edges if is_graph else edges[:0].copy()  # a dense matrix's are many, and not needed again
     chain = ListedChain(
         kernel,
         metric,
         labels,
         observables=_columns(choices.observables, states, choices),
-        edges=edges if is_graph else None,
+        edges=kernel.powers.moves if is_graph else None,
         coordinates=points[:, :2] if points.ndim == 2 and points.shape[1] > 1 else None,
     )
     if chain.has_transient_states():

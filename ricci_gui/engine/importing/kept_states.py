@@ -21,6 +21,7 @@ class KeptStates:
         self.weights = weights
         self.notices = notices
         self.kept = np.arange(len(labels))
+        self._is_connected = False  # known to be
 
     def named(self, states: Array) -> str:
         names = ", ".join(quoted(self.all_labels[state], 20) for state in self.kept[states[:4]])
@@ -31,6 +32,7 @@ class KeptStates:
             raise InputError(
                 "No state is left", [Remedy("Make empty rows absorbing", {"empty_rows": "absorbing"})]
             )
+        self._is_connected = False
         self.kept = self.kept[states]
         self.weights = self.weights[states][:, states]
         self.notices.append(Notice(notice))
@@ -61,6 +63,8 @@ class KeptStates:
         return [Remedy(f"Keep the {len(core):,} that reach each other", {"strong_component": 1})]
 
     def drop_isolated(self) -> None:
+        if np.diff(self.weights.indptr).all():
+            return
         degree = np.diff(self.weights.indptr) + np.bincount(self.weights.indices, minlength=len(self.kept))
         if not degree.all():
             self.keep(
@@ -69,10 +73,16 @@ class KeptStates:
             )
 
     def choose_component(self, rank: int | None, must_connect: bool) -> None:
-        parts = structure.groups(csgraph.connected_components(self.weights, connection="weak")[1])
+        if rank is None and (not must_connect or self._is_connected):
+            return
+        count, component = csgraph.connected_components(self.weights, connection="weak")
+        if count == 1 and rank is None:
+            self._is_connected = True
+            return
+        parts = structure.groups(component)
         if rank is not None:
             self.keep_one(parts, rank, "component")
-        elif len(parts) > 1 and must_connect:
+        else:
             sizes = [f"{len(part):,}" for part in parts[:10]]
             first = sizes[:-1] if len(sizes) == len(parts) else [*sizes[:-1], "…"]
             raise InputError(

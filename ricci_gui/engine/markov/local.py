@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +10,8 @@ from scipy import sparse
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, entry_rows, rows_of
+from ricci_gui.engine.support.cache import lazy
+from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import Value
 
@@ -16,6 +19,7 @@ from ricci_gui.engine.support.values import Value
 _SMALL_CHAIN, _SMALL_CHAIN_SECONDS = 12, 1.0
 _SECONDS_A_STATE = 2e-5
 _MOST_SUPPORT_PAIRS = 1.5e9  # over all rows; past it σ² and s are only bounded
+_MOST_BY_ORBIT = 3.0  # seconds
 _WIDEST_ENUMERATED = 1e9  # in a wider support, rounding would merge the vertices of the polytope
 
 
@@ -46,7 +50,14 @@ class Field:
         """An upper bound on the mean of (factor · field)^power, for powers from 1."""
         if self.values is None or self.weights is None:
             return (factor * self.largest) ** (power - 1) * (factor * self.mean)
-        return self.weights @ (factor * self.values[:, None]) ** power
+        values, weights = self._law
+        return weights @ (factor * values[:, None]) ** power
+
+    @lazy
+    def _law(self) -> tuple[Array, Array]:
+        """Its distinct values and their weights, which under a symmetry are few."""
+        values, which = np.unique(np.asarray(self.values), return_inverse=True)
+        return values, np.bincount(which, self.weights)
 
 
 UNKNOWN = Field.constant(math.inf)
@@ -162,15 +173,15 @@ def _row_spreads(rows: Rows, table: Array, first: int, last: int, enumerated: in
         out[3, x] = is_exact
 
 
-def row_spreads(matrix: sparse.csr_array, table: Array) -> Array:
-    """The columns of `_row_spreads`, with s exact on supports as large as is affordable."""
+def row_spreads(matrix: sparse.csr_array, table: Array, share: float = 1.0) -> Array:
+    """The columns of `_row_spreads`, with s exact on supports as large as a `share` of the time affords."""
     size = matrix.shape[0]
     support = np.diff(matrix.indptr)
     largest = len(costs.LARGEST_VARIANCE) - 1
     counts = np.bincount(np.minimum(support, largest), minlength=largest + 1)
     by_size = counts[:largest] * costs.LARGEST_VARIANCE[:largest]
     budget = _SMALL_CHAIN_SECONDS if size <= _SMALL_CHAIN else jobs.QUICK + _SECONDS_A_STATE * size
-    enumerated = int(np.searchsorted(np.cumsum(by_size), budget)) - 1
+    enumerated = int(np.searchsorted(np.cumsum(by_size), share * budget)) - 1
     rows = rows_of(matrix)
     out = np.empty((4, size))
     chunk = max(1, int(2e7 // max(support.max() ** 2, 1)))
@@ -180,20 +191,45 @@ def row_spreads(matrix: sparse.csr_array, table: Array) -> Array:
     return out
 
 
+def _field(metric: Metric, law: Array, values: Array, is_exact: bool = True) -> Field:
+    return Field.of(values, law, float(metric.lipschitz(values)), is_exact)
+
+
+def _exact_local(metric: Metric, law: Array, jump: Array, hat: Array, spreads: Array) -> Local:
+    sigma2, width, spread, exact = spreads
+    field = partial(_field, metric, law)
+    return Local(
+        field(jump), field(hat), field(sigma2), field(spread, bool(exact.all())), Value.exact(width.max() / 2)
+    )
+
+
 def matrix_local(matrix: sparse.csr_array, metric: Metric, law: Array) -> Local:
     """From an n × n matrix, its metric, and its stationary law."""
     rows = entry_rows(matrix)
     moves = metric.between(np.c_[rows, matrix.indices])
-
-    def field(values: Array, is_exact: bool = True) -> Field:
-        return Field.of(values, law, float(metric.lipschitz(values)), is_exact)
-
     jump, hat = (np.bincount(rows, matrix.data * moves**power) for power in (1, 2))
-    if not metric.has_table or np.sum(np.diff(matrix.indptr) ** 2.0) > _MOST_SUPPORT_PAIRS:
-        # Two outcomes are no further apart than their distances from x add up to.
-        sigma_inf = min(moves.max(), metric.diameter().high / 2)
-        spread = field(np.minimum(hat, sigma_inf**2), False)
-        return Local(field(jump), field(hat), field(hat + jump**2, False), spread, Value.at_most(sigma_inf))
-    sigma2, width, spreads, exact = row_spreads(matrix, metric.table())
-    spread = field(spreads, bool(exact.all()))
-    return Local(field(jump), field(hat), field(sigma2), spread, Value.exact(width.max() / 2))
+    if metric.has_table and np.sum(np.diff(matrix.indptr) ** 2.0) <= _MOST_SUPPORT_PAIRS:
+        return _exact_local(metric, law, jump, hat, row_spreads(matrix, metric.table()))
+    # Two outcomes are no further apart than their distances from x add up to.
+    field = partial(_field, metric, law)
+    sigma_inf = min(moves.max(), metric.diameter().high / 2)
+    spread = field(np.minimum(hat, sigma_inf**2), False)
+    return Local(field(jump), field(hat), field(hat + jump**2, False), spread, Value.at_most(sigma_inf))
+
+
+def orbit_local(matrix: sparse.csr_array, metric: Metric, law: Array, states: Array, orbit: Array) -> Local:
+    """The same from one state of each orbit, with no table of distances."""
+    cost = costs.nearby_distances(np.diff(matrix.indptr)[states])
+    if cost > _MOST_BY_ORBIT:
+        raise Unavailable("there are too many orbits")
+    found = []
+    for x in states.tolist():
+        row = slice(matrix.indptr[x], matrix.indptr[x + 1])
+        near = np.r_[x, matrix.indices[row]]
+        table = metric.between(np.c_[np.repeat(near, len(near)), np.tile(near, len(near))])
+        table = table.reshape(len(near), -1)
+        chances = matrix.data[row]
+        spreads = row_spreads(sparse.csr_array(np.r_[0, chances][None]), table, 1 / len(states))
+        found.append([chances @ table[0, 1:], chances @ table[0, 1:] ** 2, *spreads[:, 0]])
+    jump, hat, *spreads_by_state = np.transpose(found)[:, orbit]
+    return _exact_local(metric, law, jump, hat, np.array(spreads_by_state))

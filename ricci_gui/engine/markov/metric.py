@@ -9,12 +9,15 @@ from scipy import sparse
 from ricci_gui.engine.markov import paths
 from ricci_gui.engine.markov.paths import Frame, Graph, Tables, graph_of
 from ricci_gui.engine.support import costs, jobs
-from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.arrays import Array, rows_of
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import InputError, Remedy, Unavailable, quoted
+from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import Value
 
 MOST_TABLE_STATES = 6_500  # an n × n array of doubles then takes 340 MB
+NEEDS_A_TABLE = f"needs all distances, kept for up to {MOST_TABLE_STATES:,} states"
+_PAIRS_A_CALL = 20_000
 
 
 class Metric:
@@ -66,7 +69,7 @@ class Metric:
     @remembered
     def tables(self) -> Tables:
         if not self.has_table:
-            raise Unavailable(f"needs all distances, kept for up to {MOST_TABLE_STATES:,} states")
+            raise Unavailable(NEEDS_A_TABLE)
         return self._search(self.graph(), np.arange(self.size))
 
     def table(self) -> Array:
@@ -84,16 +87,15 @@ class Metric:
         if self.has_table:
             return self.table()[pairs[:, 0], pairs[:, 1]]
         parts = []
-        for part in np.array_split(np.ascontiguousarray(pairs, np.uint32), 1 + len(pairs) // 2000):
+        for part in np.array_split(np.ascontiguousarray(pairs, np.uint32), 1 + len(pairs) // _PAIRS_A_CALL):
             jobs.checkpoint("Distances")
             parts.append(paths.pair_distances(given, part))
         return np.concatenate(parts)
 
     def lipschitz(self, functions: Array) -> Array:
         """max |f(x) − f(y)| / d(x, y), for a vector or for each column."""
-        graph = self.graph()
-        rises = np.abs(functions[graph.ends[:, 0]] - functions[graph.ends[:, 1]])
-        return (rises.T / graph.length).max(axis=-1, initial=0.0)
+        rows = np.ascontiguousarray(np.atleast_2d(functions.T), float)
+        return paths.steepest_rises(self.graph(), rows).reshape(functions.shape[1:])
 
     def lipschitz_cost(self) -> float:
         return costs.comparisons(self.pair_count())
@@ -116,22 +118,11 @@ class Metric:
 
     def frame(self, root: int) -> Frame:
         """A tree of shortest paths from `root`."""
-        graph = self.graph()
-        edge = self._search(graph, np.array([root])).arrival[0]
-        edge[root] = 0
-        states = np.arange(self.size)
-        parent = graph.ends[edge].sum(axis=1).astype(np.int64) - states
-        length = graph.length[edge]
-        parent[root] = root
-        length[root] = 0.0
-        # By depth, since distances of very different sizes may tie after rounding.
-        depth = np.where(states == root, 0, 1)
-        ancestor = parent
-        while (ancestor != root).any():
-            depth = depth + depth[ancestor]
-            ancestor = ancestor[ancestor]
-        order = np.argsort(depth, kind="stable")
-        return Frame(order, parent.astype(np.uint32), edge, length, len(graph.ends) == self.size - 1)
+        return paths.shortest_paths(self.graph(), root)[0]
+
+    def counts_hops(self, moves: Array) -> bool:
+        """Whether the edges are just these moves, all of one length."""
+        return self.graph().uniform and np.array_equal(self.graph().ends, moves)
 
 
 class TableMetric(Metric):
@@ -190,6 +181,9 @@ class DiscreteMetric(TableMetric):
         ends = np.transpose(np.triu_indices(self.size, 1))
         return graph_of(self.size, ends, np.full(len(ends), self._unit))
 
+    def counts_hops(self, moves: Array) -> bool:
+        return len(moves) == self.pair_count()
+
     def lipschitz(self, functions: Array) -> Array:
         return np.ptp(functions, axis=0) / self._unit
 
@@ -220,14 +214,35 @@ def _neighbour_graph(table: Array, labels: Sequence[Any]) -> Graph:
     return graph_of(size, ends, table[ends[:, 0], ends[:, 1]])
 
 
+@compiled
+def _list_mirrored(start: Array, column: Array, pairs: Array) -> int:
+    """List the entries above the diagonal. Gives their count, or −1 unless those below mirror them."""
+    unmatched = start[:-1].copy()  # the first entry of each row that has not been mirrored
+    count = 0
+    for x in range(len(unmatched)):
+        for entry in range(unmatched[x], start[x + 1]):
+            y = column[entry]
+            if y == x:
+                continue
+            if y < x or unmatched[y] == start[y + 1] or column[unmatched[y]] != x:
+                return -1
+            unmatched[y] += 1
+            pairs[count, 0] = x
+            pairs[count, 1] = y
+            count += 1
+    return count
+
+
 def undirected_pairs(matrix: sparse.csr_array) -> Array:
-    """The pairs x < y with a non-zero entry either way."""
+    """The pairs x < y with a stored entry either way, in order."""
+    pairs = np.empty((matrix.nnz, 2), np.uint32)
+    count = _list_mirrored(*rows_of(matrix)[:2], pairs) if matrix.has_canonical_format else -1
+    if count >= 0:
+        return pairs[:count].view(np.int32)
     moves = sparse.csr_array((np.ones(matrix.nnz, bool), matrix.indices, matrix.indptr), matrix.shape)
     joined = sparse.csr_array(moves + moves.T)
-    joined.sort_indices()
-    rows = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(joined.indptr))
-    above = rows < joined.indices
-    return np.c_[rows[above], joined.indices[above]]
+    joined.sum_duplicates()
+    return undirected_pairs(joined)
 
 
 def hop_metric(size: int, ends: Array) -> Metric:

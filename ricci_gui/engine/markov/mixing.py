@@ -1,19 +1,22 @@
 """The distance from stationarity d(t), and the mixing time (Definition 2.3)."""
 
 import math
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.support import jobs
-from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.arrays import Array, point_mass
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.jit import vectorised
 from ricci_gui.engine.support.values import Value
 
 _USUAL_SAMPLES = 30
+_SAMPLES_A_DOUBLING = 16
 _SINGLE_STEP = 5  # with its distance, in units of a sparse product
 TIE = 1 + 1e-12  # distances in this ratio may be equal
 
@@ -58,39 +61,108 @@ def _worst_distance(rows: Array, law: Array) -> float:
     return worst / 2
 
 
-def matrix_distance_curve(powers: Powers, law: Array, floor: float, last: float) -> DistanceCurve:
-    """d(t) at every t at first, then at doubling strides, until the floor or t = last."""
-    jobs.afford(_USUAL_SAMPLES * _SINGLE_STEP * powers.product_cost(1), "the mixing time")
-    rows = powers.identity()
+class Starts(ABC):
+    """The laws P^t_x from enough starts x that one of them is the furthest from π."""
+
+    @abstractmethod
+    def initial(self) -> Any: ...
+
+    @abstractmethod
+    def advance(self, laws: Any, steps: int) -> Any: ...
+
+    @abstractmethod
+    def worst_distance(self, laws: Any) -> float: ...
+
+    @abstractmethod
+    def cost(self, steps: int) -> float:
+        """Estimated seconds to advance, and to find the distance."""
+
+
+@dataclass(frozen=True)
+class EveryStart(Starts):
+    powers: Powers
+    law: Array
+
+    def initial(self) -> Array:
+        return self.powers.identity()
+
+    def advance(self, laws: Array, steps: int) -> Array:
+        return self.powers.advance(laws, steps)
+
+    def worst_distance(self, laws: Array) -> float:
+        return _worst_distance(laws, self.law)
+
+    def cost(self, steps: int) -> float:
+        return self.powers.product_cost(steps) * (_SINGLE_STEP if steps == 1 else 1)
+
+
+@dataclass(frozen=True)
+class LumpedStarts(Starts):
+    """One start from each orbit, each on a quotient of its own, where P^t_x and π are uniform on cells."""
+
+    powers: Sequence[Powers]
+    laws: Sequence[Array]
+    cells: Sequence[int]
+
+    def initial(self) -> list[Array]:
+        return [point_mass(len(law), cell) for law, cell in zip(self.laws, self.cells, strict=True)]
+
+    def advance(self, laws: list[Array], steps: int) -> list[Array]:
+        moved = (powers.law_after(law, steps) for powers, law in zip(self.powers, laws, strict=True))
+        return [law / law.sum() for law in moved]
+
+    def worst_distance(self, laws: list[Array]) -> float:
+        return max(_worst_distance(law[None], limit) for law, limit in zip(laws, self.laws, strict=True))
+
+    def cost(self, steps: int) -> float:
+        return sum(powers.law_cost(steps) for powers in self.powers)
+
+
+def _stride_at(time: int) -> int:
+    return 1 << max(0, (time // _SAMPLES_A_DOUBLING).bit_length() - 1)
+
+
+def distance_curve(starts: Starts, floor: float, last: float, least: float) -> DistanceCurve:
+    """d(t) at every t at first, then at doubling strides, until the floor or t = last.
+
+    It is known not to reach the floor before t = least, so hopeless work is refused before it starts.
+    """
+    time = 0
+    foreseen = 0.0
+    while time < max(min(least, last), _USUAL_SAMPLES):
+        foreseen += starts.cost(_stride_at(time))
+        time += _stride_at(time)
+    jobs.afford(foreseen, "the mixing time")
+    laws = starts.initial()
     times = [0]
-    distances = [_worst_distance(rows, law)]
+    distances = [starts.worst_distance(laws)]
     spent = 0.0
     while distances[-1] > floor / TIE and times[-1] < last:
-        stride = 1 << max(0, (times[-1] // 16).bit_length() - 1)
-        spent += _SINGLE_STEP * powers.product_cost(1) if stride == 1 else powers.product_cost(stride)
+        stride = _stride_at(times[-1])
+        spent += starts.cost(stride)
         jobs.afford(spent, "the mixing time")
         jobs.checkpoint("Mixing time", math.log(min(distances[-1], 1)) / math.log(floor))
-        rows = powers.advance(rows, stride)
+        laws = starts.advance(laws, stride)
         times.append(times[-1] + stride)
-        distances.append(_worst_distance(rows, law))
+        distances.append(starts.worst_distance(laws))
     return DistanceCurve(np.array(times), np.array(distances))
 
 
-def matrix_crossing(powers: Powers, law: Array, curve: DistanceCurve, level: float) -> tuple[int, float]:
+def crossing(starts: Starts, curve: DistanceCurve, level: float) -> tuple[int, float]:
     """The first t with d(t) ≤ level, and d(t), by bisection between two samples of the curve."""
     index = curve.first_below(level)
     early = int(curve.t[max(index - 1, 0)])
     late = int(curve.t[index])
     distance = float(curve.distance[index])
     if late - early > 1:
-        rows = powers.advance(powers.identity(), early)
+        laws = starts.advance(starts.initial(), early)
         while late - early > 1:
             half = (late - early) // 2
-            middle = powers.advance(rows, half)
-            if (found := _worst_distance(middle, law)) <= level:
+            middle = starts.advance(laws, half)
+            if (found := starts.worst_distance(middle)) <= level:
                 late = early + half
                 distance = found
             else:
                 early = early + half
-                rows = middle
+                laws = middle
     return late, distance

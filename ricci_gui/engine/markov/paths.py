@@ -49,13 +49,35 @@ class Frame:
                 out[state, state] = 1.0
 
 
+@compiled
+def _list_arcs(ends: Array, start: Array, neighbour: Array, via: Array) -> None:
+    """`start` has one more entry than in a `Graph`, which serves for counting."""
+    for edge in range(len(ends)):
+        start[ends[edge, 0] + 2] += 1
+        start[ends[edge, 1] + 2] += 1
+    for state in range(2, len(start)):
+        start[state] += start[state - 1]
+    for edge in range(len(ends)):
+        for side in range(2):
+            arc = start[ends[edge, side] + 1]
+            neighbour[arc] = ends[edge, 1 - side]
+            via[arc] = edge
+            start[ends[edge, side] + 1] = arc + 1
+
+
 def graph_of(size: int, ends: Array, length: Array) -> Graph:
-    ends = np.ascontiguousarray(ends, np.uint32).reshape(-1, 2)
-    arcs = np.argsort(ends.ravel(), kind="stable")
-    start = np.r_[0, np.cumsum(np.bincount(ends.ravel(), minlength=size))]
+    ends = np.ascontiguousarray(ends, np.uint32)
+    ends = ends if ends.ndim == 2 else ends.reshape(-1, 2)
+    start = np.zeros(size + 2, np.int64)
+    neighbour = np.empty(ends.size, np.uint32)
+    via = np.empty(ends.size, np.int32)
+    _list_arcs(ends, start, neighbour, via)
     uniform = bool((length == length[:1]).all())
-    via = (arcs // 2).astype(np.int32)
-    return Graph(ends, np.array(length, float), start, ends.ravel()[arcs ^ 1], via, uniform)
+    return Graph(ends, np.array(length, float), start[:-1], neighbour, via, uniform)
+
+
+def without_edges(size: int) -> Graph:
+    return graph_of(size, np.empty((0, 2)), np.empty(0))
 
 
 @compiled
@@ -142,17 +164,24 @@ def fill_tables(graph: Graph, sources: Array, distance: Array, arrival: Array) -
 
 @compiled
 def pair_distances(graph: Graph, pairs: Array) -> Array:
-    """d(x, y) for pairs that are close, with no table."""
+    """d(x, y) for pairs that are close, with no table. Pairs in a row with one x share a search."""
     size = len(graph.start) - 1
     distance = np.full(size, np.inf)
     result = np.empty(len(pairs))
     arrival = np.empty(size, np.int32)
     order = np.empty(size, np.int32)
-    target = np.empty(1, np.int32)
-    for index in range(len(pairs)):
-        target[0] = pairs[index, 1]
-        touched = explore(graph, np.int64(pairs[index, 0]).item(), distance, arrival, order, target)
-        result[index] = distance[target[0]]
+    targets = np.empty(len(pairs), np.int32)
+    last = 0
+    while last < len(pairs):
+        first = last
+        while last < len(pairs) and pairs[last, 0] == pairs[first, 0]:
+            targets[last] = pairs[last, 1]
+            last += 1
+        touched = explore(
+            graph, np.int64(pairs[first, 0]).item(), distance, arrival, order, targets[first:last]
+        )
+        for index in range(first, last):
+            result[index] = distance[targets[index]]
         for position in range(touched):
             distance[order[position]] = np.inf
     return result
@@ -183,3 +212,52 @@ def mark_neighbours(table: Array, first: int, last: int, is_neighbour: Array) ->
                     through = step + row[y] if row[y] < direct[y] else np.inf
                     detour[y] = min(detour[y], through)
     return -1, -1, -1
+
+
+@compiled
+def _parents_first(parent: Array, order: Array) -> None:
+    """Distances of very different sizes may tie after rounding, so they cannot give the order."""
+    is_placed = np.zeros(len(parent), np.bool_)
+    count = 0
+    for state in range(len(parent)):
+        first = count
+        while not is_placed[state]:
+            is_placed[state] = True
+            order[count] = state
+            count += 1
+            state = np.int64(parent[state]).item()
+        for offset in range((count - first) // 2):
+            low, high = first + offset, count - 1 - offset
+            order[low], order[high] = order[high], order[low]
+
+
+def shortest_paths(graph: Graph, root: int) -> tuple[Frame, Array]:
+    """A tree of shortest paths from `root`, and the distances."""
+    size = len(graph.start) - 1
+    distance = np.empty((1, size))
+    arrival = np.empty((1, size), np.int32)
+    fill_tables(graph, np.array([root]), distance, arrival)
+    edge = arrival[0]
+    edge[root] = 0
+    parent = graph.ends[edge, 0] + graph.ends[edge, 1] - np.arange(size, dtype=np.uint32)
+    length = graph.length[edge]
+    parent[root] = root
+    length[root] = 0.0
+    order = np.empty(size, np.int64)
+    _parents_first(parent, order)
+    return Frame(order, parent, edge, length, len(graph.ends) == size - 1), distance[0]
+
+
+@compiled
+def steepest_rises(graph: Graph, functions: Array) -> Array:
+    """max |f(x) − f(y)| / length over the edges, for each row f."""
+    steepest = np.zeros(len(functions))
+    for row in range(len(functions)):
+        f = functions[row]
+        largest = 0.0
+        for edge in range(len(graph.ends)):
+            rise = abs(f[graph.ends[edge, 0]] - f[graph.ends[edge, 1]])
+            if not rise <= largest * graph.length[edge]:
+                largest = np.maximum(largest, rise / graph.length[edge])
+        steepest[row] = largest
+    return steepest

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy import sparse
 
+from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, rows_of
-from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.cache import lazy, remembered
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import UNDERFLOW
 
@@ -38,7 +39,9 @@ def _running_sums(rows: Rows) -> Array:
 
 
 class Powers:
-    def __init__(self, matrix: sparse.csr_array) -> None:
+    def __init__(self, matrix: sparse.csr_array, share: float = 1.0) -> None:
+        """It may use this `share` of the memory that is set aside for squares."""
+        self._most_bytes = int(share * _SQUARE_BYTES)
         self.matrix = matrix
         self.rows = rows_of(matrix)
         self.size = matrix.shape[0]
@@ -47,6 +50,11 @@ class Powers:
         self.is_dense = self._dense_cost < self._sparse_cost
         self._squares: dict[int, Array] = {}
         self._spreads: dict[int, float] = {}
+
+    @lazy
+    def moves(self) -> Array:
+        """The pairs x < y that one step joins, either way."""
+        return undirected_pairs(self.matrix)
 
     def identity(self) -> Array:
         """P^0. np.eye would hold the GIL while the system clears its pages, and stall the window."""
@@ -88,7 +96,7 @@ class Powers:
                 square = half @ half
                 square[square < _NEGLIGIBLE] = 0.0
                 square /= square.sum(axis=1, keepdims=True)
-            room = max(1, _SQUARE_BYTES // square.nbytes - 1)
+            room = max(1, self._most_bytes // square.nbytes - 1)
             self._squares = dict([*list(self._squares.items())[-room:], (power, square)])
         return square
 
@@ -100,11 +108,12 @@ class Powers:
         """
         if steps * self._sparse_cost < self._dense_cost * steps.bit_length():
             return 1
-        stride = 1 << (steps.bit_length() - 1)
-        if not keep_accuracy:
-            return stride
+        return self.accurate_stride(steps) if keep_accuracy else 1 << (steps.bit_length() - 1)
+
+    def accurate_stride(self, steps: int, least_spread: float = _LEAST_SPREAD) -> int:
+        """The largest power of two, up to `steps`, whose rows still differ."""
         safe = 1
-        while safe < stride and self._spread(2 * safe) > _LEAST_SPREAD:
+        while 2 * safe <= steps and self._spread(2 * safe) > least_spread:
             safe *= 2
         return safe
 
@@ -123,6 +132,11 @@ class Powers:
             columns = (self.dense(stride) if use_dense else self.matrix) @ columns
             steps -= stride
         return columns
+
+    def law_cost(self, steps: int) -> float:
+        """Estimated seconds for `law_after`."""
+        singly = steps * costs.vector_product(self.matrix.nnz)
+        return costs.ONE_PAIR_STEP + min(singly, self._dense_cost * steps.bit_length())
 
     def law_after(self, law: Array, steps: int) -> Array:
         """law · P^steps."""

@@ -43,7 +43,10 @@ def whole_numbers(numbers: Array, read: Reading) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """P = idleness · I + (1 − idleness) · (each row of `matrix` over its sum), before any rounding."""
+    """P = idleness · I + (1 − idleness) · (each row of `matrix` over its sum), before any rounding.
+
+    An entry may be stored in several parts, which are then added exactly.
+    """
 
     matrix: sparse.csr_array
     idleness: float = 0.0
@@ -54,8 +57,7 @@ class Weights:
     def exactly(self, read: Reading) -> "WholeRows":
         size = self.matrix.shape[0]
         idleness = read(self.idleness)
-        given = sparse.csr_array(self.matrix)
-        given.sum_duplicates()
+        given = self.matrix
         weights = whole_numbers(given.data, read)
         totals = np.add.reduceat(weights, given.indptr[:-1])
         moving = weights * (idleness.denominator - idleness.numerator)

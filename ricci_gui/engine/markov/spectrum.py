@@ -1,7 +1,7 @@
 """Eigenvalues and gaps (Definition 2.4) of an irreducible matrix."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -326,20 +326,22 @@ def pseudo_gap(squared_norms: Iterator[float], radius: float, term_cost: float) 
             return Value.between(max(best - EIGENVALUE_ERROR, 0.0), later + EIGENVALUE_ERROR)
 
 
-def matrix_pseudo_gap(matrix: sparse.csr_array, law: Array, radius: float) -> Value:
-    """With Q = diag(π)^½ (P − 1π) diag(π)^−½."""
-    if law.min() < UNDERFLOW:
+def _squared_norms(matrix: sparse.csr_array, law: Array) -> Iterator[float]:
+    root = np.sqrt(law)
+    step = root[:, None] * (matrix.toarray() - law) / root
+    power = step
+    while True:
+        yield float(np.linalg.eigvalsh(power @ power.T)[-1])
+        power = power @ step
+
+
+def matrix_pseudo_gap(blocks: Sequence[tuple[sparse.csr_array, Array]], radius: float) -> Value:
+    """With Q = diag(π)^½ (P − 1π) diag(π)^−½, whose norm is the largest over some blocks (P, π)."""
+    if min(law.min() for _, law in blocks) < UNDERFLOW:
         raise Unavailable("some stationary probabilities are below the range of a double")
-
-    def squared_norms() -> Iterator[float]:
-        root = np.sqrt(law)
-        step = root[:, None] * (matrix.toarray() - law) / root
-        power = step
-        while True:
-            yield float(np.linalg.eigvalsh(power @ power.T)[-1])
-            power = power @ step
-
-    return pseudo_gap(squared_norms(), radius, costs.pseudo_gap_term(len(law), is_symmetric=True))
+    norms = zip(*(_squared_norms(matrix, law) for matrix, law in blocks), strict=True)
+    cost = sum(costs.pseudo_gap_term(len(law), is_symmetric=True) for _, law in blocks)
+    return pseudo_gap(map(max, norms), radius, cost)
 
 
 def tridiagonal_eigenvalues(diagonal: Array, products: Array, count: int) -> Array:

@@ -33,15 +33,17 @@ def groups(labels: Array) -> list[Array]:
 
 def classes_of(matrix: sparse.csr_array) -> Classes:
     """A class is closed if no move leaves it; its period is the greatest common divisor of its cycles."""
-    rows, columns = entry_rows(matrix), matrix.indices
     count, label = csgraph.connected_components(matrix, connection="strong")
-    leaks = np.zeros(count, bool)
+    closed = [np.arange(len(label))]
     if count > 1:
-        leaks[label[rows[label[rows] != label[columns]]]] = True
-    closed = [part for part in groups(label) if not leaks[label[part[0]]]]
+        sources = label[entry_rows(matrix)]
+        leaks = np.zeros(count, bool)
+        leaks[sources[sources != label[matrix.indices]]] = True
+        closed = [part for part in groups(label) if not leaks[label[part[0]]]]
     period = 1
     if not matrix.diagonal()[closed[0]].any():
         # The period divides the defect of every arc against breadth-first levels.
+        rows, columns = entry_rows(matrix), matrix.indices
         level = csgraph.dijkstra(pattern(matrix), indices=closed[0][0], unweighted=True)
         inside = np.isfinite(level[rows])
         period = int(np.gcd.reduce((level[rows[inside]] + 1 - level[columns[inside]]).astype(int)))

@@ -8,7 +8,6 @@ from ricci_gui.engine.chains.enumeration import explore
 from ricci_gui.engine.chains.graph_walk import adjacency, grid_edges
 from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
-from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.models.declaration import SPINS, Model, size
 from ricci_gui.engine.support.parameters import Choice
 
@@ -25,14 +24,10 @@ def _make(N: int, colours: int, shape: str) -> ListedChain:
                 yield state[:site] + colour + state[site + 1 :], 1 / (N * len(free))
 
     states, matrix = explore(("AB" * N)[: N - 1] + "C", moves)
-    # Renaming the colours is a symmetry, so only moves from colourings that use them in order matter.
-    in_order = np.array(["ABCDEF".startswith("".join(dict.fromkeys(state))) for state in states])
-    edges = undirected_pairs(matrix)
     return ListedChain(
         Kernel(matrix),
         labels=states,
         observables={"sites of colour A": np.array([state.count("A") for state in states])},
-        representatives=edges[in_order[edges].any(axis=1)],
     )
 
 

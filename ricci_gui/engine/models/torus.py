@@ -18,7 +18,6 @@ def _make(N: int, idleness: float) -> ListedChain:
         idleness,
         labels=[f"({r}, {c})" for r, c in zip(row, column, strict=True)],
         coordinates=np.c_[ring[:, 0], 0.7 * ring[:, 1] + 0.7 * tube[:, 0]],
-        representatives=np.array([[0, 1]]),
     )
 
 

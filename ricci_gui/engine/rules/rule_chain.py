@@ -15,7 +15,7 @@ from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.importing import distances
 from ricci_gui.engine.importing.readers.contents import Table
 from ricci_gui.engine.markov.generator import uniformise
-from ricci_gui.engine.markov.metric import Metric, hop_metric, undirected_pairs
+from ricci_gui.engine.markov.metric import Metric, hop_metric
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.rules.limits import RuleError
 from ricci_gui.engine.rules.listing import Caller, Listing, state_text
@@ -118,9 +118,8 @@ def _table_metric(caller: Caller, rows: Array) -> Metric:
     return distances.from_table(given, Labels(rows, caller.form), np.arange(size), False, [])
 
 
-def _metric(rule: Rule, found: Listing, sampler: Caller) -> Metric:
+def _metric(rule: Rule, found: Listing, sampler: Caller, moves: Array) -> Metric:
     size = len(found.rows)
-    moves = undirected_pairs(found.moves)
     routine = rule.routine("length") or rule.routine("distance")
     if routine is None:
         return hop_metric(size, moves)
@@ -154,9 +153,9 @@ def _observables(rule: Rule, found: Listing, sampler: Caller) -> dict[str, Array
 
 def chain_of(rule: Rule, values: Values) -> Chain:
     found, sampler = rule.listing(values)
-    metric = _metric(rule, found, sampler)
     weights, rate = uniformise(found.moves) if rule.is_continuous else (found.moves, None)
     kernel = Kernel(normalised(weights), Weights(weights))
+    metric = _metric(rule, found, sampler, kernel.powers.moves)
     labels = Labels(found.rows, sampler.form)
     chain = RuleChain(kernel, metric, labels, found.start, _observables(rule, found, sampler))
     return chain if rate is None else ContinuousChain(chain, rate)

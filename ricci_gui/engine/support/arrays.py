@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ricci_gui.engine.support.jit import compiled
+
 Array = NDArray[Any]
 
 
@@ -37,3 +39,31 @@ def point_mass(size: int, state: int) -> Array:
     law = np.zeros(size)
     law[state] = 1.0
     return law
+
+
+def matrix_of(rows: Rows) -> sparse.csr_array:
+    """A square matrix with sorted columns, which shares nothing with `rows`."""
+    size = len(rows.start) - 1
+    matrix = sparse.csr_array((rows.value, rows.column.view(np.int32), rows.start), (size, size), copy=True)
+    matrix.sort_indices()
+    return matrix
+
+
+@compiled
+def transposed(rows: Rows) -> Rows:
+    """Of a square matrix. On a small one, SciPy's checks take many times as long."""
+    size = len(rows.start) - 1
+    start = np.zeros(size + 2, np.int64)
+    for target in rows.column:
+        start[target + 2] += 1
+    for x in range(size):
+        start[x + 2] += start[x + 1]
+    column = np.empty(len(rows.column), np.uint32)
+    value = np.empty(len(rows.column))
+    for x in range(size):
+        for entry in range(rows.start[x], rows.start[x + 1]):
+            place = start[rows.column[entry] + 1]
+            column[place] = x
+            value[place] = rows.value[entry]
+            start[rows.column[entry] + 1] = place + 1
+    return Rows(start[:-1], column, value)

@@ -10,6 +10,10 @@ need only be right to a factor of about three. `size` counts states, and `entrie
 
 import math
 
+import numpy as np
+
+from ricci_gui.engine.support.arrays import Array
+
 PLOTTED_BOUND_DISCOUNT = 0.25  # a bound that is drawn may cost four times a job's effort
 _ARPACK_PRODUCTS = 1_500  # a usual number, before convergence
 _COUPLING_SET_UP = 0.3  # loading POT, or compiling
@@ -102,6 +106,35 @@ ONE_PAIR_STEP = 1e-5  # beside the product with P
 def ruling_out_pairs(pairs: int, size: int, is_tree: bool) -> float:
     """At one k, when few need solving."""
     return 3e-6 + pairs * size * (1.5e-10 if is_tree else 1.2e-9)
+
+
+def reduced_step(cells: int, entries: int) -> float:
+    """Moving each pair's vector on its quotient."""
+    return 1e-7 + 8e-9 * cells + 8e-10 * entries
+
+
+def reduced_proof(cells: int, most_cells: int, most_edges: int) -> float:
+    """Each pair's flow on its tree, and a few solves. A graph as thin as a grid needs few pivots."""
+    pivoting = 4e-11 * most_cells * max(most_edges - 2 * most_cells, 0)
+    return 1e-6 + 5e-9 * cells + 1e-7 * most_cells + 1e-8 * most_edges + pivoting
+
+
+def finding_symmetry(entries: int) -> float:
+    return 1e-4 + 2e-7 * entries
+
+
+def refining(entries: int) -> float:
+    """One quotient."""
+    return 3e-4 + 2e-8 * entries
+
+
+def distances_from(sources: int, edges: int) -> float:
+    return 6e-9 * sources * edges
+
+
+def nearby_distances(support: Array) -> float:
+    """Between the states that one step reaches, for rows with these numbers of entries."""
+    return float(np.sum(1e-3 + 3e-9 * support**3.0))
 
 
 def solving_pairs(pairs: float, size: int) -> float:

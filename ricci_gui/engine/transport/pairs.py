@@ -2,33 +2,38 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ricci_gui.engine.curves.curve import Curve, geometric
 from ricci_gui.engine.curves.recursion import SparseRecursion
 from ricci_gui.engine.curves.stepping import ClosedForm, Sample, Stepper, sample, trace
-from ricci_gui.engine.markov.metric import MOST_TABLE_STATES, Metric, TableMetric, undirected_pairs
+from ricci_gui.engine.markov.metric import Metric, TableMetric
 from ricci_gui.engine.markov.paths import NO_TABLES
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, point_mass
 from ricci_gui.engine.support.cache import remembered
-from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.errors import Unavailable, counted
 from ricci_gui.engine.support.values import EXACT_TO
+from ricci_gui.engine.symmetry.orbits import Symmetry
+from ricci_gui.engine.symmetry.refinement import Partition, apart
 from ricci_gui.engine.transport import bracket, one_step
 from ricci_gui.engine.transport.plan import Plan, optimal_plan
+from ricci_gui.engine.transport.reduced_search import ReducedSearch
+from ricci_gui.engine.transport.routes import Routes
 from ricci_gui.engine.transport.search import Search
 from ricci_gui.engine.transport.settling import Settling
 from ricci_gui.engine.transport.simplex import solver_error
 
-MOST_PAIRS = 60_000
-_MOST_DISCRETE_STATES = 1_200
 _MOST_ONE_STEP_WORK = 6e9
 _NEARBY_HOPS = 3  # between a move from x and a move from its neighbour, at most
+_WORTH_A_SYMMETRY = 1e8  # in the work of one step
+_MOST_BEFORE_A_BRACKET = 600.0  # seconds
 _MOST_FOLLOWING = 0.05  # seconds, for the sums of all pairs
 _TINY_KAPPA = 1e-6
 _NOISE = 1e-14
@@ -53,35 +58,35 @@ class Pairs:
         metric: Metric,
         weights: Weights,
         edges: Array | None,
-        representatives: Array | None,
+        symmetry: Callable[[], Symmetry | None],
     ) -> None:
+        """`edges` are a graph's own. `symmetry` gives that of the matrix and the metric together."""
         self._powers = powers
         self._metric = metric
         self.own_edges = edges
-        self._representatives = representatives
-        self.settling = Settling(weights, metric, representatives)
+        self._routes = Routes(powers, metric, symmetry)
+        self.settling = Settling(weights, metric, symmetry)
 
     def edges(self) -> Array:
         """A graph's own edges, or else the pairs with no third state between them."""
         return self._metric.graph().ends if self.own_edges is None else self.own_edges
 
     def is_searchable(self) -> bool:
-        metric = self._metric
-        if metric.is_discrete:
-            return metric.size <= _MOST_DISCRETE_STATES
-        return metric.has_table and metric.pair_count() <= MOST_PAIRS
+        """Whether the whole curve is within exact reach."""
+        if self._routes.fits_a_table():
+            return True
+        if self._routes.symmetry() is None:
+            return False
+        edges = self._metric.graph().ends
+        return self._routes.reduction(edges, self._routes.orbits_of(edges)) is not None
 
-    def _search(self, pairs: Array) -> Search:
-        if not self.is_searchable():
-            raise Unavailable(
-                f"past k = 1, pairs are exact up to {MOST_TABLE_STATES:,} states and "
-                f"{MOST_PAIRS:,} neighbouring pairs"
-            )
-        return Search(self._powers, self._metric, pairs)
+    def _search(self, pairs: Array) -> Search | ReducedSearch:
+        """It follows every one of the pairs."""
+        return self._routes.search(pairs, apart(len(pairs)))
 
     def _has_plans(self) -> bool:
         """Whether the rows are short enough for one-step plans to pay for themselves."""
-        if not self.is_searchable() or self._metric.is_discrete or self._metric.size == 1:
+        if not self._routes.fits_a_table() or self._metric.is_discrete or self._metric.size == 1:
             return False
         graph = self._metric.graph()
         return one_step.pair_work(self._powers.rows, graph.ends).mean() <= 8 * len(graph.ends) + 100
@@ -94,30 +99,49 @@ class Pairs:
     def stepper(self) -> Stepper:
         if self._powers.has_equal_rows():
             return ClosedForm(lambda k: geometric(0.0, k), "exact: every state moves alike", True)
-        if self._representatives is not None:
-            return self._search(self._representatives)
         edges = self._metric.graph().ends
-        plans_help = self._has_plans() and len(edges) >= self._metric.size
-        return Search(self._powers, self._metric, edges, self._plans if plans_help else None)
+        orbits = self._routes.orbits_of(edges)
+        stepper: Stepper
+        if reduction := self._routes.reduction(edges, orbits):
+            stepper = ReducedSearch(reduction)
+        else:
+            plans_help = self._has_plans() and len(edges) >= self._metric.size
+            first_step = partial(self._plans_of, orbits) if plans_help else None
+            stepper = self._routes.table_search(edges[orbits.first], first_step)
+        if len(orbits.first) < len(edges):
+            stepper.method += f"; {len(edges):,} pairs in {counted(len(orbits.first), 'orbit')}"
+        return stepper
 
-    def _within_stretch(self, curve: Curve) -> Curve:
+    def _plans_of(self, orbits: Partition) -> tuple[Array, Rows]:
+        """As `_plans`, from orbit to orbit."""
+        if len(orbits.first) == len(orbits.cell):
+            return self._plans()
+        graph = self._metric.graph()
+        pairs = graph.ends[orbits.first]
+        cost, plans = one_step.one_step_costs(self._powers.rows, graph, self._metric.tables(), pairs)
+        return cost, plans._replace(column=orbits.cell[plans.column].view(np.uint32))
+
+    def _finished(self, curve: Curve) -> Curve:
+        curve = curve.without_noise_above_one()
         if curve.exact.all():
             return curve
         return replace(curve, high=np.minimum(curve.high, np.maximum(self._metric.stretch(), curve.low)))
 
     def curve(self, stepper: Stepper, until: int) -> Curve:
-        return self._within_stretch(self.settling.whole_curve(trace(stepper, until), until, stepper.horizon))
+        return self._finished(self.settling.whole_curve(trace(stepper, until), until, stepper.horizon))
 
     def contraction(self, stepper: Stepper, k: Array) -> Curve:
+        if not self._routes.fits_a_table() and stepper.jump_cost(int(k[-1])) > _MOST_BEFORE_A_BRACKET:
+            return self.bracket_at(k)
         rough = sample(stepper, k)
-        return self._within_stretch(self.settling.samples(rough, ~rough.exact))
+        return self._finished(self.settling.samples(rough, ~rough.exact))
 
     @remembered
     def recursion(self, k: tuple[int, ...]) -> Array:
         """Proposition 3.2's bound on 1 − κ_k, from optimal one-step couplings."""
         if self._metric.size == 1:
             raise Unavailable("there is only one state")
-        if not self.is_searchable():
+        if not self._routes.fits_a_table():
             raise Unavailable("the one-step couplings are not kept at this size")
         graph = self._metric.graph()
         work = one_step.pair_work(self._powers.rows, graph.ends).sum()
@@ -152,17 +176,14 @@ class Pairs:
             raise Unavailable("the rows are too dense for the curvature of every pair")
         graph = metric.graph()
         # With hops along the chain's own moves, no distance is over 3 and no search is needed.
-        nearby = graph.uniform and all(
-            len(found) == len(graph.ends) and np.array_equal(found, graph.ends)
-            for found in (pairs, undirected_pairs(self._powers.matrix))
-        )
+        nearby = metric.counts_hops(self._powers.moves)
         tables = NO_TABLES
         if metric.has_table and not nearby:
             tables = tables._replace(distance=metric.table())
         ends = np.ascontiguousarray(pairs, np.uint32)
         cost = one_step.one_step_costs(rows, graph, tables, ends, nearby)[0]
         if nearby:
-            return cost / graph.length, np.full(len(cost), _NEARBY_HOPS * solver_error(graph))
+            return cost / metric.least(), np.full(len(cost), _NEARBY_HOPS * solver_error(graph))
         distance = metric.between(pairs)
         errors = solver_error(graph) * metric.diameter().high / distance
         doubtful = np.flatnonzero(errors > EXACT_TO * np.maximum(cost / distance, 1.0) / 100)
@@ -184,21 +205,33 @@ class Pairs:
         edges = self.edges()
         if k == 0 or not len(edges):
             return np.ones(len(edges))
-        if k == 1 and not self._metric.is_discrete and (self._has_plans() or not self.is_searchable()):
-            return self.settling.ratios(edges, k, *self._one_step(edges))
-        search = self._search(edges)
-        rough = search.all_pairs(k, lambda ratios: jobs.offer(ratios.copy))
-        return self.settling.ratios(edges, k, rough, search.pair_errors())
+        routes = self._routes
+        if k == 1 and not self._metric.is_discrete and (self._has_plans() or not routes.fits_a_table()):
+            return self._first_contractions(edges)
+        orbits = routes.orbits_of(edges)
+        search = routes.search(edges, orbits)
+        rough = search.all_pairs(k, lambda ratios: jobs.offer(lambda: ratios[orbits.cell]))
+        return self._settled(orbits, k, rough, search.pair_errors())
+
+    def _first_contractions(self, edges: Array) -> Array:
+        if one_step.pair_work(self._powers.rows, edges).sum() < _WORTH_A_SYMMETRY:
+            return self.settling.ratios(edges, 1, *self._one_step(edges))
+        orbits = self._routes.orbits_of(edges)
+        return self._settled(orbits, 1, *self._one_step(edges[orbits.first]))
+
+    def _settled(self, orbits: Partition, k: int, rough: Array, errors: Array) -> Array:
+        """For each of `edges`, from its orbit's. Exact arithmetic does not lean on a rounded symmetry."""
+        return self.settling.ratios(self.edges(), k, rough[orbits.cell], errors[orbits.cell])
 
     def contractions_over(self, k: tuple[int, ...]) -> Iterator[Array]:
         """The same at each of the increasing k, with one search that runs through them."""
         if len(k) == 1:
             yield self.contractions(k[0])
             return
-        edges = self.edges()
-        search = self._search(edges)
+        orbits = self._routes.orbits_of(self.edges())
+        search = self._routes.search(self.edges(), orbits)
         for steps in k:
-            yield self.settling.ratios(edges, steps, search.all_pairs(steps), search.pair_errors())
+            yield self._settled(orbits, steps, search.all_pairs(steps), search.pair_errors())
 
     def kappas(self, k: int) -> Array:
         """κ_k(x, y) for each of `edges`. One near 0 comes from exact arithmetic, where that is affordable."""
@@ -233,9 +266,10 @@ class Pairs:
             raise Unavailable("the curve is too long to follow every pair")
         if last * costs.following_pairs(len(pairs), self._metric.size) > _MOST_FOLLOWING:
             raise Unavailable("there are too many pairs to follow each one")
-        search = self._search(pairs)
+        orbits = self._routes.orbits_of(pairs)
+        search = self._routes.search(pairs, orbits)
         terms = [search.all_pairs(k) + search.pair_errors() for k in range(1, last + 1)]
-        return 1 + np.sum(terms, axis=0) / (1 - rho)
+        return 1 + np.sum(terms, axis=0)[orbits.cell] / (1 - rho)
 
     @remembered
     def own_sum(self, pair: tuple[int, int], curve: Curve) -> float:
@@ -250,7 +284,7 @@ class Pairs:
 
     @remembered
     def transport(self, pair: tuple[int, int], k: int) -> Transport:
-        search = self._search(np.array([pair]))
+        search = self._routes.table_search(np.array([pair]))
         ends = np.array([pair])
         ratio = self.settling.ratios(ends, k, search.all_pairs(k), search.pair_errors())
         difference, shift = search.difference(0)

@@ -26,6 +26,7 @@ from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW
 from ricci_gui.engine.transport.simplex import solver_error
 
 _MARGIN = 16.0
+_SPREAD_TO_NOISE = 4  # a spread is the widest difference either way, and noise is a usual one
 _TRIALS = 4
 # The first of each block of columns: g, g with each entry disturbed, e, and a function as rough as can be.
 _PLAIN, _DISTURBED, _ERROR, _ROUGH = (block * _TRIALS for block in range(4))
@@ -40,6 +41,7 @@ class _Setting(NamedTuple):
     column_noise: Array
     pairs: Array
     distance: Array  # in the columns' own unit
+    rounding: float
     solver_error: float
 
 
@@ -68,7 +70,7 @@ def _pair_error(setting: _Setting, columns: Array, pair: int) -> float:
     for trial in range(_TRIALS):
         stepping += abs(columns[x, _ERROR + trial] - columns[y, _ERROR + trial])
         solving += abs(columns[x, _ROUGH + trial] - columns[y, _ROUGH + trial])
-    return (_MARGIN * ROUNDING * stepping + setting.solver_error * solving) / _TRIALS / setting.distance[pair]
+    return (setting.rounding * stepping + setting.solver_error * solving) / _TRIALS / setting.distance[pair]
 
 
 @compiled
@@ -114,28 +116,41 @@ def _along_frame(order: Array, parent: Array, rises: Array) -> Array:
 
 
 @compiled
-def _noise(size: int) -> Array:
+def noise(size: int) -> Array:
     """Three blocks of numbers between ½ and 3/2 in size, of either sign, and the same on every run."""
-    noise = np.empty((3, size, _TRIALS))
+    numbers = np.empty((3, size, _TRIALS))
     bits = np.uint64(1)
-    for index in range(noise.size):
+    for index in range(numbers.size):
         bits = bits * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)  # Knuth's generator
         uniform = (bits >> np.uint64(11)) * 2.0**-52 - 1
-        noise.flat[index] = uniform + math.copysign(0.5, uniform)
-    return noise
+        numbers.flat[index] = uniform + math.copysign(0.5, uniform)
+    return numbers
+
+
+def error_of_a_rounding(spread: float) -> float:
+    """With the margin. A symmetry that holds only to `spread` adds to the rounding of the input."""
+    return _MARGIN * (ROUNDING + spread / _SPREAD_TO_NOISE)
 
 
 class Probe:
     """Follows the search's steps and strides. All its errors are absolute, in W1 / d."""
 
-    def __init__(self, powers: Powers, metric: Metric, frame: Frame, pairs: Array, distance: Array) -> None:
+    def __init__(
+        self, powers: Powers, metric: Metric, frame: Frame, pairs: Array, distance: Array, spread: float
+    ) -> None:
         self._powers = powers
         unit = metric.least() / _HEADROOM
-        slopes, row_noise, column_noise = _noise(metric.size)
+        slopes, row_noise, column_noise = noise(metric.size)
         solving = 0.0 if frame.is_exact else solver_error(metric.graph())
         # A share of the noise has one sign, since rows with equal entries are rounded alike.
         self._setting = _Setting(
-            powers.home(), row_noise + 0.25, column_noise + 0.25, pairs, distance / unit, solving
+            powers.home(),
+            row_noise + 0.25,
+            column_noise + 0.25,
+            pairs,
+            distance / unit,
+            error_of_a_rounding(spread),
+            solving,
         )
         rough = slopes * (0.0 if frame.is_exact else metric.diameter().high)
         slopes[:, 0] = 1.0  # the distance from home, which is as smooth as the slowest modes

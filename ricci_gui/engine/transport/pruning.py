@@ -16,7 +16,7 @@ FRAME, LEADER, FIRST_FREE = 0, 1, 2  # slots among the remembered trees
 _TIE, _ROUNDING = 1e-11, 1e-14  # relative to the level
 _KAPPA_TIE = 1e-10  # relative to κ_k
 # A pair is pushed well under the leader, so that its bound lasts for some steps more.
-_CUTOFF = 0.97
+CUTOFF = 0.97
 _COLUMNS = 256
 
 
@@ -119,7 +119,7 @@ def _apply(flows: Array, slope: Array, out: Array) -> None:
 
 
 @compiled
-def _with_ties(level: float) -> float:
+def with_ties(level: float) -> float:
     """Up to here a pair ties with the leader. The margin narrows near 1, so that κ_k keeps its digits."""
     return level * (1 + min(_TIE, max(_KAPPA_TIE * abs(1 - level), _ROUNDING)))
 
@@ -127,7 +127,7 @@ def _with_ties(level: float) -> float:
 @compiled
 def tie_errors(levels: Array) -> Array:
     """How far each level may lie below a pair that was taken to tie with it."""
-    return np.array([_with_ties(level) - level for level in levels])
+    return np.array([with_ties(level) - level for level in levels])
 
 
 @compiled
@@ -193,7 +193,7 @@ def _settle(
         if cost < best_cost:
             best = slot
             best_cost = cost
-        if cost <= _CUTOFF * level:
+        if cost <= CUTOFF * level:
             break
     if best_cost > level:
         nodes = memory.tree_node[best]
@@ -204,7 +204,7 @@ def _settle(
             basis.order[position] = node
             basis.parent[node] = parents[position]
             basis.edge[node] = edges[position]
-        best_cost = improve(basis, size, supply, problem.ends, length, len(length), _CUTOFF * level)
+        best_cost = improve(basis, size, supply, problem.ends, length, len(length), CUTOFF * level)
         best = base + memory.next_slot[worker] % share
         memory.next_slot[worker] += 1
         _store(basis, memory, best)
@@ -243,7 +243,7 @@ def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int
             slope[node] = basis.potential[node] - basis.potential[problem.frame_parent[node]]
         _apply(flows, slope, mean)
         steepest = pair
-        steepest_slope = _with_ties(level)
+        steepest_slope = with_ties(level)
         for other in range(len(pairs)):
             rise = abs(mean[pairs[other, 0]] - mean[pairs[other, 1]]) / distance[other]
             lower[other] = max(lower[other], rise)
@@ -265,7 +265,7 @@ def doubtful(problem: Problem, memory: Memory, level: float) -> Array:
     queue = np.empty(len(upper), np.int64)
     count = 0
     front = 0
-    tied = _with_ties(level)
+    tied = with_ties(level)
     for pair in range(len(upper)):
         if upper[pair] > tied * distance[pair]:
             queue[count] = pair
@@ -297,7 +297,7 @@ def prove(
     distance = problem.distance
     workers = len(memory.next_slot)
     frame_length = problem.frame_length
-    tied = _with_ties(level)
+    tied = with_ties(level)
     for pair in queue:
         target = tied * distance[pair]
         if pair % workers != worker or upper[pair] <= target:
@@ -311,7 +311,7 @@ def prove(
         if rising and cost > target:
             level = cost / distance[pair]
             memory.leader[worker] = pair
-            tied = _with_ties(level)
+            tied = with_ties(level)
     return level
 
 

@@ -5,7 +5,12 @@ almost nothing, and the sign of a κ_k that is within rounding of 0.
 """
 
 import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import astuple
 from fractions import Fraction
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +23,14 @@ from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.values import ROUNDING
 from ricci_gui.engine.transport.simplex import exact_cost
+
+
+class Problem(NamedTuple):
+    """Some pairs of a chain, or one pair on its quotient."""
+
+    weights: Weights
+    metric: Metric
+    pairs: Array
 
 
 class _OneReading:
@@ -40,26 +53,58 @@ class _OneReading:
         return Fraction(cost, self.laws.total * self._distances[pair])
 
 
+class _Part:
+    """One problem, in each reading of its numbers."""
+
+    def __init__(self, problem: Problem, bits: int) -> None:
+        self._problem = problem
+        self._bits = bits
+        weights, metric, pairs = problem
+        self.costs = WholeCosts.of(weights, min(metric.size, 2 * len(pairs)), bits)
+        edges = 0 if metric.is_discrete else metric.pair_count()
+        self.solving_cost = len(pairs) * costs.whole_transport(metric.size, edges, bits)
+
+    @lazy
+    def readings(self) -> list[_OneReading]:
+        weights, metric, pairs = self._problem
+        states, rows = np.unique(pairs, return_inverse=True)
+        starts = np.equal.outer(states, np.arange(metric.size)).astype(int).astype(object)
+        lengths = np.r_[metric.between(pairs), () if metric.is_discrete else metric.graph().length]
+        return [
+            _OneReading(
+                WholeLaws(weights.exactly(read), starts, self._bits, self.costs),
+                rows.reshape(-1, 2),
+                metric,
+                whole_numbers(lengths, read),
+            )
+            for read in readings_of(weights.numbers(), lengths)
+        ]
+
+    def ratio(self, pair: int) -> Enclosure:
+        lost = max(reading.laws.lost_mass for reading in self.readings)
+        error = 4 * lost * math.ceil(self._problem.metric.stretch())  # from two laws, across the whole space
+        return Enclosure.of([reading.ratio(pair) for reading in self.readings], error)
+
+
 class RationalSearch(Stepper):
-    """Solves every one of `pairs` at each k. It is slow, so callers first look at its costs."""
+    """Solves every pair of every problem at each k. It is slow, so callers first look at its costs."""
 
     method = "exact, by optimal transport in whole numbers"
     consecutive = 48
     per_doubling = 4
 
-    def __init__(self, weights: Weights, metric: Metric, pairs: Array, bits: int = FULL_BITS) -> None:
-        self._weights = weights
-        self._metric = metric
-        self._pairs = pairs
-        self._bits = bits
-        self.costs = WholeCosts.of(weights, min(metric.size, 2 * len(pairs)), bits)
-        edges = 0 if metric.is_discrete else metric.pair_count()
-        self.pair_cost = costs.whole_transport(metric.size, edges, bits)
-        self.step_cost = self.costs.step + len(pairs) * self.pair_cost
+    def __init__(self, problems: Sequence[Problem], bits: int = FULL_BITS) -> None:
+        self._parts = [_Part(problem, bits) for problem in problems]
+        self._ends = list(accumulate((len(problem.pairs) for problem in problems), initial=0))
+        self.pair_count = self._ends[-1]
+        self.costs = WholeCosts(*map(sum, zip(*(astuple(part.costs) for part in self._parts), strict=True)))
+        self._solving_cost = sum(part.solving_cost for part in self._parts)
+        self.pair_cost = self._solving_cost / max(self.pair_count, 1)
+        self.step_cost = self.costs.step + self._solving_cost
 
     def jump_cost(self, steps: int) -> float:
         squares = (self.k // self.per_doubling).bit_length() - 1  # that the earlier jumps have made
-        return self.costs.advancing(steps, max(squares, 0)) + len(self._pairs) * self.pair_cost
+        return self.costs.advancing(steps, max(squares, 0)) + self._solving_cost
 
     def cost_of(self, k: Array) -> float:
         """Estimated seconds to sample a new search at the increasing k."""
@@ -67,40 +112,23 @@ class RationalSearch(Stepper):
         whole = self.costs
         squares = int(max(gaps)).bit_length()
         by_strides = squares * whole.squaring + sum(whole.advancing(gap, squares) for gap in gaps)
-        solving = len(k) * len(self._pairs) * self.pair_cost
-        return whole.setting_up + min(k[-1] * whole.step, by_strides) + solving
-
-    @lazy
-    def _readings(self) -> list[_OneReading]:
-        metric = self._metric
-        states, rows = np.unique(self._pairs, return_inverse=True)
-        starts = np.equal.outer(states, np.arange(metric.size)).astype(int).astype(object)
-        lengths = np.r_[metric.between(self._pairs), () if metric.is_discrete else metric.graph().length]
-        return [
-            _OneReading(
-                WholeLaws(self._weights.exactly(read), starts, self._bits, self.costs),
-                rows.reshape(-1, 2),
-                metric,
-                whole_numbers(lengths, read),
-            )
-            for read in readings_of(self._weights.numbers(), lengths)
-        ]
+        return whole.setting_up + min(k[-1] * whole.step, by_strides) + len(k) * self._solving_cost
 
     def advance(self, steps: int) -> None:
-        for reading in self._readings:
-            reading.laws.advance(steps)
+        for part in self._parts:
+            for reading in part.readings:
+                reading.laws.advance(steps)
         self.k += steps
 
     def ratio(self, pair: int) -> Enclosure:
-        """1 − κ_k(x, y) at the present k."""
+        """1 − κ_k(x, y) at the present k. The pairs are numbered through all the problems."""
         jobs.checkpoint()
-        lost = max(reading.laws.lost_mass for reading in self._readings)
-        error = 4 * lost * math.ceil(self._metric.stretch())  # from two laws, and across the whole space
-        return Enclosure.of([reading.ratio(pair) for reading in self._readings], error)
+        part = bisect_right(self._ends, pair) - 1
+        return self._parts[part].ratio(pair - self._ends[part])
 
     def contraction(self) -> Enclosure:
         """1 − κ_k at the present k."""
-        return Enclosure.largest([self.ratio(pair) for pair in range(len(self._pairs))])
+        return Enclosure.largest([self.ratio(pair) for pair in range(self.pair_count)])
 
     def is_positive(self, suspects: list[int]) -> bool | None:
         """Whether κ_k > 0 at the present k; None if the rounding of the input decides.

@@ -28,7 +28,7 @@ _TREE_BYTES = 200 * 2**20
 _MOST_SINGLE_STEPS = 200_000  # more would gather too much rounding of their own
 _MOST_SHIFT = 1500  # past it the contraction is below the least double, in the widest metric
 _MOST_REDONE = 120.0  # seconds of single steps, to mend an inaccurate jump
-_THREADED_STEP = 1.5e-4  # seconds; below it, handing work over costs more than it saves
+THREADED_STEP = 1.5e-4  # seconds; below it, handing work over costs more than it saves
 
 
 class Search(Stepper):
@@ -42,8 +42,13 @@ class Search(Stepper):
         metric: Metric,
         pairs: Array,
         first_step: Callable[[], tuple[Array, Rows]] | None = None,
+        spread: float = 0.0,
     ) -> None:
-        """`first_step` gives the pairs' W1 at k = 1 and Φ, if the pairs are the metric's edges."""
+        """`first_step` gives the pairs' W1 at k = 1 and Φ, if they stand for all the metric's edges.
+
+        `spread` is that of the symmetry by which they do.
+        """
+        self._spread = spread
         self.powers = powers
         self.metric = metric
         self._first_step = first_step
@@ -64,8 +69,8 @@ class Search(Stepper):
         self._proof_cost = costs.ruling_out_pairs(count, size, frame.is_exact)
         self.step_cost = self._product_cost + self._proof_cost
         self.consecutive = int(np.clip(1.0 / self.step_cost, 128, 2**17))
-        self._workers = jobs.WORKERS if self.step_cost > _THREADED_STEP else 1
-        self._is_threaded = self.step_cost > 4 * _THREADED_STEP
+        self._workers = jobs.WORKERS if self.step_cost > THREADED_STEP else 1
+        self._is_threaded = self.step_cost > 4 * THREADED_STEP
         self._bases = [new_basis(size, jobs.current()) for _ in range(self._workers)]
         slots = 0 if frame.is_exact else min(2 * count, _TREE_BYTES // (8 * size))
         slots += pruning.FIRST_FREE + 2 * self._workers
@@ -103,7 +108,9 @@ class Search(Stepper):
         self._has_strode = False
 
     def _new_probe(self) -> Probe:
-        return Probe(self.powers, self.metric, self._frame, self._problem.pairs, self._problem.distance)
+        return Probe(
+            self.powers, self.metric, self._frame, self._problem.pairs, self._problem.distance, self._spread
+        )
 
     @property
     def _flows(self) -> Array:
@@ -125,7 +132,8 @@ class Search(Stepper):
 
     def _own_errors(self, values: Array) -> Array:
         """From ties, and from adding up a flow's cost."""
-        return pruning.tie_errors(values) + ROUNDING * math.sqrt(self.metric.size) * values
+        relative = ROUNDING * math.sqrt(self.metric.size) + self._spread
+        return pruning.tie_errors(values) + relative * values
 
     def _run(self, count: int) -> Array:
         if self.k == 0 and self._first_step:
@@ -145,7 +153,7 @@ class Search(Stepper):
             count -= steps
             # Where many pairs tie, even a small chain's solves are worth sharing out.
             solving = costs.solving_pairs((self._memory.next_slot.sum() - solved) / steps, self.metric.size)
-            self._is_threaded = self._workers > 1 and max(solving, self.step_cost) > 4 * _THREADED_STEP
+            self._is_threaded = self._workers > 1 and max(solving, self.step_cost) > 4 * THREADED_STEP
         return np.concatenate(values)
 
     def _run_shared(self, count: int) -> Array:
@@ -243,7 +251,7 @@ class Search(Stepper):
         size = self.metric.size
         old, new = self._flows, self._buffers[1 - self._side]
         if power == 1 and not self.powers.is_dense:
-            parts = self._workers if self._product_cost > _THREADED_STEP else 1
+            parts = self._workers if self._product_cost > THREADED_STEP else 1
             cuts = [size * part // parts for part in range(parts + 1)]
             step = partial(pruning.step_flows, self.powers.rows, old, self._home, 2.0**shift, new)
             jobs.side_by_side(step, cuts[:-1], cuts[1:])

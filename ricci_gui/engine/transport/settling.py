@@ -2,53 +2,83 @@
 
 import contextlib
 import math
+from collections.abc import Callable
 
 import numpy as np
+from scipy import sparse
 
 from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import trace
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.markov.whole_powers import FULL_BITS
-from ricci_gui.engine.support import jobs
-from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support import costs, jobs
+from ricci_gui.engine.support.arrays import Array, rows_of
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.values import EXACT_TO, Value
+from ricci_gui.engine.symmetry.orbits import Symmetry, find_symmetry
+from ricci_gui.engine.symmetry.quotients import graph_of_cells
+from ricci_gui.engine.symmetry.refinement import Partition
 from ricci_gui.engine.transport.line import MonotoneLine
-from ricci_gui.engine.transport.rational import RationalSearch
+from ricci_gui.engine.transport.rational import Problem, RationalSearch
 
 _WORK = "exact arithmetic"
 _CURVE_BITS = 256  # beside those that the metric's stretch takes; a whole curve ends near 1e-13
 _CURVE_SAMPLES = 200  # about as many as a whole curve has
 _SIGN_BITS = 8_192  # keeps some 150 steps exact, with entries of a double's full length
 _BITS_A_STEP = 64
+_MOST_QUOTIENTS = 50  # more pairs share the laws of their states at less cost
+_FEW_STATES = 32
 _PAIRS_EFFORT = 0.02  # seconds
 
 
 class Settling:
-    def __init__(self, weights: Weights, metric: Metric, representatives: Array | None) -> None:
+    def __init__(self, weights: Weights, metric: Metric, symmetry: Callable[[], Symmetry | None]) -> None:
+        """`symmetry` holds to rounding. It only tells whether an exact one is worth looking for."""
         self._weights = weights
         self._metric = metric
-        self._representatives = representatives
+        self._symmetry = symmetry
 
-    def _compared(self) -> Array:
-        """Pairs among which the worst is, at every k."""
-        return self._metric.graph().ends if self._representatives is None else self._representatives
+    def _quotient(self, pair: Array, partition: Partition) -> Problem:
+        rows = self._weights.matrix[partition.first]
+        size = len(partition.first)
+        lumped = sparse.csr_array((rows.data, partition.cell[rows.indices], rows.indptr), (size, size))
+        cells = graph_of_cells(self._metric.graph(), partition)
+        metric = Metric(size, cells.ends, cells.length)
+        return Problem(Weights(lumped, self._weights.idleness), metric, partition.cell[pair][None])
 
-    def _search(self, pairs: Array, bits: int = FULL_BITS) -> RationalSearch:
-        return RationalSearch(self._weights, self._metric, pairs, bits)
+    @remembered
+    def _reduced(self, rough: Symmetry) -> list[Problem]:
+        graph = self._metric.graph()
+        matrix = self._weights.matrix
+        jobs.afford(costs.finding_symmetry(matrix.nnz), _WORK)
+        symmetry = find_symmetry(rows_of(matrix), graph, 0.0, rough) if matrix.has_canonical_format else None
+        if symmetry is None:
+            return [Problem(self._weights, self._metric, graph.ends)]
+        pairs = graph.ends[symmetry.of_pairs(graph.ends).first]
+        if self._metric.is_discrete or len(pairs) > _MOST_QUOTIENTS or self._metric.size <= _FEW_STATES:
+            return [Problem(self._weights, self._metric, pairs)]
+        jobs.afford(len(pairs) * costs.refining(matrix.nnz), _WORK)
+        return list(map(self._quotient, pairs, symmetry.fixing_each(pairs, _WORK.capitalize())))
+
+    def _search(self, pairs: Array | None, bits: int = FULL_BITS) -> RationalSearch:
+        """With no pairs, it follows some among which the worst is, at every k."""
+        if pairs is None and (rough := self._symmetry()):
+            return RationalSearch(self._reduced(rough), bits)
+        pairs = self._metric.graph().ends if pairs is None else pairs
+        return RationalSearch([Problem(self._weights, self._metric, pairs)], bits)
 
     def whole_curve(self, rough: Curve, until: int, horizon: int) -> Curve:
         """The curve again, if rounding would show on a plot of the `rough` one."""
         if rough.is_sharp.all():
             return rough
-        search = self._search(self._compared(), _CURVE_BITS + math.ceil(math.log2(self._metric.stretch())))
-        search.horizon = horizon
         try:
+            search = self._search(None, _CURVE_BITS + math.ceil(math.log2(self._metric.stretch())))
             jobs.afford(_CURVE_SAMPLES * search.step_cost, _WORK)
         except Unavailable:
             return rough
+        search.horizon = horizon
         return trace(search, until)
 
     def samples(self, rough: Curve, is_loose: Array, pairs: Array | None = None) -> Curve:
@@ -56,8 +86,8 @@ class Settling:
         loose = np.flatnonzero(is_loose)
         if not len(loose):
             return rough
-        search = self._search(self._compared() if pairs is None else pairs)
         try:
+            search = self._search(pairs)
             jobs.afford(search.cost_of(rough.k[loose]), _WORK)
         except Unavailable:
             return rough
@@ -103,7 +133,7 @@ class Settling:
         with contextlib.suppress(Unavailable):
             return self._line().kappa(k)
         bits = _BITS_A_STEP * (k + 8)
-        search = self._search(self._compared(), bits if bits <= _SIGN_BITS else FULL_BITS)
+        search = self._search(None, bits if bits <= _SIGN_BITS else FULL_BITS)
         jobs.afford(search.cost_of(np.array([k])), _WORK)
         search.advance(k)
         return search.contraction().from_one().value()
@@ -114,9 +144,8 @@ class Settling:
         with contextlib.suppress(Unavailable):
             first = self._line().first_positive()
             return first, first
-        pairs = self._compared()
-        search = self._search(pairs, int(min(_BITS_A_STEP * (most + 8), _SIGN_BITS)))
-        suspects = list(range(len(pairs)))
+        search = self._search(None, int(min(_BITS_A_STEP * (most + 8), _SIGN_BITS)))
+        suspects = list(range(search.pair_count))
         spent = search.cost_of(np.array([least]))
         with contextlib.suppress(Unavailable):
             while least < most:

@@ -13,7 +13,7 @@ from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.markov import metric
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import SolverError
-from ricci_gui.engine.transport import pairs, search
+from ricci_gui.engine.transport import routes, search
 from ricci_gui.engine.transport.plan import optimal_plan
 
 
@@ -34,7 +34,7 @@ def test_curve_equals_brute_force(seed):
 )
 def test_graphs_equal_brute_force(graph, threaded, monkeypatch):
     if threaded:
-        monkeypatch.setattr(search, "_THREADED_STEP", 0.0)
+        monkeypatch.setattr(search, "THREADED_STEP", 0.0)
     chain = ricci.from_graph(graph)
     P, d = brute.dense(chain)
     edges = chain.pairs.edges().tolist()
@@ -97,7 +97,7 @@ def test_past_the_limits_a_bracket_holds_the_truth(limit, weights, monkeypatch):
     graph, k = nx.karate_club_graph(), [1, 2, 5, 20, 3000]
     small = ricci.from_graph(graph, weights=weights)
     truth, edges = ricci.curvature(small, k).contraction, ricci.edge_curvature(small)
-    monkeypatch.setattr(*((metric, "MOST_TABLE_STATES") if limit == "states" else (pairs, "MOST_PAIRS")), 10)
+    monkeypatch.setattr(*((metric, "MOST_TABLE_STATES") if limit == "states" else (routes, "MOST_PAIRS")), 10)
     large = ricci.from_graph(graph, weights=weights)
     curve = ricci.curvature(large, k)
     assert curve.exact[0] and not curve.exact.all()

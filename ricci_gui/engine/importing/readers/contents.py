@@ -12,7 +12,7 @@ from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 from ricci_gui.engine.support.parameters import pick
 
 Part = TypeVar("Part")
-MOST_STATES = 100_000
+MOST_STATES = 1_000_000
 MOST_ENTRIES = 45_000_000
 MOST_EDGES = 3_000_000
 

@@ -184,11 +184,9 @@ def edge_curvature(chain: Chain, k: int = 1) -> dict[tuple[Any, Any], float]:
     else:
         listing = listing_of(chain)
         kappa = listing.pairs.kappas(int(_steps([k])[0]))
-    labels = list(listing.labels)
-    return {
-        (labels[x], labels[y]): value
-        for (x, y), value in zip(listing.pairs.edges().tolist(), kappa.tolist(), strict=True)
-    }
+    labels = np.fromiter(listing.labels, object, listing.size)
+    pairs = zip(*labels[listing.pairs.edges().T].tolist(), strict=True)
+    return dict(zip(pairs, kappa.tolist(), strict=True))
 
 
 def pair_sum(chain: Chain, x: Any, y: Any) -> float:

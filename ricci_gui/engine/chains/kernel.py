@@ -1,6 +1,5 @@
 """A transition matrix, and all that follows from it with no metric: π, the spectrum, the mixing time."""
 
-import math
 import threading
 import weakref
 import zlib
@@ -29,14 +28,13 @@ from ricci_gui.engine.markov.structure import Classes, balanced_log_law, classes
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, matrix_of
 from ricci_gui.engine.support.cache import lazy, remembered
-from ricci_gui.engine.support.errors import Unavailable, attempt
+from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.values import UNDERFLOW, Value
 from ricci_gui.engine.symmetry.orbits import Symmetry, find_symmetry
 from ricci_gui.engine.symmetry.quotients import MOST_QUOTIENT_ENTRIES, fits_the_limits, lumped
 from ricci_gui.engine.symmetry.refinement import Partition
 
 _FEW_STATES = 128  # on so few, quotients cost more than they save
-_MOST_IN_FULL = 1_500  # states, for work on square matrices that is always tried
 _MOST_IN_SPECTRUM = 3_000  # states, past which quotients give the spectrum
 _SAME_EIGENVALUE = 1e-11
 _LONGEST_MIXING = 2.0**50
@@ -233,20 +231,10 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
             raise Unavailable("the mixing time is out of reach at this size")
         return mixing.EveryStart(self.powers, law)
 
-    def _unmixed_until(self, floor: float) -> float:
-        """t_mix(ε) ≥ (1/γ* − 1) log(1/2ε) (Levin and Peres, Markov Chains and Mixing Times, Theorem 12.5).
-
-        It is asked only where a wasted attempt would cost seconds.
-        """
-        gap = attempt(self.absolute_gap) if self.size > _MOST_IN_FULL and self.is_reversible() else None
-        if not isinstance(gap, Value) or not gap.high:
-            return 0.0
-        return (1 / gap.high - 1) * math.log(1 / (2 * floor))
-
     @remembered
     def distance_curve(self, floor: float) -> mixing.DistanceCurve:
         last = _UNMIXED_STEPS if self.structure.obstacle() else _LONGEST_MIXING
-        return mixing.distance_curve(self._starts(), floor, last, self._unmixed_until(floor))
+        return mixing.distance_curve(self._starts(), floor, last)
 
     @remembered
     def mixing_time(self, epsilon: float) -> Value:

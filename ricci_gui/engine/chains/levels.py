@@ -20,12 +20,9 @@ class Levels:
 
 
 def _along_a_line(metric: Metric, labels: Sequence[Any]) -> Levels | None:
-    if metric.size < 2 or metric.pair_count() != metric.size - 1:
+    order = metric.line_order()
+    if order is None:
         return None
-    degrees = np.bincount(metric.graph().ends.ravel())
-    if degrees.max() > 2:
-        return None
-    order = metric.frame(int(degrees.argmin())).order
     if all(type(label) is int and abs(label) < _HIGHEST for label in labels):
         values = np.array(list(labels))
         if abs(np.sign(np.diff(values[order])).sum()) == metric.size - 1:

@@ -172,6 +172,8 @@ class ListedChain(
         return self.pairs.curve(self.stepper(), until)
 
     def contraction(self, k: Array) -> Curve:
+        if k.tolist() == [1] and (first := self.pairs.first_sample()):
+            return first
         if not self.pairs.is_searchable():
             return self.pairs.bracket_at(k)
         return self.pairs.contraction(self.stepper(), k)
@@ -331,7 +333,12 @@ class ListedChain(
     def lumping(self, f: Observable, start: Start) -> Lumping:
         assert isinstance(f, Tabulated)
         return Lumping(
-            self.kernel.powers, f.values, self.stationary(), self._initial(start), self._exact_weights()
+            self.kernel.powers,
+            f.values,
+            self.stationary(),
+            self._initial(start),
+            self._exact_weights(),
+            self.is_reversible(),
         )
 
     def _exact_weights(self) -> Weights | None:

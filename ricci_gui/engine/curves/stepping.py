@@ -17,7 +17,6 @@ _MOST_BATCH = 65_536  # steps
 _CLOSE_STEPS = 64  # k that are this near each other are stepped through
 _MOST_STEPPED = 2**22
 _STALLED = 0.01  # a relative change over a doubling of k
-_MOST_STALLED_SECONDS = 0.5
 _MOST_SECONDS = 3600.0
 _MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
 # Go on until the contraction is below the floor, if that takes at most so many seconds in all.
@@ -43,6 +42,7 @@ class Stepper:
     per_doubling: int = 16
     horizon: int = MOST_K  # nothing more is to be seen past this k
     must_be_exact: bool = False  # spend seconds, if need be, to keep a sample exact
+    patience: float = 0.5  # seconds, for one more doubling of k on a curve that has stalled
     drift: float = 2 * ROUNDING  # the relative error that each step adds
     k: int = 0
 
@@ -154,7 +154,7 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
             return False
         if record.latest_error > _MOST_ERROR * record.latest:
             return False  # the route has run out of accuracy
-        if record.has_stalled() and stepper.jump_cost(stepper.k) > _MOST_STALLED_SECONDS:
+        if record.has_stalled() and stepper.jump_cost(stepper.k) > stepper.patience:
             return False
         return any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS)
 

@@ -25,6 +25,7 @@ _LAW_ERROR = 16 * ROUNDING  # relative, in each entry of a law
 _MOST_DIVISIONS = 2_000  # of the lattice on which f takes its values
 _VALUES_TRIED = 50  # to find that lattice
 _OFF_LATTICE = 1e-11
+_UNSETTLED = 1e-6  # relative to f
 _MOST_SETTLINGS = 4  # a slow mode that is still there after so many leaves a bracket
 
 
@@ -35,17 +36,21 @@ def _extend(rows: Rows, f: Array, mean: Array, variance: Array, steps: int, rise
     `rise` gets the variance's last increase. Gives the mean's last change.
     """
     start, column, value = rows
+    outcome = np.empty(len(f))
+    earlier = np.empty(len(f))
     change = 0.0
     for _ in range(steps):
-        outcome = f + mean
-        earlier = variance.copy()
+        for x in range(len(f)):
+            outcome[x] = f[x] + mean[x]
+            earlier[x] = variance[x]
         change = 0.0
         for x in range(len(f)):
+            entries = range(np.uint64(start[x]), np.uint64(start[x + 1]))
             centre = 0.0
             total = 0.0
-            for entry in range(start[x], start[x + 1]):
+            for entry in entries:
                 centre += value[entry] * outcome[column[entry]]
-            for entry in range(start[x], start[x + 1]):
+            for entry in entries:
                 y = column[entry]
                 total += value[entry] * (earlier[y] + (outcome[y] - centre) ** 2)
             change = max(change, abs(centre - mean[x]))
@@ -59,15 +64,16 @@ def _extend(rows: Rows, f: Array, mean: Array, variance: Array, steps: int, rise
 def _sum_means(rows: Rows, means: Array, home: int, steps: int, sums: Array) -> None:
     """Add P h, P² h, … to `sums`, for h = `means`. Each is less its value at home, to keep its digits."""
     start, column, value = rows
+    moved = np.empty(len(means))
     for _ in range(steps):
-        earlier = means.copy()
         for x in range(len(means)):
             total = 0.0
-            for entry in range(start[x], start[x + 1]):
-                total += value[entry] * earlier[column[entry]]
-            means[x] = total
-        means -= means[home]
-        sums += means
+            for entry in range(np.uint64(start[x]), np.uint64(start[x + 1])):
+                total += value[entry] * means[column[entry]]
+            moved[x] = total
+        for x in range(len(means)):
+            means[x] = moved[x] - moved[home]
+            sums[x] += means[x]
 
 
 class Moments(NamedTuple):
@@ -84,6 +90,7 @@ class Lumping:
     stationary: Array
     initial: Array
     weights: Weights | None = None  # of the chain, if they are known before rounding
+    is_reversible: bool = False  # known to be
 
     def _centred(self) -> Array:
         shifted = self.values - self.values[self.stationary.argmax()]
@@ -102,12 +109,20 @@ class Lumping:
         jobs.afford(min(stepping, squaring), "the exact average")
         return self.powers.law_after(self.initial, burn_in)
 
+    def _unsettled_steps(self, f: Array) -> float:
+        """So many steps leave P^t f far from 0. With reversibility, its norm under π is log-convex in t."""
+        now, later = (math.sqrt(self.stationary @ g**2) for g in (f, self.powers.matrix @ f))
+        if not self.is_reversible or not 0 < later < now < math.inf:
+            return 0.0
+        return (math.log(now) - math.log(_UNSETTLED * np.abs(f).max())) / math.log1p((now - later) / later)
+
     @remembered
     def moments(self, burn_in: int, n: int) -> Moments:
         law = self._after(burn_in)
         f = self._centred()
         mean, variance, rise = np.zeros((3, len(f)))
         step_cost = costs.moments_step(self.powers.matrix.nnz)
+        jobs.afford(min(n, self._unsettled_steps(f)) * step_cost, "the exact variance of the average")
         done = 0
         error = 0.0
         while done < n:

@@ -120,6 +120,14 @@ class Metric:
         """A tree of shortest paths from `root`."""
         return paths.shortest_paths(self.graph(), root)[0]
 
+    @remembered
+    def line_order(self) -> Array | None:
+        """The states from end to end, if they lie on a line."""
+        if self.size < 2 or self.pair_count() != self.size - 1:
+            return None
+        degrees = np.diff(self.graph().start)
+        return self.frame(int(degrees.argmin())).order if degrees.max() <= 2 else None
+
     def counts_hops(self, moves: Array) -> bool:
         """Whether the edges are just these moves, all of one length."""
         return self.graph().uniform and np.array_equal(self.graph().ends, moves)

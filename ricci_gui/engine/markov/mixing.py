@@ -77,6 +77,10 @@ class Starts(ABC):
     def cost(self, steps: int) -> float:
         """Estimated seconds to advance, and to find the distance."""
 
+    def unmixed_until(self, floor: float) -> int:
+        """A time at which d(t) is still above the floor, so that hopeless work need not start."""
+        return 0
+
 
 @dataclass(frozen=True)
 class EveryStart(Starts):
@@ -94,6 +98,19 @@ class EveryStart(Starts):
 
     def cost(self, steps: int) -> float:
         return self.powers.product_cost(steps) * (_SINGLE_STEP if steps == 1 else 1)
+
+    def unmixed_until(self, floor: float) -> int:
+        """From the rarest state alone, for as long as that costs less than the first samples."""
+        law = point_mass(len(self.law), int(self.law.argmin()))
+        time = 0
+        while (
+            self.cost(1) > jobs.QUICK and self.powers.law_cost(time + 1) < _USUAL_SAMPLES * self.cost(1) / 4
+        ):
+            law = self.powers.law_after(law, time + 1)
+            if _worst_distance(law[None], self.law) <= floor:
+                break
+            time += time + 1
+        return time
 
 
 @dataclass(frozen=True)
@@ -122,17 +139,19 @@ def _stride_at(time: int) -> int:
     return 1 << max(0, (time // _SAMPLES_A_DOUBLING).bit_length() - 1)
 
 
-def distance_curve(starts: Starts, floor: float, last: float, least: float) -> DistanceCurve:
-    """d(t) at every t at first, then at doubling strides, until the floor or t = last.
-
-    It is known not to reach the floor before t = least, so hopeless work is refused before it starts.
-    """
+def _cost_until(starts: Starts, last: float) -> float:
     time = 0
-    foreseen = 0.0
-    while time < max(min(least, last), _USUAL_SAMPLES):
-        foreseen += starts.cost(_stride_at(time))
+    cost = 0.0
+    while time < last:
+        cost += starts.cost(_stride_at(time))
         time += _stride_at(time)
-    jobs.afford(foreseen, "the mixing time")
+    return cost
+
+
+def distance_curve(starts: Starts, floor: float, last: float) -> DistanceCurve:
+    """d(t) at every t at first, then at doubling strides, until the floor or t = last."""
+    jobs.afford(_USUAL_SAMPLES * starts.cost(1), "the mixing time")
+    jobs.afford(_cost_until(starts, min(starts.unmixed_until(floor), last)), "the mixing time")
     laws = starts.initial()
     times = [0]
     distances = [starts.worst_distance(laws)]

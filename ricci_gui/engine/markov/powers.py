@@ -1,5 +1,7 @@
 """Powers of a transition matrix, by sparse steps or by squaring, whichever is cheaper."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
@@ -7,9 +9,11 @@ from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, rows_of
 from ricci_gui.engine.support.cache import lazy, remembered
-from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.jit import compiled, inner_vectorised
 from ricci_gui.engine.support.values import UNDERFLOW
 
+COLUMNS = 256  # that are multiplied together, so as to stay in the cache
+THREADED_STEP = 1.5e-4  # seconds; below it, handing work over costs more than it saves
 _NEGLIGIBLE = 1e-150  # products of smaller entries would be subnormal, and slow
 _LEAST_SPREAD = 1e-4  # between the rows of a power that still keeps the digits of their differences
 _SQUARE_BYTES = 300 * 2**20
@@ -27,6 +31,43 @@ def push_law(rows: Rows, law: Array, steps: int) -> Array:
                     following[column[entry]] += law[x] * value[entry]
         law = following
     return law
+
+
+@inner_vectorised
+def mix_rows(rows: Rows, x: int, flows: Array, first: int, scale: float, out: Array) -> None:
+    """Add row x of scale · P · flows to `out`, for as many columns from `first` as it has."""
+    start, column, value = rows
+    last = first + len(out)
+    entry = start[x]
+    while entry + 4 <= start[x + 1]:
+        a = flows[column[entry], first:last]
+        b = flows[column[entry + 1], first:last]
+        c = flows[column[entry + 2], first:last]
+        d = flows[column[entry + 3], first:last]
+        p = scale * value[entry]
+        q = scale * value[entry + 1]
+        r = scale * value[entry + 2]
+        s = scale * value[entry + 3]
+        for j in range(len(out)):
+            out[j] += p * a[j] + q * b[j] + r * c[j] + s * d[j]
+        entry += 4
+    while entry < start[x + 1]:
+        a = flows[column[entry], first:last]
+        p = scale * value[entry]
+        for j in range(len(out)):
+            out[j] += p * a[j]
+        entry += 1
+
+
+@compiled
+def _multiply(rows: Rows, columns: Array, out: Array, first: int, last: int) -> None:
+    """Columns first to last of out = P · columns."""
+    for left in range(first, last, COLUMNS):
+        for x in range(len(out)):
+            row = out[x, left : min(left + COLUMNS, last)]
+            for j in range(len(row)):
+                row[j] = 0.0
+            mix_rows(rows, x, columns, left, np.float64(1), row)
 
 
 @compiled
@@ -123,13 +164,26 @@ class Powers:
             self._spreads[power] = float(np.abs(square - square[self.home()]).sum(axis=1).max())
         return self._spreads[power]
 
+    def column_cuts(self, count: int) -> list[int]:
+        """How the columns of a sparse product are shared among the workers."""
+        parts = jobs.WORKERS if self._sparse_cost > THREADED_STEP else 1
+        return [count * part // parts for part in range(parts + 1)]
+
+    def _times(self, columns: Array) -> Array:
+        out = np.empty(columns.shape)
+        cuts = self.column_cuts(columns.shape[1])
+        jobs.side_by_side(
+            partial(_multiply, self.rows, np.ascontiguousarray(columns), out), cuts[:-1], cuts[1:]
+        )
+        return out
+
     def advance(self, columns: Array, steps: int) -> Array:
         """P^steps · columns."""
         while steps:
             jobs.checkpoint()
             stride = self.stride(steps)
             use_dense = stride > 1 or self.is_dense
-            columns = (self.dense(stride) if use_dense else self.matrix) @ columns
+            columns = self.dense(stride) @ columns if use_dense else self._times(columns)
             steps -= stride
         return columns
 

@@ -73,7 +73,7 @@ def contour_power(size: int) -> float:
 
 
 def line_step(entries: int) -> float:
-    return 1e-5 + 4e-9 * entries
+    return 1e-7 + 2e-9 * entries
 
 
 def lower_bound_step(columns: int, entries: int, lipschitz: float) -> float:

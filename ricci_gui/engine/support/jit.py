@@ -1,5 +1,6 @@
 """The settings that every compiled loop shares."""
 
+import contextlib
 import functools
 import hashlib
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+ENTRY_POINTS: list[Any] = []  # the loops that Python calls, of the modules imported so far
 
 
 @functools.cache
@@ -16,25 +18,42 @@ def _source_digest(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
-def _compiled(function: Function, fastmath: bool) -> Function:
+def _compiled(function: Function, **options: Any) -> Function:
     # numba's cache notices a change to a function's own file, but not to the compiled ones that it calls.
     # The cache is named after the function, so the name takes a digest of those.
     called = (getattr(function.__globals__.get(name), "py_func", None) for name in function.__code__.co_names)
     sources = [_source_digest(other.__code__.co_filename) + other.__qualname__ for other in called if other]
     if sources:
         function.__qualname__ += "_" + hashlib.sha256("".join(sources).encode()).hexdigest()[:8]
-    options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": fastmath}
-    return cast(Function, numba.njit(**options)(function))
+    shared: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    loop = numba.njit(**shared, **options)(function)
+    if not options.get("no_cpython_wrapper"):
+        with contextlib.suppress(RuntimeError):  # no folder can be written, so each run compiles anew
+            loop.enable_caching()
+        ENTRY_POINTS.append(loop)
+    return cast(Function, loop)
 
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep on disk. The GIL is released, so the window stays live."""
-    return _compiled(function, fastmath=False)
+    return _compiled(function)
 
 
 def vectorised(function: Function) -> Function:
     """A compiled loop whose sums may be reordered for SIMD. It must meet no NaN and no infinity."""
     return _compiled(function, fastmath=True)
+
+
+def inner(function: Function) -> Function:
+    """A loop that only compiled code calls, and that makes no array.
+
+    With no wrapper for Python and no counting of references, it compiles sooner and is cheaper to call.
+    """
+    return _compiled(function, no_cpython_wrapper=True, _nrt=False)
+
+
+def inner_vectorised(function: Function) -> Function:
+    return _compiled(function, fastmath=True, no_cpython_wrapper=True, _nrt=False)
 
 
 def uncompiled(function: Function) -> Function:

@@ -12,10 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Deferred, Pending, Remedy
 from ricci_gui.engine.support.parameters import Flag, Scope
 
@@ -188,3 +190,19 @@ def side_by_side(function: Callable[..., Outcome], *arguments: Iterable[Any]) ->
     first, *rest = zip(*arguments, strict=True)
     futures = [_helpers.submit(function, *item) for item in rest]
     return [function(*first), *(future.result() for future in futures)]
+
+
+def in_parts(
+    function: Callable[[slice], Outcome], work: Array, least_shared: float, most: float, activity: str
+) -> list[Outcome]:
+    """Apply `function` to spans of a list whose items take so much work, a few spans at a time."""
+    done = np.cumsum(work)
+    total = done[-1] if len(done) else 0.0
+    parts = 1 if total < least_shared else WORKERS * int(total / most + 1)
+    cuts = [0, *np.searchsorted(done, total * np.arange(1, parts) / parts).tolist(), len(done)]
+    spans = [slice(first, last) for first, last in pairwise(cuts) if first < last]
+    outcomes = []
+    for first in range(0, len(spans), WORKERS):
+        checkpoint(activity, first / len(spans))
+        outcomes += side_by_side(function, spans[first : first + WORKERS])
+    return outcomes

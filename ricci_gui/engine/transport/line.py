@@ -23,26 +23,25 @@ from scipy.sparse import csgraph
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.markov.readings import Enclosure, Reading, Weights, readings_of, whole_numbers
 from ricci_gui.engine.support import costs, jobs
-from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.arrays import Array, Rows, rows_of
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
+from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import EXACT_TO, UNDERFLOW, Value
 
 _NOT_A_LINE = "the chain is not monotone on a line, with κ_1 ≥ 0"
+_NEGLIGIBLE = 1e-305
 _MOST_STEPS = 10**5  # each adds a rounding
 
 
 def _along_line(metric: Metric) -> tuple[Array, Array]:
     """Each state's place on the line, and the lengths of the gaps."""
-    if metric.pair_count() != metric.size - 1:
+    order = metric.line_order()
+    if order is None:
         raise Unavailable(_NOT_A_LINE)
-    degrees = np.diff(metric.graph().start)
-    if degrees.max() > 2:
-        raise Unavailable(_NOT_A_LINE)
-    if metric.is_discrete:
-        return np.arange(metric.size), metric.graph().length
-    frame = metric.frame(int(degrees.argmin()))
-    return np.argsort(frame.order), frame.length[frame.order[1:]]
+    place = np.argsort(order)
+    graph = metric.graph()
+    return place, graph.length[np.argsort(place[graph.ends].min(axis=1))]
 
 
 def _recursion(
@@ -74,6 +73,22 @@ def _recursion(
         kappa.append(Fraction(unit - cost, unit))
     values, *places = np.reshape(entries, (-1, 3)).T
     return kappa, sparse.csr_array((values, np.array(places, int)), (len(gaps), len(gaps)))
+
+
+@compiled
+def _kappas(rows: Rows, first: Array, k: int) -> Array:
+    """κ_k(·), from T and κ_1(·). Subnormal numbers would be slow, and are far below what is reported."""
+    start, column, value = rows
+    kappa = np.zeros(len(first))
+    earlier = np.zeros(len(first))
+    for _ in range(k):
+        kappa, earlier = earlier, kappa
+        for gap in range(len(first)):
+            total = first[gap]
+            for entry in range(np.uint64(start[gap]), np.uint64(start[gap + 1])):
+                total += value[entry] * earlier[column[entry]]
+            kappa[gap] = total if total > _NEGLIGIBLE else 0.0
+    return kappa
 
 
 class MonotoneLine:
@@ -109,12 +124,7 @@ class MonotoneLine:
         if k > _MOST_STEPS:
             raise Unavailable("there are too many steps to take one by one")
         jobs.afford(k * costs.line_step(self._steps[0].nnz), "the size of the curvature")
-        least = []
-        for step in self._steps:
-            kappa = self._first
-            for _ in range(k - 1):
-                kappa = self._first + step @ kappa
-            least.append(float(kappa.min()))
+        least = [float(_kappas(rows_of(step), self._first, k).min()) for step in self._steps]
         if max(least) < UNDERFLOW:
             return Value(0.0, UNDERFLOW, "below")
         return Value.around(least[0], EXACT_TO / 4 * least[0] + np.ptp(least))

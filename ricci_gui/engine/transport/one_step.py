@@ -8,6 +8,10 @@ from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.transport.simplex import Basis, check, improve, new_basis
 
+_WORK_A_PAIR = 50
+_LEAST_SHARED_WORK = 5e4
+_WORK_A_CALL = 2e6
+
 
 @compiled
 def _difference(rows: Rows, x: int, y: int, states: Array, supply: Array) -> tuple[int, int]:
@@ -90,15 +94,12 @@ def _greedy_tree(basis: Basis, few: int, size: int, supply: Array, cost: Array) 
 
 @compiled
 def _solve_pairs(
-    rows: Rows, graph: Graph, tables: Tables, nearby: bool, pairs: Array, basis: Basis, cost: Array
+    rows: Rows, graph: Graph, tables: Tables, pairs: Array, basis: Basis, cost: Array
 ) -> tuple[Array, Array, Array]:
-    """Fill `cost`. With paths in `tables`, also give each plan as a flow on the graph's edges.
-
-    `nearby` promises equal lengths, moves along edges only, and pairs that are edges.
-    """
-    graph_ends, _, start, neighbour, _, _ = graph
+    """Fill `cost`. With paths in `tables`, also give each plan as a flow on the graph's edges."""
+    graph_ends = graph.ends
     table, paths = tables
-    count = len(start) - 1
+    count = len(graph.start) - 1
     routed = len(paths) > 0
     states = np.empty(len(basis.order), np.int32)
     supply = np.empty(len(basis.order))
@@ -125,29 +126,14 @@ def _solve_pairs(
         for i in range(few):
             source = np.int64(states[i]).item()
             touched = 0
-            if nearby:
-                for arc in range(start[source], start[source + 1]):
-                    distance[neighbour[arc]] = 1.0
-            elif len(table) == 0:
+            if len(table) == 0:
                 touched = explore(graph, source, distance, arrival, order, states[few:size])
             for j in range(many):
                 sink = states[few + j]
                 e = i * many + j
                 ends[e, 0] = i
                 ends[e, 1] = few + j
-                if not nearby:
-                    length[e] = table[source, sink] if len(table) else distance[sink]
-                    continue
-                hops = min(distance[sink], 3.0)
-                arc = start[sink]
-                while hops == 3.0 and arc < start[sink + 1]:
-                    if distance[neighbour[arc]] == 1.0:
-                        hops = 2.0
-                    arc += 1
-                length[e] = hops * graph.length[0]
-            if nearby:
-                for arc in range(start[source], start[source + 1]):
-                    distance[neighbour[arc]] = np.inf
+                length[e] = table[source, sink] if len(table) else distance[sink]
             for position in range(touched):
                 distance[order[position]] = np.inf
         _greedy_tree(basis, few, size, supply, length)
@@ -183,9 +169,7 @@ def pair_work(rows: Rows, pairs: Array) -> Array:
     return support[pairs[:, 0]] * support[pairs[:, 1]].astype(float)
 
 
-def one_step_costs(
-    rows: Rows, graph: Graph, tables: Tables, pairs: Array, nearby: bool = False
-) -> tuple[Array, Rows]:
+def one_step_costs(rows: Rows, graph: Graph, tables: Tables, pairs: Array) -> tuple[Array, Rows]:
     """W1(P_x, P_y) for each pair, and the matrix Φ of the plans' flows on the graph's edges.
 
     P_x − P_y is the Φ-combination of the edges' differences and W1 is a norm, so Φ carries any
@@ -194,19 +178,14 @@ def one_step_costs(
     cost = np.empty(len(pairs))
     job = jobs.current()
     room = 2 * int(np.diff(rows.start).max())
-    work = np.cumsum(pair_work(rows, pairs) + 50)
-    total = work[-1] if len(work) else 0.0
-    parts = 1 if total < 5e4 else jobs.WORKERS * int(total / 2e6 + 1)
-    cuts = np.r_[0, np.searchsorted(work, np.linspace(0, total, parts + 1)[1:-1]), len(pairs)]
 
-    def solve(part: int) -> tuple[Array, Array, Array]:
-        span = slice(cuts[part], cuts[part + 1])
-        return _solve_pairs(rows, graph, tables, nearby, pairs[span], new_basis(room, job), cost[span])
+    def solve(span: slice) -> tuple[Array, Array, Array]:
+        return _solve_pairs(rows, graph, tables, pairs[span], new_basis(room, job), cost[span])
 
-    flows = []
-    for first in range(0, parts, jobs.WORKERS):
-        jobs.checkpoint("One-step curvature", first / parts)
-        flows += jobs.side_by_side(solve, range(first, min(first + jobs.WORKERS, parts)))
+    work = pair_work(rows, pairs) + _WORK_A_PAIR
+    flows = jobs.in_parts(solve, work, _LEAST_SHARED_WORK, _WORK_A_CALL, "One-step curvature") or [
+        solve(slice(0))
+    ]
     check(cost)
     starts, edges, masses = zip(*flows, strict=True)
     start = np.r_[0, np.cumsum(np.concatenate([np.diff(part) for part in starts]))]

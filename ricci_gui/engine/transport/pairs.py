@@ -12,17 +12,17 @@ from ricci_gui.engine.curves.curve import Curve, geometric
 from ricci_gui.engine.curves.recursion import SparseRecursion
 from ricci_gui.engine.curves.stepping import ClosedForm, Sample, Stepper, sample, trace
 from ricci_gui.engine.markov.metric import Metric, TableMetric
-from ricci_gui.engine.markov.paths import NO_TABLES
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, point_mass
-from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.cache import lazy, remembered
 from ricci_gui.engine.support.errors import Unavailable, counted
-from ricci_gui.engine.support.values import EXACT_TO
 from ricci_gui.engine.symmetry.orbits import Symmetry
 from ricci_gui.engine.symmetry.refinement import Partition, apart
 from ricci_gui.engine.transport import bracket, one_step
+from ricci_gui.engine.transport.birth_death import BirthDeath, birth_death
+from ricci_gui.engine.transport.first_step import first_contractions
 from ricci_gui.engine.transport.plan import Plan, optimal_plan
 from ricci_gui.engine.transport.reduced_search import ReducedSearch
 from ricci_gui.engine.transport.routes import Routes
@@ -30,9 +30,9 @@ from ricci_gui.engine.transport.search import Search
 from ricci_gui.engine.transport.settling import Settling
 from ricci_gui.engine.transport.simplex import solver_error
 
-_MOST_ONE_STEP_WORK = 6e9
-_NEARBY_HOPS = 3  # between a move from x and a move from its neighbour, at most
-_WORTH_A_SYMMETRY = 1e8  # in the work of one step
+_MOST_UNASKED_WORK = 3e8  # in the sizes of the one-step problems
+_MOST_FIRST_PAIRS = 3_000_000
+_WORTH_A_SYMMETRY = 2e8
 _MOST_BEFORE_A_BRACKET = 600.0  # seconds
 _MOST_FOLLOWING = 0.05  # seconds, for the sums of all pairs
 _TINY_KAPPA = 1e-6
@@ -71,9 +71,13 @@ class Pairs:
         """A graph's own edges, or else the pairs with no third state between them."""
         return self._metric.graph().ends if self.own_edges is None else self.own_edges
 
+    @lazy
+    def _birth_death(self) -> BirthDeath | None:
+        return birth_death(self._powers.matrix, self._metric)
+
     def is_searchable(self) -> bool:
         """Whether the whole curve is within exact reach."""
-        if self._routes.fits_a_table():
+        if self._routes.fits_a_table() or self._birth_death:
             return True
         if self._routes.symmetry() is None:
             return False
@@ -99,6 +103,8 @@ class Pairs:
     def stepper(self) -> Stepper:
         if self._powers.has_equal_rows():
             return ClosedForm(lambda k: geometric(0.0, k), "exact: every state moves alike", True)
+        if self._birth_death:
+            return self._birth_death.stepper()
         edges = self._metric.graph().ends
         orbits = self._routes.orbits_of(edges)
         stepper: Stepper
@@ -144,8 +150,8 @@ class Pairs:
         if not self._routes.fits_a_table():
             raise Unavailable("the one-step couplings are not kept at this size")
         graph = self._metric.graph()
-        work = one_step.pair_work(self._powers.rows, graph.ends).sum()
-        if work > _MOST_ONE_STEP_WORK / 20:
+        work = self._work_of_edges()
+        if work > _MOST_UNASKED_WORK:
             raise Unavailable("the rows are too dense to keep the one-step couplings")
         jobs.afford(costs.one_step_plans(work, self._metric.size), "Proposition 3.2's recursion")
         drift = solver_error(graph) * self._metric.stretch()
@@ -157,47 +163,40 @@ class Pairs:
         return sample(stepper, np.array(k)).high
 
     def bracket(self, until: int) -> Curve:
-        first = None
-        if self._metric.pair_count() <= 3_000_000 and not isinstance(self._metric, TableMetric):
-            generating = self._metric.graph().ends
-            if one_step.pair_work(self._powers.rows, generating).sum() < _MOST_ONE_STEP_WORK / 20:
-                ratios, errors = self._one_step(generating)
-                first = Sample(float(ratios.max()), float((ratios + errors).max() - ratios.max()))
+        is_sparse = self._metric.pair_count() <= _MOST_FIRST_PAIRS and not isinstance(
+            self._metric, TableMetric
+        )
+        first = (
+            self._largest_first_step() if is_sparse and self._work_of_edges() < _MOST_UNASKED_WORK else None
+        )
         return bracket.bracket(self._powers, self._metric, first, until)
 
     def bracket_at(self, k: Array) -> Curve:
         return bracket.at(self.bracket(0), k)
 
     def _one_step(self, pairs: Array) -> tuple[Array, Array]:
-        """1 − κ_1(x, y) for each pair, and its absolute error."""
-        metric = self._metric
-        rows = self._powers.rows
-        if one_step.pair_work(rows, pairs).sum() > _MOST_ONE_STEP_WORK:
-            raise Unavailable("the rows are too dense for the curvature of every pair")
-        graph = metric.graph()
-        # With hops along the chain's own moves, no distance is over 3 and no search is needed.
-        nearby = metric.counts_hops(self._powers.moves)
-        tables = NO_TABLES
-        if metric.has_table and not nearby:
-            tables = tables._replace(distance=metric.table())
-        ends = np.ascontiguousarray(pairs, np.uint32)
-        cost = one_step.one_step_costs(rows, graph, tables, ends, nearby)[0]
-        if nearby:
-            return cost / metric.least(), np.full(len(cost), _NEARBY_HOPS * solver_error(graph))
-        distance = metric.between(pairs)
-        errors = solver_error(graph) * metric.diameter().high / distance
-        doubtful = np.flatnonzero(errors > EXACT_TO * np.maximum(cost / distance, 1.0) / 100)
-        if len(doubtful):  # only the distances within the two rows' supports count
-            span = distance[doubtful] + self._longest_moves(pairs[doubtful]).sum(axis=1)
-            errors[doubtful] = solver_error(graph) * span / distance[doubtful]
-        return cost / distance, errors
+        return first_contractions(self._powers, self._metric, pairs)
 
-    def _longest_moves(self, states: Array) -> Array:
-        """The length of the longest move from each of an array of states."""
-        moves = self._powers.matrix[states.ravel()]
-        sources = np.repeat(states.ravel(), np.diff(moves.indptr))
-        lengths = self._metric.between(np.c_[sources, moves.indices])
-        return np.maximum.reduceat(lengths, moves.indptr[:-1]).reshape(states.shape)
+    def _counts_hops(self) -> bool:
+        return not self._metric.is_discrete and self._metric.counts_hops(self._powers.moves)
+
+    @remembered
+    def first_sample(self) -> Curve | None:
+        """1 − κ_1 alone, if there is a quicker way to it than the search."""
+        if not self._counts_hops() or self._work_of_edges() > _WORTH_A_SYMMETRY or self._metric.size == 1:
+            return None
+        found = self._largest_first_step()
+        curve = Curve.around(
+            np.ones(1, np.int64), np.array([found.value]), np.array([found.error]), Search.method
+        )
+        return self._finished(curve) if curve.exact.all() else None
+
+    def _work_of_edges(self) -> float:
+        return float(one_step.pair_work(self._powers.rows, self._metric.graph().ends).sum())
+
+    def _largest_first_step(self) -> Sample:
+        ratios, errors = self._one_step(self._metric.graph().ends)
+        return Sample(float(ratios.max()), float((ratios + errors).max() - ratios.max()))
 
     @remembered
     def contractions(self, k: int) -> Array:
@@ -206,7 +205,8 @@ class Pairs:
         if k == 0 or not len(edges):
             return np.ones(len(edges))
         routes = self._routes
-        if k == 1 and not self._metric.is_discrete and (self._has_plans() or not routes.fits_a_table()):
+        is_direct = self._counts_hops() or self._has_plans() or not routes.fits_a_table()
+        if k == 1 and is_direct and not self._metric.is_discrete:
             return self._first_contractions(edges)
         orbits = routes.orbits_of(edges)
         search = routes.search(edges, orbits)

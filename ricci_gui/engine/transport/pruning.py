@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ricci_gui.engine.markov.powers import COLUMNS, mix_rows
 from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.jit import compiled, vectorised
 from ricci_gui.engine.transport.simplex import FAILED, Basis, improve
@@ -17,7 +18,8 @@ _TIE, _ROUNDING = 1e-11, 1e-14  # relative to the level
 _KAPPA_TIE = 1e-10  # relative to κ_k
 # A pair is pushed well under the leader, so that its bound lasts for some steps more.
 CUTOFF = 0.97
-_COLUMNS = 256
+_EDGES_TO_A_TREE_NODE = 2  # in the budget of a `Basis`
+NO_BOUND = 1e150  # and not infinity, which vectorised loops must not meet
 
 
 class Problem(NamedTuple):
@@ -47,45 +49,20 @@ class Memory(NamedTuple):
 
 
 @vectorised
-def _mix_rows(rows: Rows, x: int, flows: Array, first: int, scale: float, out: Array) -> None:
-    start, column, value = rows
-    last = first + len(out)
-    entry = start[x]
-    while entry + 4 <= start[x + 1]:
-        a = flows[column[entry], first:last]
-        b = flows[column[entry + 1], first:last]
-        c = flows[column[entry + 2], first:last]
-        d = flows[column[entry + 3], first:last]
-        p = scale * value[entry]
-        q = scale * value[entry + 1]
-        r = scale * value[entry + 2]
-        s = scale * value[entry + 3]
-        for j in range(len(out)):
-            out[j] += p * a[j] + q * b[j] + r * c[j] + s * d[j]
-        entry += 4
-    while entry < start[x + 1]:
-        a = flows[column[entry], first:last]
-        p = scale * value[entry]
-        for j in range(len(out)):
-            out[j] += p * a[j]
-        entry += 1
-
-
-@vectorised
 def step_flows(rows: Rows, flows: Array, home: int, scale: float, out: Array, first: int, last: int) -> None:
     """Columns first to last of out = scale · P · flows, less its home row.
 
     Differences of rows do not change, since P is stochastic, and they keep relative accuracy.
     """
-    for left in range(first, last, _COLUMNS):
-        right = min(left + _COLUMNS, last)
+    for left in range(first, last, COLUMNS):
+        right = min(left + COLUMNS, last)
         centre = np.zeros(right - left)
-        _mix_rows(rows, home, flows, left, -scale, centre)
+        mix_rows(rows, home, flows, left, -scale, centre)
         for x in range(len(flows)):
             row = out[x, left:right]
             for j in range(len(row)):
                 row[j] = centre[j]
-            _mix_rows(rows, x, flows, left, scale, row)
+            mix_rows(rows, x, flows, left, scale, row)
         out[home, left:right] = 0.0
 
 
@@ -98,7 +75,7 @@ def carry(plans: Rows, scale: float, upper: Array) -> None:
         total = 0.0
         for entry in range(start[pair], start[pair + 1]):
             total += value[entry] * previous[column[entry]]
-        upper[pair] = min(scale * total, 1e150)
+        upper[pair] = min(scale * total, NO_BOUND)
 
 
 @vectorised
@@ -107,6 +84,28 @@ def _frame_cost(flows: Array, x: int, y: int, length: Array) -> float:
     for j in range(len(length)):
         cost += length[j] * abs(flows[x, j] - flows[y, j])
     return cost
+
+
+@vectorised
+def follow(
+    problem: Problem, upper: Array, earlier_upper: Array, earlier: Array, flows: Array, queue: Array
+) -> None:
+    """Bound the pairs in `queue` on the frame, or from their bounds on the `earlier` flows.
+
+    W1 is a norm, so W1(μ) ≤ a W1(μ′) + W1(μ − a μ′) for any a ≥ 0, and the frame bounds the last term.
+    """
+    length = problem.frame_length
+    for pair in queue:
+        x = problem.pairs[pair, 0]
+        y = problem.pairs[pair, 1]
+        cost = _frame_cost(flows, x, y, length)
+        if earlier_upper[pair] < NO_BOUND:
+            scale = cost / max(_frame_cost(earlier, x, y, length), 1e-300)
+            change = 0.0
+            for j in range(len(length)):
+                change += length[j] * abs(flows[x, j] - flows[y, j] - scale * (earlier[x, j] - earlier[y, j]))
+            cost = min(cost, scale * earlier_upper[pair] + change + _ROUNDING * cost)
+        upper[pair] = min(upper[pair], cost)
 
 
 @vectorised
@@ -185,6 +184,7 @@ def _settle(
         edges = memory.tree_edge[slot]
         for node in range(size):
             carried[node] = supply[node]
+        basis.budget[0] -= _EDGES_TO_A_TREE_NODE * size
         cost = 0.0
         for position in range(size - 1, 0, -1):
             mass = carried[nodes[position]]
@@ -302,6 +302,8 @@ def prove(
         target = tied * distance[pair]
         if pair % workers != worker or upper[pair] <= target:
             continue
+        if basis.budget[0] <= 0:
+            break
         cost = _frame_cost(flows, pairs[pair, 0], pairs[pair, 1], frame_length)
         if cost > target and not problem.frame_is_exact:
             cost = _settle(problem, memory, basis, flows, pair, target, worker)
@@ -363,7 +365,7 @@ def run_alone(
         if len(plans.start) > 1:
             carry(plans, scale, memory.upper)
         else:
-            memory.upper[:] = np.inf
+            memory.upper[:] = NO_BOUND
         level = lead(problem, memory, basis, flows, memory.leader[0])
         if level != FAILED:
             queue = doubtful(problem, memory, level)

@@ -90,7 +90,7 @@ def _bound(cells: Cells, vectors: Vectors, spare: Basis, pair: int, level: float
     own = slice(cells.cell_start[pair], cells.cell_start[pair + 1])
     edges = slice(cells.edge_start[pair], cells.edge_start[pair + 1])
     size = own.stop - own.start
-    _, _, _, flow, sign, potential, depth, child, after, before, cancelled = spare
+    _, _, _, flow, sign, potential, depth, child, after, before, budget, cancelled = spare
     order = vectors.order[own]
     parent = vectors.parent[own]
     edge = vectors.edge[own]
@@ -103,7 +103,9 @@ def _bound(cells: Cells, vectors: Vectors, spare: Basis, pair: int, level: float
         flow[parent[cell]] += flow[cell]
         cost += abs(flow[cell]) * length[edge[cell]]
     if cost > level * HEADROOM:
-        basis = Basis(order, parent, edge, flow, sign, potential, depth, child, after, before, cancelled)
+        basis = Basis(
+            order, parent, edge, flow, sign, potential, depth, child, after, before, budget, cancelled
+        )
         cost = improve(basis, size, supply, cells.ends[edges], length, len(length), CUTOFF * level * HEADROOM)
     return FAILED if cost == FAILED else cost / HEADROOM
 

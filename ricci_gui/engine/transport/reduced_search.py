@@ -8,7 +8,7 @@ import numpy as np
 
 from ricci_gui.engine.curves.stepping import Sample, Stepper
 from ricci_gui.engine.markov.paths import Frame, Graph, shortest_paths
-from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.markov.powers import THREADED_STEP, Powers
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, matrix_of, transposed
 from ricci_gui.engine.support.cache import lazy
@@ -16,7 +16,7 @@ from ricci_gui.engine.support.values import ROUNDING
 from ricci_gui.engine.symmetry.quotients import graph_of_cells, lumped
 from ricci_gui.engine.symmetry.refinement import Partition
 from ricci_gui.engine.transport import probe, pruning, reduced
-from ricci_gui.engine.transport.search import THREADED_STEP, Search
+from ricci_gui.engine.transport.search import Search
 from ricci_gui.engine.transport.simplex import check, new_basis, solver_error
 
 _MOST_SQUARE_ENTRIES = 25_000_000  # over all quotients; past it no power is made

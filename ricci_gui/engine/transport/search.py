@@ -14,11 +14,11 @@ import numpy as np
 from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import Sample, Stepper
 from ricci_gui.engine.markov.metric import Metric
-from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.markov.powers import THREADED_STEP, Powers
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.values import EXACT_TO, ROUNDING
-from ricci_gui.engine.transport import pruning
+from ricci_gui.engine.transport import pruning, sweeping
 from ricci_gui.engine.transport.bracket import continued
 from ricci_gui.engine.transport.probe import Probe
 from ricci_gui.engine.transport.simplex import FAILED, check, new_basis
@@ -28,7 +28,6 @@ _TREE_BYTES = 200 * 2**20
 _MOST_SINGLE_STEPS = 200_000  # more would gather too much rounding of their own
 _MOST_SHIFT = 1500  # past it the contraction is below the least double, in the widest metric
 _MOST_REDONE = 120.0  # seconds of single steps, to mend an inaccurate jump
-THREADED_STEP = 1.5e-4  # seconds; below it, handing work over costs more than it saves
 
 
 class Search(Stepper):
@@ -91,6 +90,13 @@ class Search(Stepper):
         memory.tree_edge[fixed] = frame.edge[frame.order]
         self._buffers = np.empty((2, size, size))
         self._frame = frame
+        self._sweeping = None
+        if count > 1 and sweeping.suits(metric.graph(), frame):
+            self._sweeping = sweeping.Sweeping(
+                metric.graph(), frame, self._problem, memory.upper, self._bases
+            )
+        self._is_threaded |= self._sweeping is not None and self._workers > 1
+        self._earlier_upper = np.full(count, pruning.NO_BOUND)  # the bounds on the flows in the other buffer
         self._plans = _NO_PLANS
         self._steps_singly_to = 0
         self._restart()
@@ -104,6 +110,7 @@ class Search(Stepper):
         self._frame.fill_subtrees(self._flows)
         self._flows[:] -= self._flows[self._home].copy()
         self._memory.upper[:] = self._problem.distance
+        self._earlier_upper[:] = pruning.NO_BOUND
         self._probe = self._new_probe()
         self._has_strode = False
 
@@ -153,7 +160,8 @@ class Search(Stepper):
             count -= steps
             # Where many pairs tie, even a small chain's solves are worth sharing out.
             solving = costs.solving_pairs((self._memory.next_slot.sum() - solved) / steps, self.metric.size)
-            self._is_threaded = self._workers > 1 and max(solving, self.step_cost) > 4 * THREADED_STEP
+            is_heavy = self._sweeping is not None or max(solving, self.step_cost) > 4 * THREADED_STEP
+            self._is_threaded = self._workers > 1 and is_heavy
         return np.concatenate(values)
 
     def _run_shared(self, count: int) -> Array:
@@ -179,6 +187,7 @@ class Search(Stepper):
             levels,
             shifts,
         )
+        self._earlier_upper[:] = pruning.NO_BOUND
         shifts = self._shift + np.cumsum(shifts)
         self.k = self.k + count
         self._side = (self._side + count) % 2
@@ -219,13 +228,27 @@ class Search(Stepper):
         memory = self._memory
         level = pruning.lead(self._problem, memory, self._bases[0], self._flows, memory.leader[0])
         queue = pruning.doubtful(self._problem, memory, level)
-        # Short calls, so that cancelling is prompt.
+        if self._sweeping and level != FAILED:
+            queue, level = self._sweeping.thin_out(self._flows, queue, level, self._raise, self._follow)
+        level = self._raise(queue, level)
+        self._level = level
+        return float(self._unscaled(np.array(level), self._shift))
+
+    def _raise(self, queue: Array, level: float) -> float:
+        """The level, once no pair of `queue` beats it. The calls are short, so that cancelling is prompt."""
         for part in np.array_split(queue, 1 + len(queue) * self.metric.size // 10**6):
             jobs.checkpoint()
             if level != FAILED and len(part):
                 level = self._prove(part, level, rising=True)
-        self._level = level
-        return float(self._unscaled(np.array(level), self._shift))
+        return level
+
+    def _follow(self, queue: Array) -> None:
+        earlier = self._buffers[1 - self._side]
+
+        def share(part: Array) -> None:
+            pruning.follow(self._problem, self._memory.upper, self._earlier_upper, earlier, self._flows, part)
+
+        jobs.side_by_side(share, np.array_split(queue, self._workers))
 
     def cap(self) -> float:
         """W1 ≤ diam · TV, and total variation never rises."""
@@ -251,18 +274,18 @@ class Search(Stepper):
         size = self.metric.size
         old, new = self._flows, self._buffers[1 - self._side]
         if power == 1 and not self.powers.is_dense:
-            parts = self._workers if self._product_cost > THREADED_STEP else 1
-            cuts = [size * part // parts for part in range(parts + 1)]
+            cuts = self.powers.column_cuts(size)
             step = partial(pruning.step_flows, self.powers.rows, old, self._home, 2.0**shift, new)
             jobs.side_by_side(step, cuts[:-1], cuts[1:])
         else:
             np.matmul(self.powers.dense(power), old, out=new)
             new -= new[self._home].copy()
             new *= 2.0**shift
+        self._earlier_upper = self._memory.upper.copy()
         if power == 1 and self._plans is not _NO_PLANS:
             pruning.carry(self._plans, 2.0**shift, self._memory.upper)
         else:
-            self._memory.upper[:] = np.inf
+            self._memory.upper[:] = pruning.NO_BOUND
         self.k = self.k + power
         self._side = 1 - self._side
         self._shift = self._shift + shift
@@ -299,7 +322,7 @@ class Search(Stepper):
         self._level = self._flow_size()
         self._advance(k - self.k)
         count = len(self._problem.pairs)
-        self._memory.upper[:] = np.inf
+        self._memory.upper[:] = pruning.NO_BOUND
         ratios = np.full(count, np.nan)
         for part in np.array_split(np.arange(count), 1 + count * self.metric.size // 10**5):
             jobs.checkpoint(f"Every pair at k = {k:,}", np.isfinite(ratios).mean())

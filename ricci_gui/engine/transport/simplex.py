@@ -22,7 +22,9 @@ from ricci_gui.engine.support.values import ROUNDING
 _PRICING_BLOCK = 20
 _LEAST_HURRIED = 600  # edges
 _PIVOTS_A_NODE, _PIVOTS_AN_EDGE = 1_000, 10  # far more than a solve that is not cycling takes
+_EDGES_TO_A_NODE = 8  # moving a node in the tree takes as long as pricing so many
 FAILED = -1.0
+NO_LIMIT = 2**62
 _TOLERANCE = 1e-14  # of the largest potential, whose rounding every other potential may carry
 
 
@@ -39,6 +41,7 @@ class Basis(NamedTuple):
     child: Array  # first child, and the doubly linked list of siblings
     after: Array
     before: Array
+    budget: Array  # one count, less the edges priced and the nodes moved; at 0, `pruning.prove` stops
     cancelled: Array  # one flag, which ends a solve early
 
 
@@ -47,7 +50,7 @@ _NUMBERS = ("flow", "sign", "potential")  # the other fields are indices
 
 def new_basis(size: int, job: jobs.Job) -> Basis:
     arrays = {name: np.zeros(size, float if name in _NUMBERS else np.int32) for name in Basis._fields}
-    return Basis(**arrays | {"cancelled": job.cancelled.flag})
+    return Basis(**arrays)._replace(budget=np.full(1, NO_LIMIT), cancelled=job.cancelled.flag)
 
 
 def solver_error(graph: Graph) -> float:
@@ -64,7 +67,7 @@ def check(costs: Array | float) -> None:
 @compiled
 def _load(basis: Basis, size: int, supply: Array, length: Array) -> tuple[float, float]:
     """Derive flows, potentials and child lists from the tree. Gives the cost, and the largest potential."""
-    order, parent, edge, flow, sign, potential, depth, child, after, before, _ = basis
+    order, parent, edge, flow, sign, potential, depth, child, after, before, _, _ = basis
     for node in range(size):
         flow[node] = supply[node]
         child[node] = -1
@@ -102,7 +105,7 @@ def _pivot(
     cutoff: float,
     tolerance: float,
 ) -> float:
-    order, parent, edge, flow, sign, potential, depth, child, after, before, cancelled = basis
+    order, parent, edge, flow, sign, potential, depth, child, after, before, budget, cancelled = basis
     cost, largest = loaded
     root = order[0]
     cursor = 0
@@ -130,6 +133,7 @@ def _pivot(
                         promise = gain
             unseen -= stop - cursor
             cursor = stop if stop < count else 0
+        budget[0] -= count - unseen
         if cancelled[0]:
             return FAILED
         if entering < 0:
@@ -225,6 +229,7 @@ def _pivot(
                 order[tail] = below
                 tail += 1
                 below = after[below]
+        budget[0] -= _EDGES_TO_A_NODE * tail
 
     if pivots == 0:
         return cost

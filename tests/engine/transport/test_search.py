@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 import ricci_gui as ricci
 from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.envelope import Envelope
+from ricci_gui.engine.curves.stepping import sample
 from ricci_gui.engine.markov import metric
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import SolverError
-from ricci_gui.engine.transport import routes, search
+from ricci_gui.engine.transport import near_pairs, pruning, routes, search, sweeping, sweeps
 from ricci_gui.engine.transport.plan import optimal_plan
 
 
@@ -158,3 +159,108 @@ def test_published_figures():
         assert values == pytest.approx([kappa] * graph.number_of_edges(), abs=1e-9)
     land_of_oz = [[0.5, 0.25, 0.25], [0.5, 0, 0.5], [0.25, 0.25, 0.5]]
     assert ricci.report(ricci.from_matrix(land_of_oz))["stationary"] == pytest.approx([0.4, 0.2, 0.4])
+
+
+@pytest.mark.parametrize("weights", ["ignore", "length"])
+@pytest.mark.parametrize("seed", range(3))
+def test_sweeps_leave_the_curve_as_it_is(seed, weights, monkeypatch):
+    graph = nx.barabasi_albert_graph(70, 4, seed)
+    for *_, data in graph.edges(data=True):
+        data["weight"] = 1 + hash((seed, *_)) % 7 / 7
+    monkeypatch.setattr(search, "THREADED_STEP", 0.0)
+    monkeypatch.setattr(sweeping, "_LEAST_EDGES", 0)
+    monkeypatch.setattr(sweeping, "_USUAL_SWEEPS", 0.01)
+    bound, swept = sweeps.bound, []
+    monkeypatch.setattr(sweeps, "bound", lambda *given: (swept.append(len(given[3])), bound(*given)))
+    chain = ricci.from_graph(graph, weights=weights)
+    found = ricci.curvature(chain, range(1, 13)).contraction
+    P, d = brute.dense(chain)
+    edges = chain.metric.graph().ends.tolist()
+    assert found == pytest.approx([brute.contraction(P, d, k, edges) for k in range(1, 13)], rel=1e-10)
+    assert sum(swept) >= sweeps.LANES
+
+
+@given(st.integers(0, 10**6), st.integers(1, 9))
+def test_the_bounds_of_sweeps_and_of_following_lie_above_and_close_in(seed, k):
+    graph = nx.connected_watts_strogatz_graph(25, 4, 0.5, seed=seed)
+    nx.set_edge_attributes(graph, {edge: 1 + hash((seed, *edge)) % 5 / 5 for edge in graph.edges}, "weight")
+    chain = ricci.from_graph(graph, weights="length")
+    edges = chain.metric.graph()
+    engine = search.Search(chain.kernel.powers, chain.metric, edges.ends)
+    earlier = engine.all_pairs(k) * edges.length
+    truth = engine.all_pairs(k + 1) * edges.length
+    course = sweeps.course_of(edges, engine._frame)
+    for count, slack in (1, np.inf), (200, 1.01):
+        upper = np.full(len(truth), np.inf)
+        sweeps.bound(
+            course, sweeps.new_lanes(course), engine._flows, edges.ends, 0 * truth, np.array([count]), upper
+        )
+        assert (truth <= upper).all() and np.median(upper / truth) < slack
+    upper = np.full(len(truth), pruning.NO_BOUND)
+    pruning.follow(
+        engine._problem,
+        upper,
+        earlier,
+        engine._buffers[1 - engine._side],
+        engine._flows,
+        np.arange(len(truth)),
+    )
+    assert (truth * (1 - 1e-12) <= upper).all() and (upper < 5 * truth).all()
+
+
+@given(st.integers(0, 10**6))
+def test_neighbours_at_one_step_equal_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    graph = nx.powerlaw_cluster_graph(int(rng.integers(6, 26)), int(rng.integers(1, 5)), rng.random(), seed)
+    weights = nx.to_numpy_array(graph) * (rng.random((len(graph),) * 2) if seed % 2 else 1)
+    if seed % 3 == 0:  # some moves go one way only
+        weights[np.triu(rng.random(weights.shape) < 0.3)] = 0
+    weights += np.diag(weights.sum(axis=1) * rng.choice([0, 0.1, 1, 5]) + (weights.sum(axis=1) == 0))
+    chain = ricci.from_matrix(weights, normalise=True, orientation="rows")
+    P, d = brute.dense(chain)
+    expected = [1 - brute.contraction(P, d, 1, [edge]) for edge in chain.pairs.edges().tolist()]
+    assert list(ricci.edge_curvature(chain).values()) == pytest.approx(expected, abs=1e-13)
+    assert ricci.curvature(chain, [1]).kappa[0] == pytest.approx(min(expected), abs=1e-13)
+
+
+@pytest.mark.parametrize("most_words", [2**23, 300])
+def test_hubs_whose_sets_take_several_words(most_words, monkeypatch):
+    monkeypatch.setattr(near_pairs, "_MOST_WORDS", most_words)
+    chain = ricci.from_graph(nx.expected_degree_graph([150] * 6 + [12] * 194, 1, selfloops=False))
+    P, d = brute.dense(chain)
+    edges = chain.pairs.edges().tolist()
+    assert np.sort(np.count_nonzero(P, axis=1))[-2] > 100
+    expected = [1 - brute.w1(P[x] - P[y], d) for x, y in edges[:700:3]]
+    assert list(ricci.edge_curvature(chain).values())[:700:3] == pytest.approx(expected, abs=1e-13)
+
+
+def line_with(up, down, order):
+    P = np.diag(up, 1) + np.diag(down, -1)
+    return (P + np.diag(1 - P.sum(axis=1)))[np.ix_(order, order)]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_birth_death_chain_equals_the_general_search(seed):
+    rng = np.random.default_rng(seed)
+    size = int(rng.integers(16, 90))
+    up, down = rng.uniform(0.2, 0.25, (2, size - 1)) * [[1.0], [rng.choice([0.3, 0.9, 1, 1.7])]]
+    chain = ricci.from_matrix(line_with(up, down, rng.permutation(size)))
+    k = np.array([1, 7, 60, 500, 5_000, 20_000])
+    found = ricci.curvature(chain, k)
+    general = sample(search.Search(chain.kernel.powers, chain.metric, chain.pairs.edges()), k)
+    is_known = general.exact & (general.high > 1e-250)
+    assert "line" in found.method and is_known[:4].all() and found.exact[is_known].all()
+    assert found.contraction[is_known] == pytest.approx(general.high[is_known], rel=1e-9, abs=0)
+
+
+def test_a_line_that_is_not_monotone_is_searched():
+    chain = ricci.from_matrix(line_with([0.9, 0.05] * 10, [0.9, 0.05] * 10, np.arange(21)))
+    P, d = brute.dense(chain)
+    assert ricci.curvature(chain, [3]).contraction[0] == pytest.approx(brute.contraction(P, d, 3))
+
+
+def test_a_long_path_has_its_bounds():
+    report = ricci.report(ricci.from_graph(nx.path_graph(2000)))
+    gap = brute.row(report, "3.5", "absolute_spectral_gap")
+    assert gap["truth"] == pytest.approx((1 - np.cos(np.pi / 1999)) / 2) and 0.9 * gap["truth"] < gap["bound"]
+    assert all(report["exact"]) and not brute.violations(report)

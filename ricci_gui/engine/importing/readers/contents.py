@@ -59,6 +59,12 @@ def check_size(states: int, entries: int = 0, edges: int = 0) -> None:
             raise InputError(f"{count:,} {what} are over the limit of {limit:,}")
 
 
+def check_edges(states: int, edges: int) -> None:
+    check_size(states, edges=edges)
+    if not edges:
+        raise InputError("The graph has no edges")
+
+
 def check_shape(shape: Sequence[int], entries: int | None = None) -> None:
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(
@@ -150,9 +156,7 @@ def network_of(
         weights.append(weight)
         if len(weights) % 4096 == 0:
             check_size(len(index), edges=len(weights))
-    check_size(len(index))
-    if not weights:
-        raise InputError("The graph has no edges")
+    check_edges(len(index), len(weights))
     return Network(list(index), np.reshape(ends, (-1, 2)), np.array(weights, float), directed, tuple(notices))
 
 

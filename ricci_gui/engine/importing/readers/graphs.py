@@ -2,10 +2,19 @@
 
 import math
 import re
+from itertools import chain, compress
 from typing import Any
 
+import numpy as np
+
 from ricci_gui.engine.importing.readers.cells import decode
-from ricci_gui.engine.importing.readers.contents import Network, check_size, network_of, node_names
+from ricci_gui.engine.importing.readers.contents import (
+    Network,
+    check_edges,
+    check_size,
+    network_of,
+    node_names,
+)
 from ricci_gui.engine.importing.readers.edge_lists import WEIGHT_NAMES
 from ricci_gui.engine.support.errors import InputError, quoted
 
@@ -14,8 +23,10 @@ _GML_TOKEN = re.compile(r'"[^"]*"|#.*|(?<![\w.])(?=\.?\d)(\d*)(\.\d*)?[eEdD]([-+
 
 
 def edge_weight(attributes: dict[Any, Any], default: Any = None) -> float:
-    by_name = {str(name).lower(): value for name, value in attributes.items()}
-    value = next((by_name[name] for name in WEIGHT_NAMES if name in by_name), default)
+    value = attributes.get(WEIGHT_NAMES[0])
+    if value is None:
+        by_name = {str(name).lower(): value for name, value in attributes.items()}
+        value = next((by_name[name] for name in WEIGHT_NAMES if name in by_name), default)
     try:
         return math.nan if value is None else float(value)
     except (TypeError, ValueError) as error:
@@ -27,13 +38,32 @@ def node_label(attributes: dict[str, Any]) -> Any:
 
 
 def from_networkx(graph: Any, use_labels: bool = False) -> Network:
+    """It reads whole rows of the adjacency: a loop over the edges would take longer than their curvature."""
     check_size(len(graph))
-    name = {node: node for node in graph}
-    if use_labels:
-        name = node_names({node: node_label(data) for node, data in graph.nodes(data=True)})
+    adjacency = dict(graph.adjacency())
+    number = {node: place for place, node in enumerate(graph)}
+    rows = [adjacency[node] for node in number]
+    degrees = list(map(len, rows))
+    check_size(len(rows), edges=sum(degrees) // 2)
+    targets = np.fromiter(map(number.__getitem__, chain.from_iterable(rows)), np.int64)
+    ends = np.column_stack([np.repeat(np.arange(len(rows)), degrees), targets])
+    attributes = list(chain.from_iterable([row.values() for row in rows]))
+    if graph.is_multigraph():
+        ends = np.repeat(ends, list(map(len, attributes)), axis=0)
+        attributes = [data for parallel in attributes for data in parallel.values()]
+    is_listed = graph.is_directed() | (ends[:, 0] <= ends[:, 1])
+    ends = ends.compress(is_listed, axis=0)
+    check_edges(len(rows), len(ends))
+
     default = graph.graph.get("edge_default", {}).get("weight")
-    edges = ((name[x], name[y], edge_weight(data, default)) for x, y, data in graph.edges(data=True))
-    return network_of(edges, graph.is_directed(), name.values())
+    if any(attributes):
+        weights = np.array([edge_weight(data, default) for data in compress(attributes, is_listed.tolist())])
+    else:
+        weights = np.full(len(ends), edge_weight({}, default))
+    labels = list(number)
+    if use_labels:
+        labels = list(node_names({node: node_label(graph.nodes[node]) for node in labels}).values())
+    return Network(labels, ends, weights, graph.is_directed())
 
 
 def _with_point(token: re.Match[str]) -> str:

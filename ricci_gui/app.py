@@ -127,6 +127,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     application.setApplicationName("ricci-gui")
     qInstallMessageHandler(None)
 
+    from ricci_gui import ahead
     from ricci_gui.views.shell.window import Window
 
     take_over_the_process(application)
@@ -137,6 +138,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     window.show()
     if options.file:
         window.opening.open(Path(options.file))
+    ahead.start()
     return application.exec()
 
 

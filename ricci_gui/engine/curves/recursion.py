@@ -73,7 +73,8 @@ def _step_tridiagonal(bands: Array, vector: Array, first: int, out: Array) -> No
         old, new = new, old
         if leaves_range(np.int64(largest).view(np.float64), old[1:-1], out[step:]):
             break
-    vector[:] = old.copy()
+    for j in range(len(vector)):
+        vector[j] = old[j]
 
 
 class Tridiagonal(Recursion):

@@ -200,8 +200,14 @@ class DiscreteMetric(TableMetric):
 
     def frame(self, root: int) -> Frame:
         """A star about an extra point, half a unit from every state."""
-        states = np.arange(self.size, dtype=np.uint32)
-        return Frame(states, states, np.zeros_like(states), np.full(self.size, self._unit / 2), True)
+        states = np.arange(self.size)
+        return Frame(
+            states,
+            states.astype(np.uint32),
+            np.zeros(self.size, np.int32),
+            np.full(self.size, self._unit / 2),
+            True,
+        )
 
 
 def _neighbour_graph(table: Array, labels: Sequence[Any]) -> Graph:

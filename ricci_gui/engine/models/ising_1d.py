@@ -46,7 +46,8 @@ def _count_law(
     for first in range(2):
         for last in range(2):
             extra = int(not counts_ones and first != last and is_ring)
-            law[extra : extra + size + 2] += weight[first, last] * closing[first, last]
+            for count in range(size + 2):
+                law[extra + count] += weight[first, last, count] * closing[first, last]
     return law / law.sum()
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 ENTRY_POINTS: list[Any] = []  # the loops that Python calls, of the modules imported so far
@@ -59,3 +60,9 @@ def inner_vectorised(function: Function) -> Function:
 def uncompiled(function: Function) -> Function:
     """A compiled loop as plain Python, which also takes arrays of Python's own numbers."""
     return cast(Function, cast(Any, function).py_func)
+
+
+@inner
+def as_number(constant: int) -> int:
+    """numba compiles a loop again for each constant that is passed to it, unless it goes through here."""
+    return np.int64(constant).item()

@@ -6,7 +6,7 @@ import numpy as np
 
 from ricci_gui.engine.markov.paths import Graph
 from ricci_gui.engine.support.arrays import Array, Rows, transposed
-from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.jit import compiled, inner
 
 _MOST_LABELS = 2**19
 _LOW_BITS = 22  # of a double, which the hash leaves out so that near values meet
@@ -23,7 +23,7 @@ class Arcs(NamedTuple):
     label: Array  # well scattered, so that it can be hashed by one product
 
 
-@compiled
+@inner
 def scattered(bits: np.uint64) -> np.uint64:
     """A one-to-one map in which every bit depends on every other (the finaliser of SplitMix64)."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

@@ -18,7 +18,7 @@ import numpy as np
 from ricci_gui.engine.markov.paths import Graph
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.jit import compiled, inner
+from ricci_gui.engine.support.jit import as_number, compiled, inner
 from ricci_gui.engine.transport.matching import WORD, Network, bit, largest_flow, new_network, words_for
 
 FURTHEST = 3  # hops
@@ -89,7 +89,7 @@ def _solve(rows: Rows, graph: Graph, pairs: Array, around: _Around, network: Net
         words = words_for(sinks)
         for sink in range(sinks):
             lack[sink] = mass[sink]
-        sources = 0
+        sources = as_number(0)
         for entry in range(rows.start[x], rows.start[x + 1]):
             state = rows.column[entry]
             more = np.int64(rows.value[entry] / UNIT)

@@ -5,7 +5,7 @@ import numpy as np
 from ricci_gui.engine.markov.paths import Graph, Tables, explore
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.jit import compiled, inner
 from ricci_gui.engine.transport.simplex import Basis, check, improve, new_basis
 
 _WORK_A_PAIR = 50
@@ -13,7 +13,7 @@ _LEAST_SHARED_WORK = 5e4
 _WORK_A_CALL = 2e6
 
 
-@compiled
+@inner
 def _difference(rows: Rows, x: int, y: int, states: Array, supply: Array) -> tuple[int, int]:
     """List P_x − P_y, the sign with fewer states first. Gives their count, and the total count."""
     start, column, value = rows
@@ -42,7 +42,7 @@ def _difference(rows: Rows, x: int, y: int, states: Array, supply: Array) -> tup
     return few, size
 
 
-@compiled
+@inner
 def _greedy_tree(basis: Basis, few: int, size: int, supply: Array, cost: Array) -> None:
     """Start from a feasible plan: alternately exhaust a source or a sink, moving to the nearest."""
     order = basis.order

@@ -21,7 +21,7 @@ from ricci_gui.engine.markov.paths import Frame
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.jit import compiled, vectorised
+from ricci_gui.engine.support.jit import compiled, inner_vectorised, vectorised
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW
 from ricci_gui.engine.transport.simplex import solver_error
 
@@ -62,7 +62,7 @@ def _disturb(setting: _Setting, columns: Array, roundings: float) -> None:
             columns[x, _DISTURBED + trial] = setting.column_noise[x, trial] * columns[x, _PLAIN + trial]
 
 
-@vectorised
+@inner_vectorised
 def _pair_error(setting: _Setting, columns: Array, pair: int) -> float:
     x, y = setting.pairs[pair, 0], setting.pairs[pair, 1]
     stepping = 0.0
@@ -111,7 +111,8 @@ def _along_frame(order: Array, parent: Array, rises: Array) -> Array:
     functions = rises.copy()
     for state in order:
         if parent[state] != state:
-            functions[state] += functions[parent[state]]
+            for trial in range(_TRIALS):
+                functions[state, trial] += functions[parent[state], trial]
     return functions
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ricci_gui.engine.markov.powers import COLUMNS, mix_rows
 from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.jit import compiled, vectorised
+from ricci_gui.engine.support.jit import as_number, compiled, inner, inner_vectorised, vectorised
 from ricci_gui.engine.transport.simplex import FAILED, Basis, improve
 
 FRAME, LEADER, FIRST_FREE = 0, 1, 2  # slots among the remembered trees
@@ -46,6 +46,7 @@ class Memory(NamedTuple):
     next_slot: Array  # for each worker, how many trees it has stored
     leader: Array  # the best pair that each worker has seen
     potential: Array  # the last leader's optimal potential
+    supply: Array  # for each worker, room for one pair's P^k_x − P^k_y
 
 
 @vectorised
@@ -78,7 +79,7 @@ def carry(plans: Rows, scale: float, upper: Array) -> None:
         upper[pair] = min(scale * total, NO_BOUND)
 
 
-@vectorised
+@inner_vectorised
 def _frame_cost(flows: Array, x: int, y: int, length: Array) -> float:
     cost = 0.0
     for j in range(len(length)):
@@ -108,7 +109,7 @@ def follow(
         upper[pair] = min(upper[pair], cost)
 
 
-@vectorised
+@inner_vectorised
 def _apply(flows: Array, slope: Array, out: Array) -> None:
     for x in range(len(flows)):
         total = 0.0
@@ -117,7 +118,7 @@ def _apply(flows: Array, slope: Array, out: Array) -> None:
         out[x] = total
 
 
-@compiled
+@inner
 def with_ties(level: float) -> float:
     """Up to here a pair ties with the leader. The margin narrows near 1, so that κ_k keeps its digits."""
     return level * (1 + min(_TIE, max(_KAPPA_TIE * abs(1 - level), _ROUNDING)))
@@ -126,10 +127,13 @@ def with_ties(level: float) -> float:
 @compiled
 def tie_errors(levels: Array) -> Array:
     """How far each level may lie below a pair that was taken to tie with it."""
-    return np.array([with_ties(level) - level for level in levels])
+    errors = np.empty(len(levels))
+    for index in range(len(levels)):
+        errors[index] = with_ties(levels[index]) - levels[index]
+    return errors
 
 
-@compiled
+@inner
 def _store(basis: Basis, memory: Memory, slot: int) -> None:
     nodes = memory.tree_node[slot]
     parents = memory.tree_parent[slot]
@@ -144,7 +148,7 @@ def _store(basis: Basis, memory: Memory, slot: int) -> None:
         edges[position] = edge[node]
 
 
-@compiled
+@inner
 def _settle(
     problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int, level: float, worker: int
 ) -> float:
@@ -158,8 +162,10 @@ def _settle(
     length = problem.length
     frame_parent = problem.frame_parent
     tree_of = memory.tree_of
-    supply = np.zeros(size)
+    supply = memory.supply[worker]
     carried = basis.flow
+    for node in range(size):
+        supply[node] = 0.0
     for node in range(size):
         mass = flows[x, node] - flows[y, node]
         supply[node] += mass
@@ -237,7 +243,7 @@ def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int
             break
         level = cost / distance[pair]
         memory.leader[:] = pair
-        _store(basis, memory, LEADER)
+        _store(basis, memory, as_number(LEADER))
         for node in range(size):
             memory.potential[node] = basis.potential[node]
             slope[node] = basis.potential[node] - basis.potential[problem.frame_parent[node]]
@@ -360,7 +366,7 @@ def run_alone(
         shifts[index] = rescaling(level)
         scale = 2.0 ** shifts[index]
         flows = buffers[1 - side]
-        step_flows(rows, buffers[side], home, scale, flows, 0, len(flows))
+        step_flows(rows, buffers[side], home, scale, flows, as_number(0), len(flows))
         side = 1 - side
         if len(plans.start) > 1:
             carry(plans, scale, memory.upper)
@@ -370,7 +376,7 @@ def run_alone(
         if level != FAILED:
             queue = doubtful(problem, memory, level)
             for worker in range(len(memory.next_slot)):
-                raised = prove(problem, memory, basis, flows, queue, level, worker, True)
+                raised = prove(problem, memory, basis, flows, queue, level, worker, bool(as_number(1)))
                 if raised != level:
                     level = raised
                     memory.leader[0] = memory.leader[worker]

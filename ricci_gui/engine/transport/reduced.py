@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.jit import compiled, inner
 from ricci_gui.engine.transport.pruning import CUTOFF, with_ties
 from ricci_gui.engine.transport.simplex import FAILED, Basis, improve
 
@@ -44,7 +44,7 @@ class Vectors(NamedTuple):
     edge: Array
 
 
-@compiled
+@inner
 def step(cells: Cells, vectors: Vectors, back: Rows, roundings: float, pair: int, moved: Array) -> None:
     """μ ← μ L, where `back` is the transpose of L, and the product errs by so many roundings."""
     start, source, chance = back
@@ -84,7 +84,7 @@ def step(cells: Cells, vectors: Vectors, back: Rows, roundings: float, pair: int
     vectors.error[pair] = error / TRIALS
 
 
-@compiled
+@inner
 def _bound(cells: Cells, vectors: Vectors, spare: Basis, pair: int, level: float, supply: Array) -> float:
     """The pair's W1 / d, or any upper bound on it that does not pass `level`. FAILED if unsolved."""
     own = slice(cells.cell_start[pair], cells.cell_start[pair + 1])

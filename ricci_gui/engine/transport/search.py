@@ -83,6 +83,7 @@ class Search(Stepper):
             next_slot=np.zeros(self._workers, np.int64),
             leader=np.zeros(self._workers, np.int64),
             potential=np.zeros(size),
+            supply=np.empty((self._workers, size)),
         )
         fixed = slice(pruning.FIRST_FREE)
         memory.tree_node[fixed] = frame.order

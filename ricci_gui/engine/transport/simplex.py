@@ -16,7 +16,7 @@ from ricci_gui.engine.markov.paths import Frame, Graph
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import SolverError
-from ricci_gui.engine.support.jit import compiled, uncompiled
+from ricci_gui.engine.support.jit import compiled, inner, uncompiled
 from ricci_gui.engine.support.values import ROUNDING
 
 _PRICING_BLOCK = 20
@@ -64,7 +64,7 @@ def check(costs: Array | float) -> None:
         raise SolverError("The transport solver did not converge")
 
 
-@compiled
+@inner
 def _load(basis: Basis, size: int, supply: Array, length: Array) -> tuple[float, float]:
     """Derive flows, potentials and child lists from the tree. Gives the cost, and the largest potential."""
     order, parent, edge, flow, sign, potential, depth, child, after, before, _, _ = basis
@@ -94,7 +94,7 @@ def _load(basis: Basis, size: int, supply: Array, length: Array) -> tuple[float,
     return cost, largest
 
 
-@compiled
+@inner
 def _pivot(
     basis: Basis,
     size: int,

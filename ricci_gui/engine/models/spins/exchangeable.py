@@ -90,7 +90,8 @@ def _follow_two_counts(moves: Array, width: int, law: Array, target: Array, out:
             result[i] = mass
             total += abs(mass - target[i])
         old, new, out[step] = new, old, total / 2
-    law[:] = old.copy()
+    for i in range(len(law)):
+        law[i] = old[i]
 
 
 class Exchangeable(Symmetric, HasSpectrum, HasMixingTime):

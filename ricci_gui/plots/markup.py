@@ -21,6 +21,7 @@ _LETTER = rf"(?<!^\()(?<!['’.]){_NOT_IN_A_WORD}[B-HJ-Zb-z](?![A-Za-z0-9_])(?<!
 _TOKEN = re.compile(rf"({_USERS_TEXT})|({_GREEK}|{_SCRIPTED}|{_LETTER})((?:{_SCRIPT}){{0,2}})")
 _SMALL = {"_": ("0123456789aijkmpsx", "₀₁₂₃₄₅₆₇₈₉ₐᵢⱼₖₘₚₛₓ"), "^": ("0123456789−ckp/", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᶜᵏᵖᐟ")}
 _CONTROL = re.compile(f"[\x00-\x1f\x7f{_OPEN}{_CLOSE}\ud800-\udfff\ufffe\uffff]")
+_REMEMBERED_TEXTS = 512  # labels are the same from frame to frame
 
 
 def literal(text: object) -> str:
@@ -45,6 +46,7 @@ def _pieces(text: str) -> Iterator[tuple[str, list[tuple[str, str]] | None]]:
     yield text[done:], None
 
 
+@functools.lru_cache(_REMEMBERED_TEXTS)
 def plain(text: str) -> str:
     """For a terminal, a spreadsheet or a screen reader."""
     return "".join(
@@ -53,6 +55,7 @@ def plain(text: str) -> str:
     )
 
 
+@functools.lru_cache(_REMEMBERED_TEXTS)
 def unicode_scripts(text: str) -> str:
     """For a widget that takes only plain text: scripts as Unicode characters, where those exist."""
 
@@ -67,6 +70,7 @@ def unicode_scripts(text: str) -> str:
     )
 
 
+@functools.lru_cache(_REMEMBERED_TEXTS)
 def to_html(text: str) -> str:
     def italic(symbol: str) -> str:
         if symbol == "σ̂":  # screen fonts draw the combining hat through the letter

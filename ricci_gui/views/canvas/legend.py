@@ -12,7 +12,7 @@ from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import Band, Dots, Figure, Item, Scale
 from ricci_gui.plots.markup import plain, to_unbroken_html
-from ricci_gui.views.canvas.panel_view import pen
+from ricci_gui.views.canvas.items import pen
 from ricci_gui.views.widgets.theme import ink
 
 # In heights of the font.
@@ -54,13 +54,19 @@ class Entry(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.item = Item(key="")
         self._label = _Text()
+        self._look: object = None
 
     def show_item(self, item: Item) -> None:
         self.item = item
         markup = item.label if item.shown else item.short_label or item.label
+        swatch = [getattr(item, name, None) for name in ("colour", "width", "dash", "hollow")]
+        look = markup, item.shown, type(item), swatch, self.font()
+        self.setChecked(item.shown)
+        if look == self._look:
+            return
+        self._look = look
         self._label.set(markup, self.font())
         self.setAccessibleName(plain(markup))
-        self.setChecked(item.shown)
         size = self.fontMetrics().height()
         self.resize(
             math.ceil((_SWATCH_WIDTH + _PADDING) * size + self._label.width), round(_LINE_HEIGHT * size)

@@ -8,69 +8,24 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextOption
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import SIDES, Axis, Band, Dots, HeatMap, Item, Line, Panel, Rule, Segments
 from ricci_gui.plots.markup import to_html, unicode_scripts
 from ricci_gui.plots.strokes import binned, broken_line, scale_colour
-from ricci_gui.plots.ticks import ticks
+from ricci_gui.views.canvas.axis_view import LARGEST_EXPONENT, AxisView
+from ricci_gui.views.canvas.items import DotsItem, StrokeItem, pen
 from ricci_gui.views.widgets.theme import ink
 
-DASHES = {"dashed": [4.0, 2.0], "dotted": [1.0, 1.6], "dashdot": [5.0, 1.6, 1.0, 1.6]}
-_LARGEST_EXPONENT = 300
 _RING_WIDTH = 1.6
-
-
-def pen(colour: str, width: float, dash: str = "solid") -> QPen:
-    made = QPen(
-        QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin
-    )
-    made.setCosmetic(True)
-    if dash in DASHES:
-        made.setDashPattern(DASHES[dash])
-    return made
 
 
 def placed(axis: Axis, values: Array) -> Array:
     """In the view's coordinates, which are logarithms on a log axis."""
     values = axis.drawn(np.asarray(values, float))
     return np.log10(values) if axis.log else values
-
-
-class _Axis(pg.AxisItem):
-    """Takes its ticks from the shared rule, for whatever range the view shows."""
-
-    def __init__(self, side: str) -> None:
-        super().__init__(side, maxTickLength=4)
-        self.described = Axis()
-        self.font_size = 12.0
-        self.enableAutoSIPrefix(False)
-        self.setStyle(hideOverlappingLabels=False)
-        self._labels: dict[float, str] = {}
-
-    def marks(self, low: float, high: float, pixels: float) -> dict[float, str]:
-        log = self.described.log
-        limits = (
-            (10 ** max(low, -_LARGEST_EXPONENT), 10 ** min(high, _LARGEST_EXPONENT)) if log else (low, high)
-        )
-        room = pixels / self.font_size / (2.3 if self.orientation == "left" else 5.5)
-        found = (
-            ticks(Axis("", log, limits, self.described.whole, self.described.names), room)
-            if limits[0] < limits[1]
-            else []
-        )
-        return {
-            math.log10(at) if log else at: unicode_scripts(text) for at, text in found if at > 0 or not log
-        }
-
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        self._labels = self.marks(low, high, size)
-        return [(1.0, list(self._labels))]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [self._labels.get(value, "") for value in values]
 
 
 class _View(pg.ViewBox):
@@ -81,7 +36,7 @@ class _View(pg.ViewBox):
         self.message = ""
         self.font = QFont()
         self.pixel_ratio = 1.0  # cosmetic pens are measured in device pixels
-        self.grid: tuple[_Axis, _Axis] | None = None
+        self.grid: tuple[AxisView, AxisView] | None = None
         self.disableAutoRange()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -105,17 +60,26 @@ class _View(pg.ViewBox):
 
 class PanelView(pg.PlotItem):
     def __init__(self) -> None:
-        self.x_axis = _Axis("bottom")
-        self.y_axis = _Axis("left")
+        self.x_axis = AxisView("bottom")
+        self.y_axis = AxisView("left")
         self.view = _View()
         super().__init__(
             viewBox=self.view, axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False
         )
         self.hideButtons()
+        for unused in ("top", "right"):
+            self.getAxis(unused).unlinkFromView()
+        self.view.sigRangeChanged.connect(self._fit_items)
         self.panel = Panel("", "")
         self.zoom = 1.0
         self._pool: dict[type, list[Any]] = {}
         self._texts: dict[str, object] = {}
+
+    def _fit_items(self) -> None:
+        area = self.view.viewRect()
+        for kind in (StrokeItem, DotsItem):
+            for item in self._pool.get(kind, ()):
+                item.fit(area)
 
     def _changed(self, what: str, value: object) -> bool:
         """Text is costly to set, so it is set only when it changes."""
@@ -145,17 +109,13 @@ class PanelView(pg.PlotItem):
             self.titleLabel.updateGeometry()
         for name, item, axis in (("bottom", self.x_axis, panel.x), ("left", self.y_axis, panel.y)):
             if self._changed(name, (axis.label, axis.log, axis.whole, axis.names, has_axes, size, colour)):
-                item.described = axis
-                item.font_size = size
-                item.setPen(pen(ink("muted"), pixel_ratio))
-                item.setTextPen(colour)
-                item.setTickFont(font)
-                item.setLabel(to_html(axis.label), **{"color": colour, "font-size": f"{round(size)}px"})
+                item.describe(axis, font, size, colour, pen(ink("muted"), pixel_ratio))
                 self.showAxis(name, has_axes)
         self.view.message = unicode_scripts(panel.message)
         self.view.font = font
         self.view.grid = (self.x_axis, self.y_axis) if has_axes and not panel.is_map else None
-        self.view.setMouseEnabled(not panel.message, not panel.message)
+        if self._changed("mouse", not panel.message):
+            self.view.setMouseEnabled(not panel.message, not panel.message)
         x, y = (tuple(placed(axis, np.array(axis.limits))) for axis in (panel.x, panel.y))
         widest = max(
             (
@@ -217,21 +177,12 @@ class PanelView(pg.PlotItem):
             x, y = placed(x_axis, x), placed(y_axis, y)
             is_known = np.isfinite(x + y)
             if is_known.any():
-                curve = take(pg.PlotCurveItem)
-                # Separate segments are drawn much faster than one long path, but cannot be dashed.
-                curve.setSegmentedLineMode("on" if isinstance(item, Segments) else "off")
-                curve.setData(
-                    x,
-                    y,
-                    pen=stroke,
-                    connect="all" if is_known.all() else "finite",
-                    antialias=len(x) < 3000 or stroke.widthF() <= 1,
-                )
+                take(StrokeItem).set_stroke(x, y, is_known, stroke, isinstance(item, Segments))
         if isinstance(item, Dots) or (isinstance(item, Line) and item.marked):
             sizes = self.zoom * (item.sizes if isinstance(item, Dots) else np.full(len(item.x), 6.5))
             x, y = placed(x_axis, item.x), placed(y_axis, item.y)
             keep = np.isfinite(x + y) & (sizes > 0.5)
-            dots = take(_Dots)
+            dots = take(DotsItem)
             colours = None
             if isinstance(item, Dots) and item.values is not None and item.scale:
                 colours = palette.ramp(item.scale, palette.shares(item.values[keep], item.scale).round(1))
@@ -265,51 +216,7 @@ class PanelView(pg.PlotItem):
         found = {}
         for side, (low, high) in zip(SIDES, self.view.viewRange(), strict=True):
             if self.panel.axis(side).log:
-                low = 10 ** float(np.clip(low, -_LARGEST_EXPONENT, _LARGEST_EXPONENT - 1))
-                high = 10 ** float(np.clip(high, 1 - _LARGEST_EXPONENT, _LARGEST_EXPONENT))
+                low = 10 ** float(np.clip(low, -LARGEST_EXPONENT, LARGEST_EXPONENT - 1))
+                high = 10 ** float(np.clip(high, 1 - LARGEST_EXPONENT, LARGEST_EXPONENT))
             found[self.panel.key(side)] = float(low), float(high)
         return found
-
-
-class _Dots(QGraphicsItem):
-    """Discs of a fixed size on screen. Those that look alike are drawn in one call."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._groups: list[tuple[Any, float, QColor]] = []
-        self._outline = 0.0
-        self._area = QRectF()
-
-    def set_dots(
-        self, x: Array, y: Array, sizes: Array, colour: QColor, colours: Array | None, outline: float
-    ) -> None:
-        self.prepareGeometryChange()
-        looks = np.rint(2 * sizes).astype(np.int64) << 32
-        if colours is not None:
-            looks += colours.astype(np.int64)[:, :3] @ [1 << 16, 1 << 8, 1]
-        self._outline = outline
-        self._groups = []
-        for look in np.unique(looks)[::-1].tolist():
-            points = pg.functions.arrayToQPolygonF(x[looks == look], y[looks == look])
-            self._groups.append(
-                (points, (look >> 32) / 2, colour if colours is None else QColor(look & 0xFFFFFF))
-            )
-        view = self.parentItem().parentItem().viewRect()  # type: ignore[attr-defined]
-        self._area = view.adjusted(-3 * view.width(), -3 * view.height(), 3 * view.width(), 3 * view.height())
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._area
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        transform = painter.transform()
-        painter.resetTransform()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for points, size, colour in self._groups:
-            on_screen = transform.map(points)
-            painter.setPen(QPen(colour, self._outline or size, c=Qt.PenCapStyle.RoundCap))
-            if not self._outline:
-                painter.drawPoints(on_screen)
-                continue
-            for point in on_screen:
-                painter.drawEllipse(point, size / 2, size / 2)

@@ -36,10 +36,12 @@ def slider_values(parameter: Number, low: float, high: float) -> list[float]:
     else:
         step = max(10.0 ** math.floor(math.log10(max(high - low, 1e-9) / 60)), float(parameter.whole))
         values = np.arange(math.ceil(low / step), high / step) * step
-    rounded = (
-        round(value) if parameter.whole else float(f"{value:.6g}") for value in (low, *values.tolist(), high)
-    )
-    return sorted({value + 0 for value in rounded if low <= value <= high})
+    values = np.r_[low, values, high]
+    if parameter.whole:
+        rounded = np.unique(np.rint(values)).astype(np.int64).tolist()
+    else:
+        rounded = sorted({float(f"{value:.6g}") + 0 for value in values.tolist()})
+    return [value for value in rounded if low <= value <= high]
 
 
 def typed(value: Any) -> str:

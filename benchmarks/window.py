@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from common import show, timed
 from driver import Driver, pause, wait_until
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from ricci_gui.document import Document
@@ -72,7 +72,8 @@ def redraw(user, act):
     """Milliseconds from the act until its picture has been painted."""
     start = time.perf_counter()
     act()
-    wait_until(lambda: not user.window.live.is_stale)
+    while user.window.live.is_stale:  # asleep, as the program is; polling would take time from the worker
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QApplication.processEvents()
     return 1000 * (time.perf_counter() - start)
 

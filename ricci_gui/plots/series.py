@@ -16,7 +16,7 @@ from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.studies.table import best_bound
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Pending, Unavailable, attempt
-from ricci_gui.engine.support.values import Value
+from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.plots.description import Axis, Dash, Item, Line, Note, Panel, Rule
 from ricci_gui.plots.palette import result_colour
 
@@ -138,7 +138,8 @@ def headline(a: Analysis, name: str, or_bound: bool = False) -> tuple[str, str]:
             value = bound
     title = QUANTITIES[name].title_for(a.chain)
     if isinstance(value, Value):
-        return title, str(value)
+        is_narrow = value.kind == "bracket" and number_text(value.low) == number_text(value.high)
+        return title, f"≈ {number_text(value.high)}" if is_narrow else str(value)
     if isinstance(value, Pending):
         return title, "…"
     return title, "none" if a.chain.obstacle() else "not known"

@@ -10,7 +10,7 @@ from ricci_gui.engine.curves.curve import HUGE
 from ricci_gui.engine.curves.stepping import Sample, Stepper
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.jit import compiled, vectorised
+from ricci_gui.engine.support.jit import compiled, inner_vectorised, vectorised
 from ricci_gui.engine.support.values import EXACT_TO, UNDERFLOW
 
 _JUMPS_FROM = 50  # steps for each level; the contour is not tried earlier
@@ -52,29 +52,39 @@ class Recursion(Stepper):
         return np.array(rows)
 
 
-@vectorised
-def _step_tridiagonal(bands: Array, vector: Array, first: int, out: Array) -> None:
+@inner_vectorised
+def _one_tridiagonal_step(bands: Array, old: Array, new: Array, first: int) -> float:
+    """Gives the largest entry from `first` on. Both vectors have a zero at either end."""
     below = bands[0]
     centre = bands[1]
     above = bands[2]
-    old, new = vector, np.zeros(len(vector))
-    for step in range(len(out)):
-        left = old[:-2]
-        middle = old[1:-1]
-        right = old[2:]
-        target = new[1:-1]
-        for j in range(len(centre)):
-            target[j] = below[j] * left[j] + centre[j] * middle[j] + above[j] * right[j]
-        # Doubles that are not negative are ordered as their bits are, and that vectorises.
-        bits = target[first:].view(np.int64)
-        largest = 0
-        for j in range(len(bits)):
-            largest = max(largest, bits[j])
-        old, new = new, old
-        if leaves_range(np.int64(largest).view(np.float64), old[1:-1], out[step:]):
-            break
+    left = old[:-2]
+    middle = old[1:-1]
+    right = old[2:]
+    target = new[1:-1]
+    for j in range(len(centre)):
+        target[j] = below[j] * left[j] + centre[j] * middle[j] + above[j] * right[j]
+    # Doubles that are not negative are ordered as their bits are, and that vectorises.
+    bits = target[first:].view(np.int64)
+    largest = 0
+    for j in range(len(bits)):
+        largest = max(largest, bits[j])
+    return np.int64(largest).view(np.float64)
+
+
+@compiled
+def _step_tridiagonal(bands: Array, vector: Array, first: int, out: Array) -> None:
+    both = np.zeros((2, len(vector)))
     for j in range(len(vector)):
-        vector[j] = old[j]
+        both[0, j] = vector[j]
+    done = 0
+    while done < len(out) and (done == 0 or UNDERFLOW < out[done - 1] < 1 / UNDERFLOW):
+        out[done] = _one_tridiagonal_step(bands, both[done % 2], both[1 - done % 2], first)
+        done += 1
+    for j in range(len(vector)):
+        vector[j] = both[done % 2, j]
+    if done:
+        leaves_range(out[done - 1], vector[1:-1], out[done - 1 :])
 
 
 class Tridiagonal(Recursion):

@@ -14,15 +14,17 @@ from ricci_gui.engine.support.errors import InputError
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW
 
 _MOST_BATCH = 65_536  # steps
+_CALL_SECONDS = 1e-4  # fewer steps than take this long cost more to ask for than to take
 _CLOSE_STEPS = 64  # k that are this near each other are stepped through
 _MOST_STEPPED = 2**22
 _STALLED = 0.01  # a relative change over a doubling of k
 _MOST_SECONDS = 3600.0
 _MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
 # Go on until the contraction is below the floor, if that takes at most so many seconds in all.
-# The sums over k are exact at the first floor; the last still shows the dip, the crossing and the rise.
+# The highest still shows the dip, the crossing and the rise. At the last floor the sums over k are exact.
 _USUAL_FLOOR = 1e-3
-_FLOORS = ((1e-13, 0.012), (_USUAL_FLOOR, 3.0), (2e-2, 30.0))
+_FLOORS = ((1e-6, 0.006), (_USUAL_FLOOR, 3.0), (2e-2, 30.0))
+_LAST_FLOOR, _LAST_FLOOR_SECONDS = 1e-13, 0.012  # which the first picture of a drag goes without
 
 
 class Sample(NamedTuple):
@@ -57,7 +59,8 @@ class Stepper:
 
     def errors(self, k: Array, values: Array) -> Array:
         """A value of UNDERFLOW stands for any that is smaller."""
-        relative = np.expm1(np.minimum(self.drift * k, 1.0)) + 2 * ROUNDING
+        growth = np.minimum(self.drift * k, 1.0)
+        relative = growth * (1 + growth) + 2 * ROUNDING  # e^g − 1 ≤ g + g² up to g = 1
         return np.where(values == UNDERFLOW, values, relative * values)
 
     def jump_cost(self, steps: int) -> float:
@@ -136,7 +139,7 @@ class _Record:
         far, far_values, far_errors, growth, caps = map(np.array, zip(*self.jumps, strict=True))
         growth, caps = (np.r_[np.full(len(k), math.inf), part] for part in (growth, caps))
         caps[len(k) - 1] = self._first_cap
-        values = np.r_[values, far_values]
+        values = np.concatenate([values, far_values])
         errors = np.r_[errors, far_errors]
         curve = Curve.around(np.r_[k, far], values, errors, self.stepper.method)
         return replace(curve, growth=growth, caps=caps)
@@ -156,14 +159,18 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
             return False  # the route has run out of accuracy
         if record.has_stalled() and stepper.jump_cost(stepper.k) > stepper.patience:
             return False
-        return any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS)
+        if any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS):
+            return True
+        is_worth_it = record.latest > _LAST_FLOOR and record.spent < _LAST_FLOOR_SECONDS
+        return is_worth_it and jobs.can_afford(_LAST_FLOOR_SECONDS)
 
     while wanted():
         done = math.log(np.clip(record.latest, _USUAL_FLOOR, 1)) / math.log(_USUAL_FLOOR)
         jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / until if until else done)
         if stepper.k < stepper.consecutive:
             room = stepper.consecutive - stepper.k
-            record.run(min(stepper.batch(), room, max(4, stepper.k // 4)))
+            cheap = min(stepper.k, int(_CALL_SECONDS / stepper.step_cost))
+            record.run(min(stepper.batch(), room, max(4, stepper.k // 4, cheap)))
         else:
             # A power of two, so that a matrix route needs one product for each sample.
             stride = 1 << max(0, (stepper.k // stepper.per_doubling).bit_length() - 1)

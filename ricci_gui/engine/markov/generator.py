@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arrays import entry_rows
 from ricci_gui.engine.support.errors import InputError, Unavailable
 
 MOST_DENSE_STATES = 4_096
@@ -18,7 +19,8 @@ _RATES = 1e-90, 1e90
 
 def uniformise(rates: sparse.csr_array) -> tuple[sparse.csr_array, float]:
     """Λ U = Λ I + Q, and Λ = 2 max |Q(x, x)|, from the rates off the diagonal."""
-    moves = sparse.csr_array(sparse.triu(rates, 1) + sparse.tril(rates, -1))
+    moves = rates.copy()
+    moves.data[moves.indices == entry_rows(moves)] = 0
     with np.errstate(over="ignore"):
         leaving = moves.sum(axis=1)
     rate = 2 * float(leaving.max()) or 1.0
@@ -35,7 +37,7 @@ def mixture_times(uniformised: sparse.csr_array, mean: float, columns: Any) -> A
     total = columns
     for power in range(terms, 0, -1):
         jobs.checkpoint("The skeleton")
-        total = columns + (mean / power * uniformised) @ total
+        total = columns + mean / power * (uniformised @ total)
         if sparse.issparse(total) and total.nnz > _MOST_ENTRIES:
             raise Unavailable(
                 f"in continuous time, P_h may have up to {_MOST_ENTRIES:,} entries, as {MOST_DENSE_STATES:,} "

@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.errors import Deferred, Pending, Remedy
+from ricci_gui.engine.support.errors import Deferred, Pending, Remedy, Unavailable
 from ricci_gui.engine.support.parameters import Flag, Scope
 
 Outcome = TypeVar("Outcome")
@@ -38,8 +38,9 @@ SLOW_TRUTHS = Flag(
 
 WORKERS = min(os.cpu_count() or 1, 4)
 BATCH_SECONDS = 0.02  # of work between two checkpoints
-_FIRST_PREVIEW_AFTER = 0.08  # seconds, as are the next three
+_FIRST_PREVIEW_AFTER = 0.08  # seconds, as are the next four
 _BETWEEN_PREVIEWS = 0.15
+_FIRST_PAUSE_AFTER = 0.04
 _BETWEEN_PAUSES = 0.01
 _PAUSE = 0.0002
 _WORK_TO_PREVIEW = 4  # so that previews take at most a fifth of the time
@@ -94,7 +95,7 @@ class Job:
     in_progress: list[Hashable] = field(default_factory=list)
     provisional: dict[Hashable, Any] = field(default_factory=dict)
     next_offer: float = field(default_factory=lambda: time.monotonic() + _FIRST_PREVIEW_AFTER)
-    next_pause: float = 0.0
+    next_pause: float = field(default_factory=lambda: time.monotonic() + _FIRST_PAUSE_AFTER)
 
     def may_reuse(self, spending: Spending) -> bool:
         """Whether an outcome that spent so is what this job, or the one that follows it, would get."""
@@ -163,6 +164,15 @@ def afford(seconds: float, what: str) -> None:
         job.spending.has_withheld = True
         raise Deferred(f"{what} is slow work", [Remedy("Compute it", SLOW_TRUTHS.set_to("yes"))])
     raise Deferred(f"{what} is out of reach at this size")
+
+
+def can_afford(seconds: float) -> bool:
+    """As `afford`, for work that only sharpens an answer."""
+    try:
+        afford(seconds, "")
+    except Unavailable:
+        return False
+    return True
 
 
 def offer(make: Callable[[], Any], at_once: bool = False) -> None:

@@ -18,10 +18,10 @@ import numpy as np
 
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.markov.paths import Frame
-from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.markov.powers import Powers, mix_rows
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.jit import compiled, inner_vectorised, vectorised
+from ricci_gui.engine.support.jit import as_number, compiled, inner_vectorised, vectorised
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW
 from ricci_gui.engine.transport.simplex import solver_error
 
@@ -84,7 +84,6 @@ def _pair_errors(setting: _Setting, columns: Array) -> Array:
 @vectorised
 def _take_steps(setting: _Setting, rows: Rows, columns: Array, count: int, errors: Array) -> None:
     """Unless `errors` is empty, it gets the largest error over the pairs after each step."""
-    start, target, chance = rows
     earlier = np.empty_like(columns)
     for step in range(count):
         for x in range(len(columns)):
@@ -92,11 +91,7 @@ def _take_steps(setting: _Setting, rows: Rows, columns: Array, count: int, error
                 earlier[x, column] = columns[x, column]
                 columns[x, column] = 0.0
         for x in range(len(columns)):
-            for entry in range(start[x], start[x + 1]):
-                y = target[entry]
-                weight = chance[entry]
-                for column in range(_COLUMNS):
-                    columns[x, column] += weight * earlier[y, column]
+            mix_rows(rows, x, earlier, as_number(0), np.float64(1), columns[x])
         _disturb(setting, columns, 1.0)
         if len(errors):
             largest = 0.0

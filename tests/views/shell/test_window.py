@@ -329,3 +329,30 @@ def test_the_focus_follows_a_legend_entry_that_is_hidden(user):
         QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Space)
         user.settle()
     assert list(user.document.shown.values()) == [True]
+
+
+def test_the_first_picture_of_a_drag_has_the_sum_to_four_digits_and_the_next_has_it_exactly(user):
+    shown = []
+    user.window.live.arrived.connect(lambda scene: shown.append(scene.figure.headline[2][1]))
+    user.tab("overview").settle()
+    shown.clear()
+    user.type("R", 97).settle()
+    assert shown[0] == f"≈ {shown[-1]}"
+
+
+def test_lines_and_ticks_are_painted_after_a_pan(user):
+    view = user.tab("overview").settle().figure.views[0]
+
+    def ink_in(item):
+        area = user.figure.canvas.mapFromScene(item.mapRectToScene(item.rect())).boundingRect()
+        image = user.figure.canvas.grab(area.adjusted(3, 3, -3, -3)).toImage()
+        points = ((x, y) for x in range(image.width()) for y in range(0, image.height(), 2))
+        return sum(image.pixelColor(x, y).lightness() < 100 for x, y in points)
+
+    assert ink_in(view.view) > 100 and ink_in(view.x_axis) > 30 and ink_in(view.y_axis) > 30
+    (left, right), limits = view.view.viewRange()
+    view.view.setRange(xRange=(left + 9 * (right - left), left + 10 * (right - left)), padding=0)
+    assert ink_in(view.view) == 0
+    view.show_panel(view.panel, user.figure.font(), 1.0, 1.0)
+    view.view.setRange(xRange=(left, right / 3), yRange=limits, padding=0)
+    assert ink_in(view.view) > 50

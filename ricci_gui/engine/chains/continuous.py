@@ -80,15 +80,13 @@ class Skeleton(ListedChain):
             observables=base.observables,
             edges=base.pairs.own_edges,
             coordinates=base.coordinates,
+            symmetries=base.symmetries,
         )
         self.continuous = continuous
         self.uniformised = base
         self.step = step
         self.provenance = continuous.provenance
         self.shows_profiles = base.shows_profiles
-
-    def symmetry(self) -> Symmetry | None:
-        return self.uniformised.symmetry()
 
     def index(self, label: Any) -> int:
         return self.uniformised.index(label)

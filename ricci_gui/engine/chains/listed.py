@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -25,26 +25,25 @@ from ricci_gui.engine.chains.capabilities import (
 from ricci_gui.engine.chains.chain import Chain, Start, Structure, Time
 from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.levels import Levels, levels_of
+from ricci_gui.engine.chains.symmetries import Distances, Symmetries
 from ricci_gui.engine.chains.walks import copy_to_show, matrix_coupling, matrix_walker
 from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import Stepper
 from ricci_gui.engine.markov.averages import Lumping
 from ricci_gui.engine.markov.local import Field, Local, matrix_local, orbit_local, row_spreads
-from ricci_gui.engine.markov.metric import NEEDS_A_TABLE, Metric, TableMetric, hop_metric
+from ricci_gui.engine.markov.metric import Metric, TableMetric, hop_metric
 from ricci_gui.engine.markov.observables import Observable, Statistic, Tabulated
 from ricci_gui.engine.markov.powers import push_law
 from ricci_gui.engine.markov.readings import Weights
-from ricci_gui.engine.support import costs, jobs
+from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import lazy, remembered
 from ricci_gui.engine.support.errors import InputError, Unavailable, attempt, quoted
 from ricci_gui.engine.support.values import Value
-from ricci_gui.engine.symmetry.orbits import Symmetry, find_symmetry
-from ricci_gui.engine.symmetry.refinement import Partition
+from ricci_gui.engine.symmetry.orbits import Symmetry
 from ricci_gui.engine.transport import bracket
 from ricci_gui.engine.transport.pairs import Pairs
 from ricci_gui.engine.transport.plan import optimal_plan
-from ricci_gui.engine.transport.routes import MOST_DISCRETE_STATES
 
 DISTANCE, INDICATOR = "distance from a state", "indicator of a state"
 EIGENFUNCTION, POSITION = "slowest eigenfunction", "position"
@@ -55,11 +54,6 @@ _LEAST_HORIZON, _MOST_HORIZON = 20, 100  # steps, for a curve that never contrac
 _JUMP_PRODUCTS = 4  # J_k costs so many products with P, for each k
 _EARLY_ENTRIES = 10**6
 _MOST_EARLY_STEPS = 1_000
-
-
-class _Distances(NamedTuple):
-    furthest: float
-    means: Array
 
 
 class ListedChain(
@@ -88,17 +82,20 @@ class ListedChain(
         edges: Array | None = None,
         coordinates: Array | None = None,
         picture: Callable[[int], str] | None = None,
+        symmetries: Symmetries | None = None,
     ) -> None:
         """By default the metric counts hops, so the kernel's moves must connect its states.
 
-        `edges` are a graph's own. `picture` draws a state in text.
+        `edges` are a graph's own. `picture` draws a state in text. `symmetries` are another
+        chain's, which this one is known to have.
         """
         self.kernel = kernel
         self.matrix = kernel.matrix
         self.size = kernel.size
         self.metric = metric or hop_metric(self.size, kernel.powers.moves)
         self.labels = list(range(self.size)) if labels is None else labels
-        self.pairs = Pairs(kernel.powers, self.metric, kernel.weights, edges, self.symmetry)
+        self.symmetries = symmetries or Symmetries(kernel, self.metric)
+        self.pairs = Pairs(kernel.powers, self.metric, kernel.weights, edges, self.symmetries.find)
         self.coordinates = coordinates
         self.picture = picture
         self.observables = dict(observables or {})
@@ -134,14 +131,9 @@ class ListedChain(
     def structure(self) -> Structure:
         return self.kernel.structure
 
-    @remembered
     def symmetry(self) -> Symmetry | None:
         """Of the matrix and the metric together."""
-        if self.metric.is_discrete and self.size > MOST_DISCRETE_STATES:
-            return None
-        if self.metric.counts_hops(self.kernel.powers.moves):
-            return self.kernel.symmetry()
-        return find_symmetry(self.kernel.powers.rows, self.metric.graph())
+        return self.symmetries.find()
 
     def is_reversible(self) -> bool:
         return self.kernel.is_reversible()
@@ -212,34 +204,15 @@ class ListedChain(
         return Profiles(self.levels.title, j, worst)
 
     def diameter(self) -> Value:
-        found = None if self.metric.has_table else attempt(self._distances_by_orbit)
-        return Value.exact(found.furthest) if isinstance(found, _Distances) else self.metric.diameter()
-
-    def _orbits(self) -> Partition | None:
-        """Of the states, where they stand in for a table of distances."""
-        symmetry = None if self.metric.has_table else self.symmetry()
-        return symmetry.states if symmetry else None
-
-    @remembered
-    def _distances_by_orbit(self) -> "_Distances":
-        orbits = self._orbits()
-        if orbits is None:
-            raise Unavailable(NEEDS_A_TABLE)
-        jobs.afford(costs.distances_from(len(orbits.first), self.metric.pair_count()), "the mean distance")
-        furthest = 0.0
-        means = []
-        for sources in np.array_split(orbits.first, -(-len(orbits.first) // jobs.WORKERS)):
-            rows = self.metric.from_states(sources)
-            furthest = max(furthest, rows.max())
-            means.append(rows @ self.stationary())
-        return _Distances(furthest, np.concatenate(means)[orbits.cell])
+        found = None if self.metric.has_table else attempt(self.symmetries.distances)
+        return Value.exact(found.furthest) if isinstance(found, Distances) else self.metric.diameter()
 
     @remembered
     def _mean_distances(self) -> Array:
         """E(x) = Σ_y π(y) d(x, y), for each x."""
         if self.metric.has_table:
             return self.metric.table() @ self.stationary()
-        return self._distances_by_orbit().means
+        return self.symmetries.distances().means
 
     def least_distance(self) -> Value:
         return Value.exact(self.metric.least())
@@ -252,9 +225,10 @@ class ListedChain(
 
     @remembered
     def local(self) -> Local:
-        if orbits := self._orbits():
+        if not self.metric.has_table and (symmetry := self.symmetry()):
+            orbit, states, _ = symmetry.states
             with contextlib.suppress(Unavailable):
-                return orbit_local(self.matrix, self.metric, self.stationary(), orbits.first, orbits.cell)
+                return orbit_local(self.matrix, self.metric, self.stationary(), states, orbit)
         return matrix_local(self.matrix, self.metric, self.stationary())
 
     @remembered

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QResizeEvent, QStaticText
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QResizeEvent, QStaticText, QTextOption
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from ricci_gui.engine.support.values import number_text
@@ -31,6 +31,9 @@ class _Text:
     def __init__(self) -> None:
         self.laid_out = QStaticText()
         self.laid_out.setTextFormat(Qt.TextFormat.RichText)
+        unwrapped = QTextOption()
+        unwrapped.setWrapMode(QTextOption.WrapMode.NoWrap)
+        self.laid_out.setTextOption(unwrapped)
         self._source: tuple[str, QFont] | None = None
 
     def set(self, markup: str, font: QFont) -> None:

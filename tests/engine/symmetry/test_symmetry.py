@@ -1,5 +1,7 @@
 """Symmetry that is found from a bare matrix, against brute force and against the engine without it."""
 
+import gc
+import weakref
 from collections import Counter
 from fractions import Fraction
 
@@ -12,7 +14,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
 import ricci_gui as ricci
-from ricci_gui.engine.chains import kernel, listed
+from ricci_gui.engine.chains import kernel, symmetries
 from ricci_gui.engine.markov import metric
 from ricci_gui.engine.symmetry import refinement
 from ricci_gui.engine.symmetry.arcs import move_arcs
@@ -57,7 +59,7 @@ def always_reduced():
 
 def without_symmetry(monkeypatch):
     kernel._living.clear()
-    for module in (kernel, listed):
+    for module in (kernel, symmetries):
         monkeypatch.setattr(module, "find_symmetry", lambda *arguments: None)
 
 
@@ -255,3 +257,24 @@ def test_quotients_give_each_eigenvalue_once(monkeypatch):
 def test_a_far_k_of_a_large_chain_is_answered():
     curve = ricci.curvature(ricci.model("bernoulli_laplace", N=16), [10**12])
     assert curve.contraction.tolist() == [0]
+
+
+def test_a_chain_in_continuous_time_has_the_symmetry_of_its_rates():
+    chain = ricci.from_graph(nx.hypercube_graph(6), walk="continuous")
+    curve = ricci.curvature(chain, time=[0.5, 7])
+    assert curve.method.endswith("192 pairs in 1 orbit")
+    assert curve.contraction == pytest.approx(np.exp(-np.array([0.5, 7]) / 3), rel=1e-11)
+
+
+def test_a_chain_is_freed_without_the_collector():
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        chain = ricci.from_matrix(ricci.model("potts", N=5).matrix)
+        ricci.curvature(chain, [3])
+        kernel_alive = weakref.ref(chain.kernel)
+        del chain
+        assert kernel_alive() is None
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -112,7 +112,11 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
 
     def _recurrent_parts(self) -> Sequence["Kernel"]:
         """Kernels that between them have the eigenvalues on the support of π."""
-        return [part for part in self._quotients() if part.start in part.support()] or [self]
+        parts = [part for part in self._quotients() if part.start in part.support()]
+        is_iterated = self.size > spectrum.MOST_DENSE and self.is_reversible()  # at a cost for each entry
+        if not parts or (is_iterated and sum(part.matrix.nnz for part in parts) > self.matrix.nnz):
+            return [self]
+        return parts
 
     # The stationary law
 

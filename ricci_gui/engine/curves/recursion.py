@@ -14,7 +14,6 @@ from ricci_gui.engine.support.jit import compiled, inner_vectorised, vectorised
 from ricci_gui.engine.support.values import EXACT_TO, UNDERFLOW
 
 _JUMPS_FROM = 50  # steps for each level; the contour is not tried earlier
-_MOST_STEPPING = 20.0  # seconds, to close a bracket that the contour left
 
 
 @compiled
@@ -91,6 +90,7 @@ class Tridiagonal(Recursion):
     """D′(j) = below_j D(j−1) + centre_j D(j) + above_j D(j+1), from D = 1."""
 
     per_doubling = 32
+    most_stepping = 20.0  # seconds, to close a bracket that the contour left
 
     def __init__(self, bands: Array, method: str, first: int = 0, contour: Contour | None = None) -> None:
         """Only the entries from `first` on are levels; those before them are auxiliary.
@@ -134,7 +134,7 @@ class Tridiagonal(Recursion):
         if contour and (stepping > contour.cost or not self.must_be_exact):
             self._jumped, found = contour.power(k)
             is_exact = 2 * found.error <= EXACT_TO * found.value
-            can_do_better = stepping < _MOST_STEPPING and k * self.drift * found.value < found.error
+            can_do_better = stepping < self.most_stepping and k * self.drift * found.value < found.error
             if is_exact or not (self.must_be_exact and can_do_better):
                 self.k = k
                 return found

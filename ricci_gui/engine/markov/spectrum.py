@@ -22,7 +22,7 @@ from ricci_gui.engine.support.values import (
     Value,
 )
 
-_MOST_DENSE = 1_200
+MOST_DENSE = 1_200
 _LANCZOS_TOLERANCE = 1e-13
 _QUICK_BISECTION = 0.2  # seconds; Lanczos is not tried if bisection takes less
 _INVERSE_ITERATION_OFFSET = 1e-5  # as a share of the gap
@@ -165,7 +165,7 @@ def reversible_gap(
     """γ* or γ: from all the eigenvalues, or by Lanczos; and by bisection if it is too small for those."""
     size = matrix.shape[0]
     rough = None
-    if size <= _MOST_DENSE:
+    if size <= MOST_DENSE:
         others = values()[1:] if size > 1 else np.zeros(1)
         rough = Value.gap(1 - float(np.abs(others).max() if absolute else others[0]))
         if rough.kind == "exact":

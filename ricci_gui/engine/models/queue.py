@@ -25,7 +25,7 @@ MODEL = Model(
     "steps are idle.",
     "Once all servers are busy the drift is constant, so κ_k stays at 0 until a wall is felt.",
     (
-        size(20, 1, 500, "The most customers."),
+        size(20, 1, 2000, "The most customers."),
         Number("load", "load", "The arrival rate over the full service rate.", 0.6, 0.01, 3),
         Number("servers", "servers", "The number of servers.", 2, 1, 50, whole=True),
     ),

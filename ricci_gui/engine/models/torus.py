@@ -27,6 +27,6 @@ MODEL = Model(
     WALKS,
     "The lazy walk on the N × N grid with opposite sides joined.",
     "Every edge ties, and curvature arrives on the diffusive scale N².",
-    (size(6, 3, 40, "The side."), IDLENESS),
+    (size(6, 3, 100, "The side."), IDLENESS),
     _make,
 )

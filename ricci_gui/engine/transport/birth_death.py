@@ -14,7 +14,7 @@ from ricci_gui.engine.curves.recursion import Tridiagonal
 from ricci_gui.engine.curves.stepping import Sample
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.support.arrays import Array, entry_rows
-from ricci_gui.engine.support.values import ROUNDING
+from ricci_gui.engine.support.values import EXACT_TO, ROUNDING
 
 _LEAST_STATES = 16
 _LEAST_CENTRE = 0.05  # it comes from a subtraction, and a smaller one would have too few digits
@@ -27,6 +27,7 @@ class _AlongTheLine(Tridiagonal):
     def __init__(self, bands: Array, contour: Contour) -> None:
         super().__init__(bands, "exact, by the recursion along the line", contour=contour)
         self.drift += ROUNDING / (2 * bands[1].min())
+        self.most_stepping = self.step_cost * EXACT_TO / self.drift  # more steps would not be exact either
         self._error = 0.0  # of each D(j), at the last jump
 
     def jump(self, steps: int) -> Sample:

@@ -25,7 +25,7 @@ from ricci_gui.engine.transport.birth_death import BirthDeath, birth_death
 from ricci_gui.engine.transport.first_step import first_contractions
 from ricci_gui.engine.transport.plan import Plan, optimal_plan
 from ricci_gui.engine.transport.reduced_search import ReducedSearch
-from ricci_gui.engine.transport.routes import Routes
+from ricci_gui.engine.transport.routes import SELDOM_SQUARED, Routes
 from ricci_gui.engine.transport.search import Search
 from ricci_gui.engine.transport.settling import Settling
 from ricci_gui.engine.transport.simplex import solver_error
@@ -33,7 +33,7 @@ from ricci_gui.engine.transport.simplex import solver_error
 _MOST_UNASKED_WORK = 3e8  # in the sizes of the one-step problems
 _MOST_FIRST_PAIRS = 3_000_000
 _WORTH_A_SYMMETRY = 2e8
-_MOST_BEFORE_A_BRACKET = 600.0  # seconds
+_MOST_BEFORE_A_BRACKET = 10.0  # seconds
 _MOST_FOLLOWING = 0.05  # seconds, for the sums of all pairs
 _TINY_KAPPA = 1e-6
 _NOISE = 1e-14
@@ -106,17 +106,28 @@ class Pairs:
         if self._birth_death:
             return self._birth_death.stepper()
         edges = self._metric.graph().ends
+        reduction = self._routes.reduction(edges, self._routes.orbits_of(edges))
+        return self._with_orbits(ReducedSearch(reduction)) if reduction else self._table_stepper()
+
+    def _table_stepper(self) -> Stepper:
+        edges = self._metric.graph().ends
         orbits = self._routes.orbits_of(edges)
-        stepper: Stepper
-        if reduction := self._routes.reduction(edges, orbits):
-            stepper = ReducedSearch(reduction)
-        else:
-            plans_help = self._has_plans() and len(edges) >= self._metric.size
-            first_step = partial(self._plans_of, orbits) if plans_help else None
-            stepper = self._routes.table_search(edges[orbits.first], first_step)
-        if len(orbits.first) < len(edges):
-            stepper.method += f"; {len(edges):,} pairs in {counted(len(orbits.first), 'orbit')}"
+        plans_help = self._has_plans() and len(edges) >= self._metric.size
+        first_step = partial(self._plans_of, orbits) if plans_help else None
+        return self._with_orbits(self._routes.table_search(edges[orbits.first], first_step))
+
+    def _with_orbits(self, stepper: Stepper) -> Stepper:
+        pairs, orbits, _ = self._routes.orbits_of(self._metric.graph().ends)
+        if len(orbits) < len(pairs):
+            stepper.method += f"; {len(pairs):,} pairs in {counted(len(orbits), 'orbit')}"
         return stepper
+
+    def _table_may_be_closer(self, stepper: Stepper, rough: Curve) -> bool:
+        """The general search keeps digits that a shortcut may lose, under a drift or at a huge k."""
+        return (
+            not (rough.exact.all() or isinstance(stepper, Search | ClosedForm))
+            and self._routes.fits_a_table()
+        )
 
     def _plans_of(self, orbits: Partition) -> tuple[Array, Rows]:
         """As `_plans`, from orbit to orbit."""
@@ -134,12 +145,20 @@ class Pairs:
         return replace(curve, high=np.minimum(curve.high, np.maximum(self._metric.stretch(), curve.low)))
 
     def curve(self, stepper: Stepper, until: int) -> Curve:
-        return self._finished(self.settling.whole_curve(trace(stepper, until), until, stepper.horizon))
+        rough = trace(stepper, until)
+        if self._table_may_be_closer(stepper, rough) and self._metric.size <= SELDOM_SQUARED:
+            general = self._table_stepper()
+            general.horizon = stepper.horizon
+            rough = trace(general, until)
+        return self._finished(self.settling.whole_curve(rough, until, stepper.horizon))
 
     def contraction(self, stepper: Stepper, k: Array) -> Curve:
         if not self._routes.fits_a_table() and stepper.jump_cost(int(k[-1])) > _MOST_BEFORE_A_BRACKET:
             return self.bracket_at(k)
         rough = sample(stepper, k)
+        if self._table_may_be_closer(stepper, rough):
+            loose = np.flatnonzero(~rough.exact)
+            rough = rough.narrowed(loose, sample(self._table_stepper(), k[loose]))
         return self._finished(self.settling.samples(rough, ~rough.exact))
 
     @remembered

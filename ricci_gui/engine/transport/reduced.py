@@ -28,7 +28,8 @@ class Cells(NamedTuple):
     ends: Array
     length: Array  # in units of the pair's distance
     noise: Array
-    stepping_error: Array  # in a pair's W1 / d, for each unit of its `error`
+    depth: Array  # each cell's distance from x, in the same units
+    stepping_error: float  # in a pair's W1 / d, for each unit of its `error`
     solving_error: Array  # and for each unit of its `mass`
 
 
@@ -37,7 +38,7 @@ class Vectors(NamedTuple):
 
     columns: Array  # μ and its errors, on each cell
     mass: Array  # ‖μ‖₁ of each pair
-    error: Array  # the mean of the errors' norms, in roundings
+    error: Array  # the cost of carrying its errors to x, in roundings
     ratio: Array  # the last bound on each pair's W1 / d
     order: Array  # the pairs' trees, as in a `Basis`
     parent: Array
@@ -75,11 +76,11 @@ def step(cells: Cells, vectors: Vectors, back: Rows, roundings: float, pair: int
     # Each cell gives up a share of the sum in proportion to its own mass.
     error = 0.0
     for cell in range(size):
-        share = abs(moved[cell, 0]) / max(mass, _NEGLIGIBLE)
+        share = abs(moved[cell, 0]) / mass if mass else 1 / size
         for column, total in enumerate((net, net_1, net_2, net_3)):
             value = moved[cell, column] - share * total
             columns[first + cell, column] = value if abs(value) > _NEGLIGIBLE else 0.0
-            error += abs(columns[first + cell, column]) if column else 0.0
+            error += abs(columns[first + cell, column]) * cells.depth[first + cell] if column else 0.0
     vectors.mass[pair] = mass
     vectors.error[pair] = error / TRIALS
 
@@ -149,8 +150,7 @@ def run(
                 level = ratio
                 leader = place
             error = (
-                cells.stepping_error[pair] * vectors.error[pair]
-                + cells.solving_error[pair] * vectors.mass[pair]
+                cells.stepping_error * vectors.error[pair] + cells.solving_error[pair] * vectors.mass[pair]
             )
             largest_error = max(largest_error, error / HEADROOM)
         if len(levels):

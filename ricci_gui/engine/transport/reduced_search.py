@@ -22,7 +22,7 @@ from ricci_gui.engine.transport.simplex import check, new_basis, solver_error
 _MOST_SQUARE_ENTRIES = 25_000_000  # over all quotients; past it no power is made
 _LEAST_SPREAD = 1e-2  # between the rows of a power, whose product cancels about as much
 _USES_OF_A_POWER = 8  # about as many jumps follow with the same stride
-_SINGLE_STEPS_IF_EXACT = 0.5  # seconds; past a cutoff, a power cancels digits that single steps keep
+_SINGLE_STEPS_IF_EXACT = 5_000  # past a cutoff, a power cancels digits that single steps keep
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,14 @@ class Quotient:
     y: int
     tree: Frame  # of shortest paths from x
     distance: float  # from x to y
-    radius: float  # about x
+    depth: Array  # the distance of each cell from x, in units of that
 
     @staticmethod
     def of(rows: Rows, graph: Graph, pair: Array, partition: Partition) -> "Quotient":
         cells = graph_of_cells(graph, partition)
         x, y = partition.cell[pair].tolist()
         tree, distances = shortest_paths(cells, x)
-        return Quotient(lumped(rows, partition), cells, x, y, tree, distances[y], distances.max())
+        return Quotient(lumped(rows, partition), cells, x, y, tree, distances[y], distances / distances[y])
 
     @property
     def size(self) -> int:
@@ -78,7 +78,7 @@ class Reduction:
         self.sizes = [quotient.size for quotient in quotients]
         self.back = transposed(_end_to_end([quotient.rows for quotient in quotients]))
         # A measure of mass zero costs no more than carrying it all to x.
-        self.reach = np.array([quotient.radius / quotient.distance for quotient in quotients])
+        self.reach = np.array([quotient.depth.max() for quotient in quotients])
         solving = np.array([solver_error(quotient.graph) for quotient in quotients])
         self.cells = reduced.Cells(
             _offsets(self.sizes),
@@ -86,7 +86,8 @@ class Reduction:
             np.concatenate([quotient.graph.ends for quotient in quotients]),
             np.concatenate([quotient.graph.length / quotient.distance for quotient in quotients]),
             probe.noise(max(self.sizes))[0],
-            probe.error_of_a_rounding(spread) * self.reach,
+            np.concatenate([quotient.depth for quotient in quotients]),
+            probe.error_of_a_rounding(spread),
             solving * self.reach,
         )
         self.step_cost = costs.reduced_step(sum(self.sizes), len(self.back.value))
@@ -186,7 +187,9 @@ class ReducedSearch(Stepper):
 
     def _power_towards(self, steps: int) -> int:
         singly = steps * self._reduction.step_cost
-        if singly < max(self._striding_cost(steps), _SINGLE_STEPS_IF_EXACT * self.must_be_exact):
+        if singly < self._striding_cost(steps) or (
+            self.must_be_exact and self.k + steps <= _SINGLE_STEPS_IF_EXACT
+        ):
             return 1
         # Quotients that mix sooner than the slowest lose digits only far below the level.
         return max(part.accurate_stride(steps, _LEAST_SPREAD) for part in self._reduction.powers)

@@ -22,7 +22,7 @@ MOST_DISCRETE_STATES = 1_200
 _FEW_STATES = 32  # on so few, a table of flows costs less than setting up quotients
 _ENTRIES_TO_A_CELL = 10  # a cell's step costs as much as so many entries of that table
 _SMALL_LOSS = 3
-_SELDOM_SQUARED = 1_500  # states
+SELDOM_SQUARED = 1_500  # states
 
 
 class Routes:
@@ -56,7 +56,7 @@ class Routes:
         gain = size**2 / (_ENTRIES_TO_A_CELL * cells.sum())
         loss = sum(map(costs.dense_product, cells.tolist())) / costs.dense_product(size)
         return bool(
-            size > _FEW_STATES and gain > 1 and (size > _SELDOM_SQUARED or loss < max(gain, _SMALL_LOSS))
+            size > _FEW_STATES and gain > 1 and (size > SELDOM_SQUARED or loss < max(gain, _SMALL_LOSS))
         )
 
     @remembered

@@ -100,6 +100,8 @@ class Search(Stepper):
         self._earlier_upper = np.full(count, pruning.NO_BOUND)  # the bounds on the flows in the other buffer
         self._plans = _NO_PLANS
         self._steps_singly_to = 0
+        self._single_probe: Probe | None = None
+        self._single_probe_at = 0
         self._restart()
 
     def _restart(self) -> None:
@@ -220,9 +222,11 @@ class Search(Stepper):
             return False
         if self.k * self.powers.product_cost(1) >= _MOST_REDONE:
             return False
-        probe = self._new_probe()
-        probe.advance(self.k)
-        return bool(3 * probe.pair_errors().max() < EXACT_TO * (found.value + found.error))
+        # One probe serves all the samples, since a new one for each would cost the square of their number.
+        self._single_probe = self._single_probe or self._new_probe()
+        self._single_probe.advance(self.k - self._single_probe_at)
+        self._single_probe_at = self.k
+        return bool(3 * self._single_probe.pair_errors().max() < EXACT_TO * (found.value + found.error))
 
     def _largest(self) -> float:
         """The contraction at the present k."""

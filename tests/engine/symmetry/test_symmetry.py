@@ -278,3 +278,25 @@ def test_a_chain_is_freed_without_the_collector():
     finally:
         if was_enabled:
             gc.enable()
+
+
+def ring(size, chance):
+    turn = np.roll(np.eye(size), 1, axis=1)
+    return chance * (turn + turn.T) + (1 - 2 * chance) * np.eye(size)
+
+
+def test_a_pair_that_has_met_leaves_no_error_behind():
+    chain = ricci.from_matrix((np.kron(ring(12, 1e-4), np.eye(15)) + np.kron(np.eye(12), ring(15, 0.3))) / 2)
+    stepper = chain.stepper()
+    found = stepper.jump(3_000_000)
+    assert isinstance(stepper, ReducedSearch) and found.error < 1e-6 * found.value
+    assert found.value == pytest.approx(4.35894117e-18, rel=1e-8)
+
+
+def test_a_slow_symmetric_chain_stays_exact():
+    assert ricci.curvature(ricci.from_matrix(ring(100, 1e-5)), [10**4, 10**5, 10**6, 10**8]).exact.all()
+
+
+def test_many_large_quotients_are_not_used_for_the_gap():
+    cylinder = ricci.from_graph(nx.grid_2d_graph(100, 80, periodic=(True, False))).kernel
+    assert cylinder._quotients() and cylinder._recurrent_parts() == [cylinder]

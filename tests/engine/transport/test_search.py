@@ -264,3 +264,23 @@ def test_a_long_path_has_its_bounds():
     gap = brute.row(report, "3.5", "absolute_spectral_gap")
     assert gap["truth"] == pytest.approx((1 - np.cos(np.pi / 1999)) / 2) and 0.9 * gap["truth"] < gap["bound"]
     assert all(report["exact"]) and not brute.violations(report)
+
+
+@pytest.mark.parametrize(("size", "up", "down", "k"), [(200, 3e-7, 1e-7, 10**9), (50, 9e-9, 1e-9, 6 * 10**9)])
+def test_a_slow_drift_along_a_line_stays_exact(size, up, down, k):
+    chain = ricci.from_matrix(line_with([up] * (size - 1), [down] * (size - 1), np.arange(size)))
+    means = np.linalg.matrix_power(chain.matrix.toarray(), k) @ np.arange(size)
+    found = ricci.curvature(chain, [k])
+    assert found.exact[0] and found.contraction[0] == pytest.approx(np.diff(means).max(), rel=1e-4)
+    assert np.max(chain.curve(0).high - chain.curve(0).low) < 1e-6 and chain.curve(0).high[-1] < 0.02
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+def test_a_view_of_a_graph_is_read_as_its_copy(kind):
+    graph = kind(nx.cycle_graph(5))
+    graph.add_edge(0, 2, weight=3.0)
+    graph.add_edge(1, 2, weight=2.0)
+    view = nx.restricted_view(graph, [], [(0, 2, 0) if graph.is_multigraph() else (0, 2)])
+    weights = nx.to_numpy_array(view)
+    found = ricci.from_graph(view, idleness=0, weights="affinity").matrix.toarray()
+    assert found == pytest.approx(weights / weights.sum(axis=1, keepdims=True))

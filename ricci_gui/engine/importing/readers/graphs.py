@@ -42,7 +42,8 @@ def from_networkx(graph: Any, use_labels: bool = False) -> Network:
     check_size(len(graph))
     adjacency = dict(graph.adjacency())
     number = {node: place for place, node in enumerate(graph)}
-    rows = [adjacency[node] for node in number]
+    # The length of a view's row may count neighbours that it hides.
+    rows = [row if isinstance(row, dict) else dict(row) for row in map(adjacency.__getitem__, number)]
     degrees = list(map(len, rows))
     check_size(len(rows), edges=sum(degrees) // 2)
     targets = np.fromiter(map(number.__getitem__, chain.from_iterable(rows)), np.int64)

@@ -20,6 +20,7 @@ _LONGEST_STREAK = 8  # of steps with no trial of the trees
 _WORK_OF_AN_EDGE = 1.2  # in one sweep of one pair, in the units of a `Basis`'s budget
 # Trees may spend what it would take to sweep so many pairs, and this share of the queue.
 _TRIAL_PAIRS, _TRIAL_SHARE = 512, 0.25
+_MOST_TRIAL_PAIRS = 2_000
 _UPDATES_A_CALL = 1e8  # of one edge in one lane
 
 Prove = Callable[[Array, float], float]  # brings pairs under a level, or raises it
@@ -82,7 +83,8 @@ class Sweeping:
 
     def _by_trees(self, queue: Array, level: float, prove: Prove) -> tuple[Array, float]:
         """Prove pairs within a budget. Gives those that are left."""
-        budget = (_TRIAL_PAIRS + _TRIAL_SHARE * len(queue)) * _USUAL_SWEEPS * self._sweep_work
+        pairs = min(_TRIAL_PAIRS + _TRIAL_SHARE * len(queue), _MOST_TRIAL_PAIRS)
+        budget = pairs * _USUAL_SWEEPS * self._sweep_work
         for basis in self._bases:
             basis.budget[0] = budget / len(self._bases)
         level = prove(queue, level)

@@ -19,6 +19,7 @@ from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.jit import compiled, inner_vectorised
 
 LANES = 64  # pairs that are swept together
+_BLOCK = 512  # states; the edges between two blocks go together, to stay in the cache
 _ROUNDING = 1e-12  # relative, of the bound's own sums in double precision
 _LEAST_WEIGHT = 0.05  # shared by all the states, beside ‖μ‖₁ = 1
 
@@ -48,6 +49,8 @@ class Lanes(NamedTuple):
 
 def course_of(graph: Graph, frame: Frame) -> Course:
     shuffled = np.random.default_rng(0).permutation(len(graph.ends))
+    blocks = graph.ends[shuffled] // _BLOCK
+    shuffled = shuffled[np.lexsort(blocks.T)]
     length = graph.length[shuffled]
     short_length = (length / length.mean()).astype(np.float32)
     share = (1 / np.diff(graph.start)).astype(np.float32)

@@ -23,8 +23,10 @@ _MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
 # Go on until the contraction is below the floor, if that takes at most so many seconds in all.
 # The highest still shows the dip, the crossing and the rise. At the last floor the sums over k are exact.
 _USUAL_FLOOR = 1e-3
-_FLOORS = ((1e-6, 0.006), (_USUAL_FLOOR, 3.0), (2e-2, 30.0))
+_PLOTTED_FLOOR = 2e-2
+_FLOORS = ((1e-6, 0.006), (_USUAL_FLOOR, 3.0), (_PLOTTED_FLOOR, 30.0))
 _LAST_FLOOR, _LAST_FLOOR_SECONDS = 1e-13, 0.012  # which the first picture of a drag goes without
+_FELT_SECONDS, _SOON_REDONE_SECONDS = 0.03, 0.25  # between them, that picture ends where the plots do
 
 
 class Sample(NamedTuple):
@@ -159,6 +161,8 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
             return False  # the route has run out of accuracy
         if record.has_stalled() and stepper.jump_cost(stepper.k) > stepper.patience:
             return False
+        if record.latest <= _PLOTTED_FLOOR and _FELT_SECONDS < record.spent < _SOON_REDONE_SECONDS:
+            return record.latest > _USUAL_FLOOR and jobs.can_afford(record.spent)
         if any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS):
             return True
         is_worth_it = record.latest > _LAST_FLOOR and record.spent < _LAST_FLOOR_SECONDS

@@ -12,6 +12,7 @@ from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.curves.stepping import sample
 from ricci_gui.engine.markov import metric
+from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import SolverError
 from ricci_gui.engine.transport import near_pairs, pruning, routes, search, sweeping, sweeps
@@ -284,3 +285,16 @@ def test_a_view_of_a_graph_is_read_as_its_copy(kind):
     weights = nx.to_numpy_array(view)
     found = ricci.from_graph(view, idleness=0, weights="affinity").matrix.toarray()
     assert found == pytest.approx(weights / weights.sum(axis=1, keepdims=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "quick_floor", "floor"), [("east", 2e-2, 1e-3), ("curie_weiss", 1e-6, 1e-13)]
+)
+def test_a_first_picture_ends_early_and_leaves_the_later_curve_whole(name, quick_floor, floor):
+    recent_chains.clear()
+    chain = ricci.model(name)
+    with jobs.with_effort(jobs.QUICK) as job:
+        first = chain.curve(0)
+    whole = chain.curve(0)
+    assert whole.high[-1] <= floor < first.high[-1] <= quick_floor and not job.spending.is_complete
+    assert first.high == pytest.approx(whole.high[: len(first.k)], rel=1e-12)

@@ -1,11 +1,13 @@
 """The contraction 1 − κ_k at chosen k, as a bracket that may be closed."""
 
+import functools
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.values import EXACT_TO, ROUNDING, Value
 
 MOST_K = 10**15
@@ -57,12 +59,12 @@ class Curve:
             return 1 - self.high
         return np.where(np.isnan(self.settled), 1 - self.high, self.settled)
 
-    @property
+    @lazy
     def exact(self) -> Array:
         """For each k, whether the bracket on 1 − κ_k is closed."""
         return self.high - self.low <= EXACT_TO * self.high
 
-    @property
+    @lazy
     def is_sharp(self) -> Array:
         """For each k, whether the bracket is closed on the scale of κ_k's own plot."""
         return self.high - self.low <= EXACT_TO * np.maximum(self.high, 1.0)
@@ -78,11 +80,11 @@ class Curve:
     def safe_low(self) -> Array:
         return np.maximum(self.low - self.rounding, 0.0)
 
-    @property
+    @lazy
     def safe_high(self) -> Array:
         return self.high + self.rounding
 
-    @property
+    @lazy
     def is_positive(self) -> Array:
         """For each k, whether κ_k > 0 beyond doubt."""
         return self.safe_high < 1
@@ -97,7 +99,7 @@ class Curve:
         """The lower end where there is one, since the safe end of a wide bracket may be far off."""
         return np.where(self.low > 0, self.low, self.high)
 
-    @property
+    @lazy
     def kind(self) -> Literal["exact", "bracket", "bound"]:
         if self.is_sharp.all():
             return "exact"
@@ -148,8 +150,12 @@ class Curve:
         return Value(float(1 - high - error), float(1 - low + error), "bracket")
 
 
+@functools.lru_cache(32)
 def thinned(count: int, most: int) -> Array:
-    """About `most` indices below `count`: all the first ones, then spread for either axis scale."""
+    """About `most` indices below `count`: all the first ones, then spread for either axis scale.
+
+    Callers share the array, and must not change it.
+    """
     if count <= most:
         return np.arange(count)
     spread = np.r_[np.linspace(0, count - 1, most // 2), np.geomspace(1, count - 1, most // 2)]

@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
 
 from ricci_gui.document import Document
 from ricci_gui.plots.description import Figure, Item, Note, Panel, Side
-from ricci_gui.plots.markup import to_html, unicode_scripts
+from ricci_gui.plots.markup import unicode_scripts
+from ricci_gui.views.canvas.headline import Headline
 from ricci_gui.views.canvas.legend import Legend
 from ricci_gui.views.canvas.panel_view import PanelView
 from ricci_gui.views.canvas.picking import pick, read_out
 from ricci_gui.views.state.session import Session
-from ricci_gui.views.widgets.basics import Links, Notes, label, stack
+from ricci_gui.views.widgets.basics import Notes, label, stack
 from ricci_gui.views.widgets.theme import ink
 
 _MOST_NOTES = 4
@@ -45,7 +46,7 @@ class FigureView(QWidget):
         self.canvas.setViewportUpdateMode(self.canvas.ViewportUpdateMode.FullViewportUpdate)
         self.canvas.ci.setSpacing(10)
         self.views: list[PanelView] = []
-        self.headline = Links("Headline numbers")
+        self.headline = Headline()
         self.legend = Legend()
         self.notes = Notes("Notes")
         for text in (self.headline, self.legend, self.notes):
@@ -79,13 +80,7 @@ class FigureView(QWidget):
         for view, panel in zip(self.views, figure.panels, strict=False):
             if panel.key("x") not in self._zoomed:  # or the user is moving it now
                 view.show_panel(panel, self.font(), self.zoom, self.devicePixelRatioF())
-        cells = [
-            f'<td align="center"><span style="color:{ink("muted")}">{to_html(title)}</span><br>'
-            "<span "
-            f'style="font-size:{round(1.2 * self.fontMetrics().height())}px">{to_html(text)}</span></td>'
-            for title, text in figure.headline
-        ]
-        self.headline.show_text(f'<table width="100%"><tr>{"".join(cells)}</tr></table>' if cells else "")
+        self.headline.show_numbers(figure.headline)
         self.legend.show_figure(figure, with_hidden=not self._on_stage)
         notes = sorted(figure.notes(), key=lambda note: not note.remedies)
         if len(notes) > _MOST_NOTES:

@@ -6,7 +6,7 @@ import brute
 import numpy as np
 import pytest
 from driver import LEFT, pause, wait_until
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractSlider,
@@ -356,3 +356,20 @@ def test_lines_and_ticks_are_painted_after_a_pan(user):
     view.show_panel(view.panel, user.figure.font(), 1.0, 1.0)
     view.view.setRange(xRange=(left, right / 3), yRange=limits, padding=0)
     assert ink_in(view.view) > 50
+
+
+def test_a_new_figure_is_painted_once(user):
+    events = []
+
+    class Watcher(QObject):
+        def eventFilter(self, watched, event):
+            events.append(event.type())
+            return False
+
+    figures = [user.tab("overview").type("R", R).settle().figure.figure for R in (90, 110)]
+    pause(0.05)
+    watcher = Watcher()
+    user.figure.canvas.viewport().installEventFilter(watcher)
+    user.figure.show_figure(figures[0])
+    pause(0.05)
+    assert events.count(QEvent.Type.Paint) == 1

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ("engine", "window", "rules", "tasks", "limits")
+PARTS = ("engine", "edges", "window", "rules", "tasks", "limits")
 sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for the driver of the window
 
 parser = argparse.ArgumentParser(prog="python benchmarks", description=__doc__)

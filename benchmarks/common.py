@@ -3,6 +3,10 @@
 import time
 from itertools import chain
 
+import networkx as nx
+
+from ricci_gui.engine.chains import kernel
+
 
 def timed(work):
     start = time.perf_counter()
@@ -24,3 +28,12 @@ def show(title, header, rows):
     for cells in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
     print(flush=True)
+
+
+def forget_kernels():
+    """Imported chains with equal matrices share their work, for as long as one of them lives."""
+    kernel._living.clear()
+
+
+def largest_component(graph):
+    return nx.convert_node_labels_to_integers(graph.subgraph(max(nx.connected_components(graph), key=len)))

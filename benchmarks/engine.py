@@ -1,20 +1,16 @@
-"""The general engine beside a loop over ot.emd2, and beside GraphRicciCurvature."""
+"""The general engine beside a loop over ot.emd2; symmetric chains; and whole reports."""
 
 import time
-import warnings
 
 import networkx as nx
 import numpy as np
 import ot
-from common import best_of, show
+from common import best_of, forget_kernels, largest_component, show, timed
+from scipy import sparse
 
 import ricci_gui as ricci
 from ricci_gui.engine.models import split_merge
-from ricci_gui.engine.support import jobs
-
-
-def largest_component(graph):
-    return nx.convert_node_labels_to_integers(graph.subgraph(max(nx.connected_components(graph), key=len)))
+from ricci_gui.engine.symmetry.orbits import find_symmetry
 
 
 def lazy_walk(graph):
@@ -47,6 +43,24 @@ def workloads(seed):
     yield "torus, 256", lazy_walk(nx.grid_2d_graph(16, 16, periodic=True)), 100, 600
     yield "dense Euclidean, 100", dense_euclidean(seed), 100, 2000
     yield "karate club", lazy_walk(nx.karate_club_graph()), 100, 7800
+    yield "star transpositions, 720", (ricci.model("star_shuffle", N=6).matrix, None), 50, 100
+    yield "Potts, 729", (ricci.model("potts", N=6).matrix, None), 50, 100
+    yield "exclusion on a ring, 924", (ricci.model("exclusion", N=12).matrix, None), 50, 100
+    yield "Barabási-Albert (1,500, 9)", lazy_walk(nx.barabasi_albert_graph(1500, 9, seed=seed)), 50, 25
+
+
+def fresh(P, d=None):
+    """A chain that shares no work with an earlier one."""
+    forget_kernels()
+    return ricci.from_matrix(P, d)
+
+
+def symmetry_share(P, d, seconds):
+    """Of the time for the curve, how much went into looking for symmetry."""
+    chain = fresh(P, d)
+    graph = chain.metric.graph()
+    looking, found = best_of(lambda: find_symmetry(chain.kernel.powers.rows, graph))
+    return f"{looking / seconds:.1%}" + ("" if found else ", none found")
 
 
 def baseline(chain, last, samples, curve, seed):
@@ -75,7 +89,7 @@ def baseline(chain, last, samples, curve, seed):
 def whole_curves(seed):
     rows = []
     for name, (P, d), last, samples in workloads(seed):
-        ours, curve = best_of(lambda: ricci.curvature(ricci.from_matrix(P, d), range(1, last + 1)))  # noqa: B023
+        ours, curve = best_of(lambda: ricci.curvature(fresh(P, d), range(1, last + 1)))  # noqa: B023
         theirs = baseline(ricci.from_matrix(P, d), last, samples, curve.contraction, seed)
         rows.append(
             (
@@ -84,40 +98,50 @@ def whole_curves(seed):
                 f"{theirs:,.3g} s" if theirs < 1000 else f"{theirs:,.0f} s",
                 f"{ours:.3g} s",
                 f"{theirs / ours:,.0f}×",
+                symmetry_share(P, d, ours),
             )
         )
-    show("Whole curve", ("workload", "last k", "loop over `ot.emd2`", "ricci-gui", "ratio"), rows)
+    show(
+        "Whole curve",
+        ("workload", "last k", "loop over `ot.emd2`", "ricci-gui", "ratio", "seeking symmetry"),
+        rows,
+    )
 
 
-def all_edges(seed):
-    try:
-        from GraphRicciCurvature import OllivierRicci
-    except ImportError:
-        print("GraphRicciCurvature is not installed, so it is not compared.\n")
-        return
+def large_symmetric():
+    for name, size in (("bernoulli_laplace", 18), ("potts", 10), ("star_shuffle", 9)):
+        P = ricci.model(name, N=size).matrix
+        seconds, curve = best_of(lambda P=P: ricci.curvature(fresh(P), range(1, 51)), 3)
+        assert curve.exact.all()
+        report = timed(lambda P=P: ricci.report(fresh(P)))[0]
+        found = curve.method.partition("; ")[2]
+        yield f"`{name}`, N = {size}", f"{P.shape[0]:,}", found, f"{seconds:.2g} s", f"{report:.2g} s"
 
-    def peer(graph):
-        OllivierRicci._get_single_node_neighbors_distributions.cache_clear()
-        solver = OllivierRicci.OllivierRicci(
-            graph, alpha=0.5, method="OTD", proc=jobs.WORKERS, verbose="ERROR"
-        )
-        return solver.compute_ricci_curvature_edges()
 
-    rows = []
-    for name, graph in (
-        ("geometric graph, 500", largest_component(nx.random_geometric_graph(500, 0.085, seed=seed))),
-        ("Barabási-Albert, 1,000", nx.barabasi_albert_graph(1000, 3, seed=seed)),
-        ("Barabási-Albert, 5,000", nx.barabasi_albert_graph(5000, 3, seed=seed)),
+def reports(seed):
+    drifting = sparse.diags_array([[0.3] * 1999, [0.8, *[0.5] * 1998, 0.7], [0.2] * 1999], offsets=[-1, 0, 1])
+    for name, P in (
+        (
+            "`powerlaw_cluster_graph(3000, 4, 0.3)`",
+            lazy_walk(nx.powerlaw_cluster_graph(3000, 4, 0.3, seed))[0],
+        ),
+        ("the lazy walk on a path of 2,000", lazy_walk(nx.path_graph(2000))[0]),
+        ("a birth-death chain of 2,000, with a drift", drifting),
     ):
-        ours, found = best_of(lambda: ricci.edge_curvature(ricci.from_graph(graph)))  # noqa: B023
-        with warnings.catch_warnings(action="ignore"):
-            theirs, expected = best_of(lambda: peer(graph))  # noqa: B023
-        error = max(abs(value - found.get(edge, found.get(edge[::-1]))) for edge, value in expected.items())
-        assert error < 1e-12, "the values differ"
-        rows.append((name, f"{theirs:.3g} s", f"{ours:.3g} s", f"{theirs / ours:,.0f}×"))
-    show("All edges at k = 1", ("graph", "GraphRicciCurvature", "ricci-gui", "ratio"), rows)
+        start = time.process_time()
+        seconds, report = timed(lambda P=P: ricci.report(fresh(P)))
+        bounds = sum(row["bound"] is not None for row in report["bounds"])
+        yield (
+            name,
+            f"{seconds:.2g} s",
+            f"{time.process_time() - start:.2g} s",
+            f"{bounds} of {len(report['bounds'])}",
+        )
 
 
 def run(seed):
+    ricci.report(ricci.model("birth_death"))  # loads the compiled loops
     whole_curves(seed)
-    all_edges(seed)
+    header = "rule", "states", "found", "curve to k = 50", "full report"
+    show("Large symmetric chains, from the bare matrix", header, large_symmetric())
+    show("A full report of a user's chain", ("chain", "time", "CPU time", "bounds given"), reports(seed))

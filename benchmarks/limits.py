@@ -1,14 +1,16 @@
 """Each stated limit, in a process of its own that is killed past a cap on memory or time."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import chain
 from pathlib import Path
 
 import psutil
-from common import show
+from common import show, timed
 
 MOST_MEGABYTES, MOST_SECONDS = 2000, 300
 OPENING = """
@@ -34,6 +36,25 @@ CASES = (
         "a geometric graph of 6,000 states and 53,000 pairs, exact to k = 50",
         "G = nx.random_geometric_graph(6000, 0.0312, seed=SEED)",
         "ricci.curvature(ricci.from_graph(G), range(51)).exact.all()",
+    ),
+    (
+        "Barabási-Albert (6,000, 9), exact to k = 50",
+        "G = nx.barabasi_albert_graph(6000, 9, SEED)",
+        "ricci.curvature(ricci.from_graph(G), range(51)).exact.all()",
+    ),
+    (
+        "Potts on 531,441 states, from a saved matrix, exact to k = 50",
+        "import subprocess, scipy.sparse as sparse; subprocess.run([sys.executable, '-c', 'import ricci_gui, "
+        'scipy.sparse as s; s.save_npz("x", ricci_gui.model("potts", N=12).matrix, False)\'])',
+        "ricci.curvature(ricci.from_matrix(sparse.load_npz('x.npz')), range(51)).exact.all()",
+    ),
+    ("the same from its rule, a full report", "", "all(ricci.report(ricci.model('potts', N=12))['exact'])"),
+    (
+        "a million states with no symmetry, a full report",
+        "import scipy.sparse as sparse; n = 10**6; x = np.arange(n).repeat(3); y = np.c_[np.roll(x[::3], 1), "
+        "np.random.default_rng(SEED).permutation(n), x[::3]].ravel(); "
+        "P = sparse.csr_array((x * 0 + 1, (x, y)))",
+        "ricci.report(ricci.from_matrix(P + P.T))['exact'][1]",
     ),
     (
         "6,400 states of a torus, a full report",
@@ -73,8 +94,8 @@ CASES = (
         "ricci.load('x.npy').size == 6000",
     ),
     (
-        "refusing 150,000 states in an edge list",
-        "text = ''.join(f'{i} {i + 1}\\n' for i in range(150_000)).encode()",
+        "refusing 1,100,000 states in an edge list",
+        "text = ''.join(f'{i} {i + 1}\\n' for i in range(1_100_000)).encode()",
         "refused(text, 'x.txt')",
     ),
     ("refusing a row of 20,000 cells", "", "refused((b'0.5,' * 19_999 + b'0.5\\n') * 50, 'x.csv')"),
@@ -107,9 +128,17 @@ def measure(making, claim, seed):
         )
 
 
+def compiling():
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "ricci_gui.ahead"]
+        environment = os.environ | {"NUMBA_CACHE_DIR": folder}
+        seconds, _ = timed(lambda: subprocess.run(command, env=environment, capture_output=True, check=True))
+    return "compiling everything, once", f"{seconds:.2g} s", ""
+
+
 def run(seed):
     show(
         "At the limits",
         ("case", "time", "peak memory"),
-        ((name, *measure(*case, seed)) for name, *case in CASES),
+        chain(((name, *measure(*case, seed)) for name, *case in CASES), [compiling()]),
     )

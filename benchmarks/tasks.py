@@ -110,6 +110,7 @@ def the_rest(folder):
         "--help",
         "report cycle",
         "report forbidden_cube",
+        "report potts N=10",
         "figure forbidden_cube -o out.pdf",
         "figure split_merge --view report -o out.pdf",
         "sweep curie_weiss beta=1 --vary N=100,1000,10000",

@@ -33,9 +33,9 @@ LARGEST = (
     "split_merge N=100",
     "hypercube N=10000",
     "ehrenfest N=2000",
-    "queue N=500",
+    "queue N=2000",
     "cycle N=500",
-    "torus N=40",
+    "torus N=100",
     "tree depth=9",
     "barbell N=40 bridge=20",
     "random_graph N=2000",
@@ -43,6 +43,8 @@ LARGEST = (
     "hard_core rows=4 columns=4",
     "colourings N=10",
     "shuffle N=7",
+    "shuffle N=9",
+    "potts N=10",
     "double_well N=200 lifted=yes",
 )
 LAUNCH = """

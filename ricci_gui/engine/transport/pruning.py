@@ -362,6 +362,7 @@ def run_alone(
     shifts: Array,
 ) -> None:
     """Many steps of a small chain in one call; `Search` composes the same loops for threads."""
+    rising = bool(as_number(1))  # True, but not as a constant, for which `prove` would be compiled again
     for index in range(len(levels)):
         shifts[index] = rescaling(level)
         scale = 2.0 ** shifts[index]
@@ -376,7 +377,7 @@ def run_alone(
         if level != FAILED:
             queue = doubtful(problem, memory, level)
             for worker in range(len(memory.next_slot)):
-                raised = prove(problem, memory, basis, flows, queue, level, worker, bool(as_number(1)))
+                raised = prove(problem, memory, basis, flows, queue, level, worker, rising)
                 if raised != level:
                     level = raised
                     memory.leader[0] = memory.leader[worker]

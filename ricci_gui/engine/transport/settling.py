@@ -29,7 +29,7 @@ _CURVE_SAMPLES = 200  # about as many as a whole curve has
 _SIGN_BITS = 8_192  # keeps some 150 steps exact, with entries of a double's full length
 _BITS_A_STEP = 64
 _MOST_QUOTIENTS = 50  # more pairs share the laws of their states at less cost
-_FEW_STATES = 32
+_FEW_STATES = 32  # on so few, the pairs share one chain at less cost than quotients have
 _PAIRS_EFFORT = 0.02  # seconds
 
 

@@ -79,6 +79,21 @@ def _kappa_text(document: Document, k: int, kappa: float) -> str:
     return str(document.analysis().curvature.kappa(k)) if k and abs(kappa) < _SMALL_KAPPA else f"{kappa:.10g}"
 
 
+def _plan_text(plan: dict[str, Any], step: float | None) -> list[str]:
+    def told(burn_in: int, length: int) -> str:
+        if step:
+            return f"burn-in time {burn_in * step:.10g}, end {length * step:.10g}, sampled every {step:g}"
+        return f"burn-in {burn_in:,}, length {length:,}"
+
+    lines = [f"For ±{plan['accuracy']:g} with risk {plan['risk']:g}: {told(plan['burn_in'], plan['length'])}"]
+    if plan["curvature_length"]:
+        by_curvature = told(plan["curvature_burn_in"], plan["curvature_length"])
+        lines.append(f"  by curvature, for every f with this Lipschitz constant: {by_curvature}")
+    if plan["clt_length"]:
+        lines.append(f"  by the central limit theorem, with no guarantee: {told(0, plan['clt_length'])}")
+    return lines
+
+
 def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> str:
     chain = document.chain()
     step = report["time_step"]
@@ -125,11 +140,7 @@ def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> s
         f"Curvature: {report['method']}",
     ]
     if plan := report["plan"]:
-        run = "burn-in {burn_in:,}, length {length:,}".format(**plan)
-        if step:
-            first, last = plan["burn_in"] * step, plan["length"] * step
-            run = f"burn-in time {first:.10g}, end {last:.10g}, sampled every {step:g}"
-        heading.append(f"For ±{plan['accuracy']:g} with risk {plan['risk']:g}: {run}")
+        heading += _plan_text(plan, step)
     return "\n".join(
         [
             "\n".join(heading) + "\n",

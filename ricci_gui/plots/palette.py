@@ -28,7 +28,7 @@ _BY_RESULT = {
     "red": ("3.2", "3.5", "3.14", "3.23"),
     "green": ("E1", "E2", "Figure 1", "4.4", "4.6", "(4.4)"),
     "pink": ("3.16",),
-    "amber": ("one-step", "3.4"),
+    "amber": ("one-step", "3.4", "tilted"),
     "sky": ("random scan",),
     "indigo": ("E3", "(2.4)"),
     "olive": ("3.17",),

@@ -11,7 +11,7 @@ from ricci_gui.engine.chains.chain import Chain, Structure, Time
 from ricci_gui.engine.chains.continuous import ContinuousChain
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.models.declaration import Model
-from ricci_gui.engine.studies.planner import plan_run
+from ricci_gui.engine.studies.planner import Run, plan_run
 from ricci_gui.engine.studies.sweep import SWEPT
 from ricci_gui.engine.support.errors import InputError, Pending, Refusal, counted
 from ricci_gui.engine.support.parameters import named
@@ -60,12 +60,19 @@ def facts(chain: Chain) -> str:
     return "; ".join(filter(None, (", ".join(told), chain.provenance.as_read)))
 
 
+def _planned(a: Analysis) -> Run:
+    plan = plan_run(a)
+    if isinstance(plan.by_tilting, Pending):
+        raise plan.by_tilting
+    return plan.shortest
+
+
 def _live_value(name: str, document: Document, a: Analysis) -> object:
     """None for a name that is nothing's, or whose box is empty."""
     if name == "planned_length":
-        return plan_run(a).length
+        return _planned(a).length
     if name == "planned_burn_in":
-        return plan_run(a).burn_in
+        return _planned(a).burn_in
     if name in SWEPT:
         return SWEPT[name].value(a)
     try:

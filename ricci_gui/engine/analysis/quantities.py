@@ -12,7 +12,7 @@ from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.chains import asking
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import CanLump, HasDobrushin, HasMeanDistances, HasMixingTime
-from ricci_gui.engine.chains.chain import Chain, Structure, Time
+from ricci_gui.engine.chains.chain import FROM_PI, Chain, Structure, Time
 from ricci_gui.engine.markov.averages import Lumping
 from ricci_gui.engine.markov.local import Field
 from ricci_gui.engine.support.arrays import Array
@@ -109,6 +109,11 @@ def lumping(a: Analysis) -> Lumping:
     return ask(a.chain, CanLump).lumping(a.f, a.start)
 
 
+def asymptotic_variance(a: Analysis) -> Value:
+    """σ² = lim n Var Z, which is the same from every start."""
+    return ask(a.chain, CanLump).lumping(a.f, FROM_PI).asymptotic_variance()
+
+
 _CURVATURE = {
     "kappa_1": Quantity("κ_1", lambda a: a.curvature.kappa(1)),
     "kappa_k": Quantity("κ_k at the cursor", lambda a: a.curvature.kappa(a.settings.k or a.cursor)),
@@ -167,6 +172,7 @@ _OBSERVABLE = {
     "start_distance": Quantity("W_1(q, π)", _start_distance),
     "average_bias": Quantity("bias of the average", lambda a: lumping(a).moments(a.t0, a.n).bias.magnitude()),
     "average_variance": Quantity("variance of the average", lambda a: lumping(a).moments(a.t0, a.n).variance),
+    "asymptotic_variance": Quantity("asymptotic variance of f", asymptotic_variance),
 }
 _SPINS = {
     "dobrushin_norm": Quantity("‖A‖", lambda a: Value.exact(ask(a.chain, HasDobrushin).dobrushin().norm)),
@@ -197,6 +203,7 @@ _OF_THE_SKELETON = {
     "pair_sum",
     "reversed_kappa_1",
     "pseudo_spectral_gap",
+    "asymptotic_variance",
     *_ONE_STEP,
 }
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.quantities import lumping
 from ricci_gui.engine.bounds import martingale
 from ricci_gui.engine.bounds.concentration import G_NOTE
 from ricci_gui.engine.bounds.declaration import (
@@ -15,6 +16,8 @@ from ricci_gui.engine.bounds.declaration import (
     ERGODIC,
     POSITIVE_K,
     Bound,
+    Concerns,
+    Hypothesis,
     best,
     gaussian_then_exponential,
     requires,
@@ -22,6 +25,9 @@ from ricci_gui.engine.bounds.declaration import (
 )
 from ricci_gui.engine.chains import asking
 from ricci_gui.engine.chains.asking import listing_of
+from ricci_gui.engine.chains.capabilities import CanLump
+from ricci_gui.engine.chains.continuous import Skeleton
+from ricci_gui.engine.markov.generator import LAST_WEIGHT
 from ricci_gui.engine.support.arrays import Array
 
 _TAIL = r"\mathbb{P}(|Z-\mathbb{E}_\pi f| \geq t) \leq \mathbb{E}_q\,"
@@ -316,3 +322,30 @@ def e3(a: Analysis, t: Array) -> Array:
 def chebyshev(a: Analysis, t: Array) -> Array:
     room = t - bias_summed.compute(a, t)
     return np.where(room > 0, e1.compute(a, t) / room**2, 1.0)
+
+
+def left_out(a: Analysis, length: float) -> float:
+    """The chance that a run makes one of the very rare moves that a skeleton's matrix leaves out."""
+    if not isinstance(a.chain, Skeleton):
+        return 0.0
+    return length * max(a.chain.continuous.rate * a.chain.step, 1.0) * 2 * LAST_WEIGHT
+
+
+@result(
+    "tilted",
+    "Tilted matrix",
+    "average_tail",
+    r"\mathbb{P}(\pm(Z-\mathbb{E}_\pi f) \geq t) \leq \nu(e^w)\,e^{-c-n\,(\theta t-\max F)}"
+    r"+\mathbb{P}(w(X_N)<c)",
+    Hypothesis("the chain is listed or lumps, with one closed class", lumping),
+    status="derived",
+    constants="asymptotic_variance",
+    concerns=Concerns(CanLump),
+    is_main=True,
+    uses_curve=False,
+    note="For this f only, with no metric and no curvature. F(x) is the log of the mean of "
+    "exp(±θ (f(y) − E f) + w(y) − w(x)) over one move from x, and ν is the law at the end of the burn-in. "
+    "Any θ > 0, w and c will do, and the best are sought. The two tails are added.",
+)
+def tilted(a: Analysis, t: Array) -> Array:
+    return lumping(a).tilted(a.t0).tail(tuple(t.tolist()), a.n) + left_out(a, a.length)

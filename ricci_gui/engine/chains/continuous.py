@@ -62,6 +62,9 @@ class _SkeletonKernel(Kernel):
     def stationary(self) -> Array:
         return self._uniformised.stationary()
 
+    def _exact_weights(self) -> None:
+        return None
+
     def _gap(self, absolute: bool) -> Value:
         if not self.is_reversible():
             return super()._gap(absolute)
@@ -111,9 +114,6 @@ class Skeleton(ListedChain):
 
     def first_positive(self, least: int, most: float) -> tuple[float, float]:
         raise Unavailable(_NO_EXACT_ARITHMETIC)
-
-    def _exact_weights(self) -> None:
-        return None
 
     @remembered
     def local(self) -> Local:

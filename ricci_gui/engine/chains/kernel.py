@@ -20,6 +20,7 @@ from ricci_gui.engine.chains.capabilities import (
 )
 from ricci_gui.engine.chains.chain import Cures, Structure
 from ricci_gui.engine.markov import mixing, spectrum
+from ricci_gui.engine.markov.averages import Lumping
 from ricci_gui.engine.markov.metric import MOST_TABLE_STATES
 from ricci_gui.engine.markov.paths import without_edges
 from ricci_gui.engine.markov.powers import Powers
@@ -223,6 +224,18 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
     @remembered
     def slowest_eigenfunction(self) -> Array:
         return spectrum.slowest_eigenfunction(self.matrix, self.stationary(), self.decay_rate)
+
+    # Averages
+
+    def _exact_weights(self) -> Weights | None:
+        return self.weights
+
+    @remembered
+    def lumping(self, f: bytes, initial: bytes | None) -> Lumping:
+        """The two vectors come as bytes, so that every metric finds the same one. None stands for π."""
+        law = self.stationary()
+        start = law if initial is None else np.frombuffer(initial)
+        return Lumping(self.powers, np.frombuffer(f), law, start, self._exact_weights(), self.is_reversible())
 
     # Mixing
 

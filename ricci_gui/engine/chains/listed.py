@@ -34,7 +34,6 @@ from ricci_gui.engine.markov.local import Field, Local, matrix_local, orbit_loca
 from ricci_gui.engine.markov.metric import Metric, TableMetric, hop_metric
 from ricci_gui.engine.markov.observables import Observable, Statistic, Tabulated
 from ricci_gui.engine.markov.powers import push_law
-from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import lazy, remembered
@@ -306,17 +305,7 @@ class ListedChain(
     @remembered
     def lumping(self, f: Observable, start: Start) -> Lumping:
         assert isinstance(f, Tabulated)
-        return Lumping(
-            self.kernel.powers,
-            f.values,
-            self.stationary(),
-            self._initial(start),
-            self._exact_weights(),
-            self.is_reversible(),
-        )
-
-    def _exact_weights(self) -> Weights | None:
-        return self.kernel.weights
+        return self.kernel.lumping(f.values.tobytes(), None if start.law is None else start.law.tobytes())
 
     @remembered
     def coupling(self, k: int, steps: int, seed: int, pair: tuple[int, int] | None) -> Coupling:

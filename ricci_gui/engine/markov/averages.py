@@ -10,13 +10,15 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from ricci_gui.engine.markov.observables import Law
+from ricci_gui.engine.markov.poisson import Poisson
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.markov.readings import Enclosure, Weights, readings_of, whole_numbers
 from ricci_gui.engine.markov.structure import exact_stationary_law
+from ricci_gui.engine.markov.tilting import TiltedRun, Tilts
 from ricci_gui.engine.markov.whole_powers import FULL_BITS, WholeCosts, WholeLaws
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.cache import remembered
+from ricci_gui.engine.support.cache import lazy, remembered
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW, Value
@@ -92,14 +94,38 @@ class Lumping:
     weights: Weights | None = None  # of the chain, if they are known before rounding
     is_reversible: bool = False  # known to be
 
+    @lazy
+    def _is_reached(self) -> Array:
+        """For each state, whether a run can get there."""
+        if self.stationary.all():
+            return np.ones(len(self.values), bool)
+        sources = np.flatnonzero(self.initial + self.stationary)
+        return np.isfinite(
+            csgraph.dijkstra(self.powers.matrix, indices=sources, unweighted=True, min_only=True)
+        )
+
     def _centred(self) -> Array:
+        """A huge value where the run never goes would swamp the others, so it is left out."""
         shifted = self.values - self.values[self.stationary.argmax()]
-        centred = shifted - self.stationary @ shifted
-        if not self.stationary.all():  # a huge value where the run never goes would swamp the others
-            sources = np.flatnonzero(self.initial + self.stationary)
-            hops = csgraph.dijkstra(self.powers.matrix, indices=sources, unweighted=True, min_only=True)
-            centred[np.isinf(hops)] = 0.0
-        return centred
+        return np.where(self._is_reached, shifted - self.stationary @ shifted, 0.0)
+
+    @lazy
+    def _tilts(self) -> tuple[Tilts, Tilts]:
+        reached = self._is_reached
+        matrix = self.powers.matrix if reached.all() else self.powers.matrix[reached][:, reached]
+        poisson = Poisson(matrix, self.stationary[reached], self._centred()[reached])
+        return Tilts(poisson, 1), Tilts(poisson, -1)
+
+    def asymptotic_variance(self) -> Value:
+        """σ² = lim n Var Z."""
+        return self._tilts[0].poisson.variance()
+
+    @remembered
+    def tilted(self, burn_in: int) -> TiltedRun:
+        starts = self.initial > 0
+        with np.errstate(divide="ignore", over="ignore"):
+            excess = float(np.max(self.initial[starts] / self.stationary[starts]))
+        return TiltedRun(self._tilts, self._after(burn_in)[self._is_reached], excess)
 
     def _after(self, burn_in: int) -> Array:
         if self.initial is self.stationary:

@@ -12,7 +12,7 @@ from ricci_gui.engine.support.errors import InputError, Unavailable
 
 MOST_DENSE_STATES = 4_096
 _MOST_ENTRIES = MOST_DENSE_STATES**2
-_LAST_WEIGHT = 1e-19  # of the Poisson law; what follows is far below the rounding of a row's sum
+LAST_WEIGHT = 1e-19  # of the Poisson law; what follows is far below the rounding of a row's sum
 _LARGEST_MEAN = 2.0  # of that law; a longer time is reached by squaring
 _RATES = 1e-90, 1e90
 
@@ -32,7 +32,7 @@ def uniformise(rates: sparse.csr_array) -> tuple[sparse.csr_array, float]:
 def mixture_times(uniformised: sparse.csr_array, mean: float, columns: Any) -> Any:
     """Σ_j e^{−m} m^j / j! U^j · columns, by Horner's rule. No term is negative, so nothing cancels."""
     terms = 1
-    while mean**terms / math.factorial(terms) > _LAST_WEIGHT * min(mean, 1.0):
+    while mean**terms / math.factorial(terms) > LAST_WEIGHT * min(mean, 1.0):
         terms += 1
     total = columns
     for power in range(terms, 0, -1):

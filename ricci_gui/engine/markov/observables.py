@@ -12,7 +12,7 @@ from ricci_gui.engine.support.errors import InputError, Unavailable
 from ricci_gui.engine.support.values import UNDERFLOW, Value
 
 AT_LEAST = 1 - 1e-12  # an atom at exactly t counts in the tail, whatever the rounding
-_WEIGHT_ERROR = 1e-12  # relative; π comes from sums of logarithms that reach several hundred
+LAW_ERROR = 1e-12  # relative, in each entry; π comes from sums of logarithms that reach several hundred
 
 
 class Law:
@@ -135,7 +135,7 @@ class Tabulated(Observable):
         law = self.law()
         if not law.values.any() and self.values[self.statistic.support()].any():  # π has underflowed
             return Value.around(0.0, UNDERFLOW)
-        return Value.around(law.mean, _WEIGHT_ERROR * float(law.weights @ np.abs(law.values)))
+        return Value.around(law.mean, LAW_ERROR * float(law.weights @ np.abs(law.values)))
 
     def mapped(self, name: str, function: Callable[[Array], Array]) -> Observable:
         return replace(self, name=name, values=function(self.values))

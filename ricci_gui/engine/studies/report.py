@@ -10,13 +10,20 @@ from ricci_gui.engine.analysis.quantities import ON_SUPPORT, QUANTITIES, value_o
 from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ListedChain
-from ricci_gui.engine.studies.planner import plan_run
+from ricci_gui.engine.studies.planner import Run, RunPlan, plan_run
 from ricci_gui.engine.studies.table import Row, all_rows
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
 
-_HEADLINE = ("spectral_gap", "absolute_spectral_gap", "pseudo_spectral_gap", "decay_rate", "curvature_rate")
+_HEADLINE = (
+    "spectral_gap",
+    "absolute_spectral_gap",
+    "pseudo_spectral_gap",
+    "decay_rate",
+    "curvature_rate",
+    "asymptotic_variance",
+)
 _MOST_CONTRACTION_ROWS = 12
 
 
@@ -54,6 +61,19 @@ def _row(row: Row) -> dict[str, Any]:
         "status": row.result.status,
         "K": row.K,
         "one_step": row.one_step,
+    }
+
+
+def _planned(plan: RunPlan) -> dict[str, Any]:
+    by_curvature = plan.by_curvature if isinstance(plan.by_curvature, Run) else None
+    return {
+        "accuracy": plan.accuracy,
+        "risk": plan.risk,
+        "burn_in": plan.shortest.burn_in,
+        "length": plan.shortest.length,
+        "curvature_burn_in": by_curvature and by_curvature.burn_in,
+        "curvature_length": by_curvature and by_curvature.length,
+        "clt_length": plan.by_limit if isinstance(plan.by_limit, int) else None,
     }
 
 
@@ -96,7 +116,7 @@ def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) ->
         "observable": None if isinstance(f, Unavailable) else f.name,
         "burn_in": a.settings.burn_in,
         "length": a.length,
-        "plan": None if isinstance(plan, Unavailable) else vars(plan),
+        "plan": None if isinstance(plan, Unavailable) else _planned(plan),
         "notices": notices + ([str(obstacle)] if (obstacle := chain.obstacle()) else []),
         "quantities": {
             name: {"title": quantity.title_for(chain), **_described(value_of(a, name))}

@@ -277,3 +277,21 @@ def rule_node(lanes: int) -> float:
 def rule_moves(entries: int) -> float:
     """Finding the numbers of states with so many entries in all."""
     return 2e-5 + 1e-8 * entries
+
+
+# Poisson's equation, and the tilted matrix
+
+
+def eliminated_solve(size: int, entries: int, is_tree_like: bool) -> float:
+    """The factors of a chain that mixes slowly are taken to fill in as a plane grid's do."""
+    if is_tree_like:
+        return 3e-5 + 2e-6 * size
+    return min(3e-5 + 2e-11 * size**3, 5e-4 + 2e-8 * entries * math.sqrt(size))
+
+
+def iterated_solve(size: int, entries: int) -> float:
+    return 2e-3 + 1e-8 * entries + 1e-6 * size
+
+
+def tilted_step(entries: int) -> float:
+    return 7e-5 + 3e-8 * entries

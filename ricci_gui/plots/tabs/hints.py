@@ -20,8 +20,7 @@ from ricci_gui.engine.analysis.settings import (
 from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ABOUT_A_STATE, ListedChain
 from ricci_gui.engine.curves.curve import MOST_K
-from ricci_gui.engine.studies.planner import RunPlan, plan_run
-from ricci_gui.engine.support.errors import attempt
+from ricci_gui.engine.studies.planner import accuracy_of
 from ricci_gui.plots.tabs.declaration import Hint, Hints, Subject
 
 _FURTHER = 10  # how far a slider goes past the automatic value
@@ -67,14 +66,11 @@ def step_hints(a: Analysis, last: int) -> Hints:
 
 
 def run_hints(subject: Subject, a: Analysis) -> Hints:
-    plan = attempt(plan_run, a)
     scale = round_up(a.deviation_scale)
     length = _usual(a).length
     return {
         LENGTH: Hint(a.length, (1, min(_LONGER * length, MOST_K))),
         BURN_IN: Hint(reach=(0, length)),
-        ACCURACY: Hint(
-            plan.accuracy if isinstance(plan, RunPlan) else None, (scale / _LONGER, _FURTHER * scale)
-        ),
+        ACCURACY: Hint(accuracy_of(a), (scale / _LONGER, _FURTHER * scale)),
         DEVIATION: Hint(reach=(0, _FURTHER * scale)),
     }

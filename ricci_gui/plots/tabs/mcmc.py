@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.analysis import Analysis, round_up
 from ricci_gui.engine.analysis.quantities import lumping
 from ricci_gui.engine.analysis.sampling import Simulation, simulation
 from ricci_gui.engine.analysis.settings import (
@@ -20,12 +20,13 @@ from ricci_gui.engine.analysis.settings import (
     STATE,
 )
 from ricci_gui.engine.bounds import results_for
+from ricci_gui.engine.chains.capabilities import CanLump
 from ricci_gui.engine.chains.continuous import Skeleton, step_time
 from ricci_gui.engine.curves.curve import MOST_K
 from ricci_gui.engine.markov.observables import Law, Tabulated
-from ricci_gui.engine.studies.planner import RunPlan, half_width, length_by_variance, plan_run
+from ricci_gui.engine.studies.planner import Run, RunPlan, half_width, plan_run
 from ricci_gui.engine.studies.table import average_scale
-from ricci_gui.engine.support.errors import Remedy, Unavailable, attempt
+from ricci_gui.engine.support.errors import Pending, Remedy, Unavailable, attempt
 from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots.description import Axis, Band, Figure, Item, Line, Note, Panel, Rule
 from ricci_gui.plots.markup import literal
@@ -43,6 +44,9 @@ from ricci_gui.plots.series import (
 from ricci_gui.plots.tabs.concentration import probability_axis, tail_items, tail_line
 from ricci_gui.plots.tabs.declaration import Subject, Tab
 from ricci_gui.plots.tabs.hints import run_hints
+
+_DEEPEST = 1e-6  # the least chance on the plot of the tail
+_PAST_THE_SHARPEST = 3
 
 
 def _mean(a: Analysis) -> float | None:
@@ -128,21 +132,28 @@ def _running_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
     )
 
 
+def _last_deviation(a: Analysis) -> float:
+    """Far enough for the bounds from curvature to bite, unless that would squeeze the truth into a corner."""
+    sharp = attempt(lambda: lumping(a).tilted(a.t0).half_width((a.n,), _DEEPEST)[0])
+    room = np.inf if isinstance(sharp, Unavailable) or sharp == 0 else round_up(_PAST_THE_SHARPEST * sharp)
+    return min(6 * average_scale(a), 1.05 * _span(a), room)
+
+
 def _tail_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
     reasons = Reasons()
-    last = min(6 * average_scale(a), 1.05 * _span(a))
+    last = _last_deviation(a)
     mean = _mean(a)
     t = np.linspace(0, last, 61)
     items = tail_items(a, evaluated(a, results_for(a.chain, "average_tail"), t, reasons), t, False)
-    y = probability_axis("P(|Z − E f| ≥ t)", items, deepest=1e-6)
+    y = probability_axis("P(|Z − E f| ≥ t)", items, deepest=_DEEPEST)
     law = attempt(lambda: lumping(a).law(a.t0, a.n))
     if isinstance(runs, Simulation) and mean is not None:
         share, low, high = runs.tail(mean, t)
         label = f"estimate from {len(runs.averages):,} runs, with 95% band"
-        estimate = truth(
-            t, np.where(share > 0, share, np.nan), label, key="estimate", colour="muted", width=1.6
-        )
-        items = [Band(key="estimate", label=label, x=t, low=low, high=high, colour="muted"), estimate, *items]
+        seen = share > 0  # past the furthest run there is nothing to estimate
+        estimate = truth(t[seen], share[seen], label, key="estimate", colour="muted", width=1.6)
+        band = Band(key="estimate", label=label, x=t[seen], low=low[seen], high=high[seen], colour="muted")
+        items = [band, estimate, *items]
         y = replace(y, limits=(min(y.limits[0] if y.limits else 1, 0.3 / len(runs.averages)), 2.0))
     if isinstance(law, Law):
         items.insert(0, tail_line(law, last))
@@ -157,6 +168,26 @@ def _tail_panel(a: Analysis, runs: Simulation | Unavailable) -> Panel:
         message,
         notes=reasons.notes(),
     )
+
+
+def _plan_numbers(a: Analysis, plan: RunPlan) -> list[tuple[str, str]]:
+    def told(steps: int | Unavailable) -> str:
+        if isinstance(steps, Unavailable):
+            return "…" if isinstance(steps, Pending) else "none"
+        return number_text(steps * step_time(a.chain), toward=1)
+
+    goal = f"±{plan.accuracy:g} at {100 * (1 - plan.risk):.10g}%"
+    span = "time" if isinstance(a.chain, Skeleton) else "length"
+    is_waiting = isinstance(plan.by_tilting, Pending)
+    numbers = [(f"{span} for {goal}", "…" if is_waiting else told(plan.shortest.length))]
+    if plan.shortest.burn_in and not is_waiting:
+        numbers.append(("of which burn-in", told(plan.shortest.burn_in)))
+    if isinstance(a.chain, CanLump):
+        by_curvature = plan.by_curvature
+        length = by_curvature.length if isinstance(by_curvature, Run) else by_curvature
+        numbers.append(("by curvature, any such f", told(length)))
+        numbers.append(("by the CLT, no guarantee", told(plan.by_limit)))
+    return numbers
 
 
 def figure(subject: Subject, a: Analysis) -> Figure:
@@ -174,27 +205,17 @@ def figure(subject: Subject, a: Analysis) -> Figure:
             tuple(numbers),
             remarks=(Note(sentence(f"no run can be planned: {plan.cause}."), plan.remedies),),
         )
-    goal = f"±{plan.accuracy:g} at {100 * (1 - plan.risk):.10g}%"
-    step = step_time(a.chain)
-    span = "time" if isinstance(a.chain, Skeleton) else "length"
-    numbers += [
-        ("planned burn-in", number_text(plan.burn_in * step, toward=1)),
-        (f"{span} for {goal}", number_text(plan.length * step, toward=1)),
-    ]
-    shorter = attempt(length_by_variance, a, plan)
-    if isinstance(shorter, int) and shorter < plan.length:
-        numbers.append(("or by the exact variance", number_text(shorter * step, toward=1)))
-    is_tried = (plan.burn_in, plan.length) == (a.settings.burn_in, a.length)
+    numbers += _plan_numbers(a, plan)
+    if isinstance(plan.by_tilting, Pending):
+        return Figure(panels, tuple(numbers))
+    run = plan.shortest
+    is_tried = run == (a.settings.burn_in, a.length)
     mean = _mean(a)
     if is_tried and isinstance(runs, Simulation) and mean is not None:
-        numbers.append(
-            (
-                "runs that missed",
-                f"{np.sum(np.abs(runs.averages - mean) > plan.accuracy):,} of {len(runs.averages):,}",
-            )
-        )
-    trial = Remedy("Try the plan", BURN_IN.set_to(plan.burn_in) | LENGTH.set_to(plan.length))
-    return Figure(panels, tuple(numbers), actions=() if is_tried or plan.length > MOST_K else (trial,))
+        missed = np.sum(np.abs(runs.averages - mean) > plan.accuracy)
+        numbers.append(("runs that missed", f"{missed:,} of {len(runs.averages):,}"))
+    trial = Remedy("Try the plan", BURN_IN.set_to(run.burn_in) | LENGTH.set_to(run.length))
+    return Figure(panels, tuple(numbers), actions=() if is_tried or run.length > MOST_K else (trial,))
 
 
 TAB = Tab(

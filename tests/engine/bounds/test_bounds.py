@@ -17,7 +17,7 @@ from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import CanLump
 from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.markov.local import largest_variance
-from ricci_gui.engine.studies.planner import length_by_variance, plan_run
+from ricci_gui.engine.studies.planner import plan_run
 
 REFERENCE = brute.reference("bounds")
 CHAINS = {name: case for name, case in REFERENCE["chains"].items() if case["K"]}
@@ -152,7 +152,7 @@ def test_reference_averages(case):
         assert np.ravel(averages.uniform_spread_constants(a)) == near(list(run["thm3_22"].values()))
     for plan in case["planner_from_last_state"]:
         found = plan_run(analysis(case, np.eye(len(case["P"]))[-1], accuracy=plan["eps"], risk=plan["delta"]))
-        assert (found.burn_in, found.length) == (plan["t0"], plan["N"])
+        assert found.by_curvature == (plan["t0"], plan["N"])
 
 
 def test_a_periodic_chain_gets_reasons():
@@ -271,14 +271,9 @@ def test_a_planned_run_keeps_its_promise(seed):
     a = analysis(case, np.eye(len(P))[0])
     a = a.with_settings(Settings(accuracy=a.L * a.A1 * a.sigma_inf / 4, risk=0.1))
     plan = plan_run(a)
-    law = ask(a.chain, CanLump).lumping(a.f, a.start).law(plan.burn_in, plan.length - plan.burn_in)
-    assert law.tail(np.array([plan.accuracy]))[0] <= 0.1
-    shorter = (
-        ask(a.chain, CanLump)
-        .lumping(a.f, a.start)
-        .law(plan.burn_in, length_by_variance(a, plan) - plan.burn_in)
-    )
-    assert shorter.tail(np.array([plan.accuracy * (1 + 1e-9)]))[0] <= 0.1
+    for burn_in, length in (plan.by_curvature, plan.by_tilting):
+        law = ask(a.chain, CanLump).lumping(a.f, a.start).law(burn_in, length - burn_in)
+        assert law.tail(np.array([plan.accuracy]))[0] <= 0.1
 
 
 @pytest.mark.parametrize("seed", range(8))

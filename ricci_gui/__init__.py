@@ -7,6 +7,7 @@ from ricci_gui.engine.support.errors import InputError, Unavailable
 
 if TYPE_CHECKING:
     from ricci_gui.api import (
+        best_metric,
         curvature,
         edge_curvature,
         from_generator,
@@ -18,14 +19,14 @@ if TYPE_CHECKING:
         pair_sum,
         report,
         reversal,
+        with_metric,
     )
-
-    pass
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
     "Unavailable",
+    "best_metric",
     "curvature",
     "edge_curvature",
     "from_generator",
@@ -38,6 +39,7 @@ __all__ = [
     "report",
     "reversal",
     "show",
+    "with_metric",
 ]
 
 

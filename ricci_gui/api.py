@@ -5,10 +5,10 @@ Ricci curvature, J. Funct. Anal. 270.
 """
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -25,12 +25,18 @@ from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.importing.generators import continuous_chain
 from ricci_gui.engine.importing.readers.contents import Table, table_of
 from ricci_gui.engine.importing.readers.graphs import from_networkx
+from ricci_gui.engine.metrics import best
+from ricci_gui.engine.metrics.best import Found
+from ricci_gui.engine.metrics.choices import SEARCHED_STEPS, MetricChoices, added_to, split
+from ricci_gui.engine.metrics.choosing import measured, remeasured
+from ricci_gui.engine.metrics.given import from_python
 from ricci_gui.engine.models import find_model
 from ricci_gui.engine.models.from_rule import raise_fault, rule_model, typed_rule
 from ricci_gui.engine.studies.report import build_report
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError, Unavailable, quoted
+from ricci_gui.engine.support.parameters import read_values
 from ricci_gui.storage import open_file
 
 
@@ -49,6 +55,12 @@ def _labelled(matrix: Any, labels: Sequence[Any] | None) -> Table:
     return table_of(matrix, labels)
 
 
+def _imported(make: Callable[[ImportChoices], Chain], given: Mapping[str, Any]) -> Chain:
+    own = ImportChoices.parameters()
+    made_from, metric = split(own, read_values((*own, *added_to(own)), given))
+    return measured(make(ImportChoices(**made_from)), metric)
+
+
 def from_matrix(
     P: Any, distance: Any = None, labels: Sequence[Any] | None = None, **choices: Any
 ) -> ListedChain:
@@ -61,7 +73,7 @@ def from_matrix(
     [0.25, 0.75]
     """
     table = None if distance is None else table_of(distance)
-    return assemble(_labelled(P, labels), ImportChoices().changed(choices), table)
+    return listing_of(_imported(lambda chosen: assemble(_labelled(P, labels), chosen, table), choices))
 
 
 def from_generator(
@@ -74,7 +86,9 @@ def from_generator(
     >>> ricci.from_generator([[-3, 3], [1, -1]]).stationary().round(9).tolist()
     [0.25, 0.75]
     """
-    return continuous_chain(_labelled(Q, labels), choices, None if distance is None else table_of(distance))
+    table = None if distance is None else table_of(distance)
+    chain = _imported(lambda chosen: continuous_chain(_labelled(Q, labels), chosen, table), choices)
+    return cast(ContinuousChain, chain)
 
 
 def from_rule(text: str, /, **parameters: Any) -> Chain:
@@ -101,9 +115,9 @@ def from_graph(
     >>> ricci.from_graph(nx.path_graph(3)).matrix.toarray()[1].tolist()
     [0.25, 0.5, 0.25]
     """
-    return chain_from(
-        from_networkx(G), ImportChoices().changed({"idleness": idleness, "weights": weights, **choices})
-    )
+    choices |= {"idleness": idleness, "weights": weights}
+    chain = _imported(lambda chosen: chain_from(from_networkx(G), chosen), choices)
+    return cast(ListedChain | ContinuousChain, chain)
 
 
 def load(path: str | Path, /, **choices: Any) -> Chain:
@@ -116,6 +130,34 @@ def load(path: str | Path, /, **choices: Any) -> Chain:
     document = open_file(path)
     raise_fault(document.model)
     return document.with_parameters(choices).chain()
+
+
+def with_metric(chain: Chain, metric: Any, **choices: Any) -> Chain:
+    """The same chain in another metric. Nothing that depends on the kernel alone is computed again.
+
+    `metric` is a name of docs/metrics.md, such as "hops", "discrete", "hamming" or "best"; an n × n array; or
+    {(x, y): length} for some pairs of labels, which gives their shortest-path metric.
+
+    >>> cycle = ricci.model("cycle", N=4)
+    >>> ricci.curvature(ricci.with_metric(cycle, "discrete"), [1]).kappa.tolist()
+    [0.5]
+    """
+    if isinstance(metric, str):
+        return measured(chain, MetricChoices().changed({**choices, "metric": metric}))
+    return remeasured(chain, lambda listing, _: from_python(listing, metric))
+
+
+def best_metric(chain: Chain, K: int = 1) -> Found:
+    """The metric with the largest κ_K that a search or a closed form gives.
+
+    The result has the `chain` in that metric, its κ_K as `kappa`, the `ceiling` that no metric can pass,
+    and all its distances as the n × n array `distance`, which is None if the states cannot be listed.
+
+    >>> found = ricci.best_metric(ricci.model("forbidden_cube", N=500, R=100))
+    >>> round(found.kappa, 9), round(found.ceiling, 9)
+    (0.002, 0.002)
+    """
+    return best.best_metric(chain, replace(SEARCHED_STEPS, name="K").read(K))
 
 
 def _numbers(given: Any, name: str) -> Array:

@@ -12,6 +12,7 @@ from ricci_gui.document import Document
 from ricci_gui.engine.analysis.quantities import title_of
 from ricci_gui.engine.analysis.settings import CURSOR, Settings
 from ricci_gui.engine.bounds.declaration import STATUS_MARK
+from ricci_gui.engine.metrics.choices import MetricChoices
 from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.models.from_rule import raise_fault
 from ricci_gui.engine.studies.sweep import SWEPT, find_sweep, varied
@@ -64,9 +65,10 @@ def _describe(parameter: Parameter) -> tuple[str, str, str]:
 
 def _models() -> str:
     parts = [
-        f"{model.name}: {model.title}\n{_columns([*map(_describe, model.parameters)])}"
+        f"{model.name}: {model.title}\n{_columns([*map(_describe, model.own_parameters)])}"
         for model in MODELS.values()
     ]
+    parts.append(f"The metric, of every model\n{_columns([*map(_describe, MetricChoices.parameters())])}")
     parts.append(f"Settings\n{_columns([*map(_describe, Settings.parameters())])}")
     parts.append(
         f"Quantities\n{_columns([(f'  {name}', plain(quantity.title)) for name, quantity in SWEPT.items()])}"

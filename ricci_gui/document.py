@@ -10,6 +10,7 @@ from typing import Any
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.chains.chain import Chain
+from ricci_gui.engine.metrics.choices import METRIC, OF_THE_METRIC, Kind
 from ricci_gui.engine.models import find_model, from_rule, imported
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import (
@@ -110,7 +111,10 @@ class Document(Subject):
         if not changed:
             return self
         settings = replace(self.settings, patient=False)
-        if any(isinstance(value, int | Data) for value in changed.values()):  # the states may be others now
+        of_the_states = (p.name for p in self.model.parameters if p not in OF_THE_METRIC)
+        if any(
+            isinstance(changed.get(name), int | Data) for name in of_the_states
+        ):  # the states may be others now
             settings = replace(settings, pair=None)
         return replace(self, parameters=MappingProxyType({**self.parameters, **changed}), settings=settings)
 
@@ -178,9 +182,10 @@ class Document(Subject):
         told = []
         for parameter in self.model.parameters:
             value = self.parameters[parameter.name]
-            if isinstance(value, Data):
+            is_relevant = parameter.relevant(self.parameters)
+            if isinstance(value, Data) and (is_relevant or parameter not in OF_THE_METRIC):
                 told.append(value.name)
-            elif value is None or not parameter.relevant(self.parameters):
+            elif value is None or not is_relevant or (parameter is METRIC and value == Kind.OWN):
                 continue
             elif isinstance(parameter, Number):
                 told.append(f"{parameter.symbol} = {value:.10g}")

@@ -93,7 +93,12 @@ class Driver:
 
     def control(self, name):
         side = self.side
-        controls = self.views.controls | side.settings.controls | side.parameters.controls
+        controls = (
+            self.views.controls
+            | side.settings.controls
+            | side.parameters.controls
+            | side.metric_choices.controls
+        )
         return {parameter.name: control for parameter, control in controls.items()}[name]
 
     def type(self, name, text):

@@ -14,6 +14,7 @@ from ricci_gui.document import Document
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.bounds import GENERAL, results_for
 from ricci_gui.engine.importing.choices import ImportChoices
+from ricci_gui.engine.metrics.choices import METRIC, MetricChoices
 from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.models.curie_weiss import CurieWeiss
 from ricci_gui.engine.models.ising_1d import Ising
@@ -63,7 +64,7 @@ def test_the_new_model_bound_and_tab():
     names = {}
     for block in blocks("python"):
         exec(block, names)
-    chain = names["MODEL"].make(**names["MODEL"].values({}))
+    chain = names["MODEL"].chain({})
     (row,) = rows_for(Analysis(chain), names["popoviciu"], ONCE)
     assert chain.size == 6 and row.truth.known <= row.bound
     (panel,) = compose(Document.of(names["MODEL"]).with_tab(names["TAB"])).panels
@@ -80,6 +81,7 @@ def test_every_model_result_and_choice_is_listed():
     for page, names in (
         ("models", set(MODELS) - {"imported"}),
         ("bounds", {result.number for result in results}),
+        ("metrics", {*METRIC.options, *(choice.name for choice in MetricChoices.parameters()[3:])}),
         ("files", {choice.name for choice in ImportChoices.parameters()}),
     ):
         assert not [name for name in names if f"`{name}`" not in PAGES[ROOT / "docs" / f"{page}.md"]]

@@ -252,6 +252,10 @@ def heading_calls(figure: Figure, style: Style) -> Iterator[Call]:
     per_line = max(1, int(width / _NUMBER_WIDTH))
     numbers = [to_mathtext(f"{title}: {text}") for title, text in figure.headline]
     lines += ["      ".join(numbers[first : first + per_line]) for first in range(0, len(numbers), per_line)]
+    if table := figure.comparison:
+        for line in table.lines:
+            cells = (f"{name} {cell}" for name, cell in zip(table.header, line.cells, strict=True) if cell)
+            lines.append(to_mathtext(f"{line.title}: {';  '.join(cells)}"))
     if lines:
         size = style.font_size * (1 if numbers else 1.15)
         yield call("figure.suptitle", "\n".join(lines), fontsize=size, y=1.02 if figure.rows else None)

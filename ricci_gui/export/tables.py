@@ -135,6 +135,8 @@ def figure_csv(figure: Figure) -> str:
     """One line for each point that is drawn."""
     if figure.rows:
         return bounds_csv(figure.rows)
+    if figure.data:
+        return to_csv(figure.data())
     labels = {item.key: plain(item.label) for item in figure.legend()}
 
     def lines() -> Iterator[Sequence[Any]]:

@@ -1,6 +1,6 @@
 """What a plot is, as plain data. The screen, the figure, the script and the CSV all read this."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -160,6 +160,21 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class Alternative:
+    title: str
+    cells: tuple[str, ...]
+    changes: Changes | None = None  # that take it; None for one that is taken, or cannot be
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A small table under the plots."""
+
+    header: tuple[str, ...]
+    lines: tuple[Alternative, ...]
+
+
+@dataclass(frozen=True)
 class Figure:
     panels: tuple[Panel, ...] = ()
     headline: tuple[tuple[str, str], ...] = ()  # titles and values
@@ -169,6 +184,10 @@ class Figure:
     titles: tuple[str, ...] = ()  # of all the tab's plots, also those left out
     last_k: int | None = None  # if it is not the usual one
     arrangement: Layout | None = None  # if it is not the usual grid
+    comparison: Comparison | None = None
+    data: Callable[[], Iterable[Sequence[Any]]] | None = (
+        None  # for CSV, if the points as drawn say too little
+    )
 
     @property
     def layout(self) -> Layout:

@@ -136,13 +136,15 @@ def headline(a: Analysis, name: str, or_bound: bool = False) -> tuple[str, str]:
             if isinstance(value, Value) and (value.kind, bound.kind) == ("lower bound", "upper bound"):
                 bound = replace(bound, low=value.low, kind="bracket")
             value = bound
-    title = QUANTITIES[name].title_for(a.chain)
-    if isinstance(value, Value):
-        is_narrow = value.kind == "bracket" and number_text(value.low) == number_text(value.high)
-        return title, f"≈ {number_text(value.high)}" if is_narrow else str(value)
-    if isinstance(value, Pending):
-        return title, "…"
-    return title, "none" if a.chain.obstacle() else "not known"
+    return QUANTITIES[name].title_for(a.chain), told(value, "none" if a.chain.obstacle() else "not known")
+
+
+def told(value: Value | Unavailable, missing: str) -> str:
+    """A number in a few characters."""
+    if isinstance(value, Unavailable):
+        return "…" if isinstance(value, Pending) else missing
+    is_narrow = value.kind == "bracket" and number_text(value.low) == number_text(value.high)
+    return f"≈ {number_text(value.high)}" if is_narrow else str(value)
 
 
 def with_items(panel: Panel, *items: Item) -> Panel:

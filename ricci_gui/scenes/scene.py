@@ -8,7 +8,7 @@ from ricci_gui.engine.chains.chain import Notice
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.plots.tabs.declaration import Hint, Hints
-from ricci_gui.plots.tabs.hints import chain_hints, step_hints
+from ricci_gui.plots.tabs.hints import chain_hints, metric_hints, step_hints
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.explaining import Explanation, explain
 from ricci_gui.scenes.forgiving import forgiving_analysis
@@ -29,7 +29,7 @@ class Scene:
 
 def _hints(document: Document, a: Analysis, figure: Figure) -> Hints:
     plots = {str(number): unicode_scripts(title) for number, title in enumerate(figure.titles, 1)}
-    hints = chain_hints(a) | {PLOTS: Hint(names=plots, is_used=len(plots) > 1)}
+    hints = chain_hints(a) | metric_hints(document) | {PLOTS: Hint(names=plots, is_used=len(plots) > 1)}
     if document.tab.needs_curve:
         hints |= step_hints(a, figure.last_k or a.last_k)
     return hints | document.tab.hints(document, a)

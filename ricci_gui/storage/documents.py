@@ -106,7 +106,13 @@ class _Reader:
     def state(self, saved: schema.State) -> Document:
         document = Document.of(self._model(saved)).with_tab(saved.tab)
         if saved.rule:  # it may have been saved half typed, with the sliders of an earlier text
-            parameters = document.model.nearest(saved.parameters)
+            files = {p.name for p in document.model.parameters if isinstance(p, File)}
+            parameters = document.model.nearest(
+                {
+                    name: self._parameter(document, name, value) if name in files else value
+                    for name, value in saved.parameters.items()
+                }
+            )
         else:
             parameters = {
                 name: self._parameter(document, name, value) for name, value in saved.parameters.items()

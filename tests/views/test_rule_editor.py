@@ -55,7 +55,7 @@ def test_an_error_marks_its_line_and_the_plot_and_the_sliders_stay(user):
         assert user.settle().figure.figure is good and user.control("N").box.text() == "7"
         assert editor.box.marked_line == line and told in editor.message.text()
     write(user, MORAN.replace("0.3", "0.4"))
-    assert dict(user.settle().document.parameters) == {"N": 7, "s": 0.4} and editor.box.marked_line == 0
+    assert user.settle().document.parameters_in_words() == "N = 7, s = 0.4" and editor.box.marked_line == 0
 
 
 def test_a_template_is_edited_undone_and_its_moves_shown(user):

@@ -10,6 +10,7 @@ from ricci_gui.engine.chains.capabilities import (
     HasGaps,
     HasJumps,
     HasLandmarks,
+    HasOriginal,
     HasPseudoGap,
     HasReversal,
 )
@@ -25,6 +26,10 @@ Wanted = TypeVar("Wanted", bound=Capability)
 
 class Listable(Capability):
     @abstractmethod
+    def is_small(self) -> bool:
+        """Whether there is a listing."""
+
+    @abstractmethod
     def listing(self) -> ListedChain:
         """The same chain with every state written out, if it is small enough."""
 
@@ -38,6 +43,15 @@ def listing_of(chain: Chain) -> ListedChain:
     raise Unavailable(chain.why_unlisted)
 
 
+def is_listable(chain: Chain) -> bool:
+    return isinstance(chain, ListedChain) or (isinstance(chain, Listable) and chain.is_small())
+
+
+def original_of(chain: Chain) -> Chain:
+    """The chain in its own metric."""
+    return chain.original if isinstance(chain, HasOriginal) else chain
+
+
 def own(chain: Chain, capability: type[Wanted]) -> Wanted:
     """The chain itself, if it has the capability."""
     if not isinstance(chain, capability):
@@ -49,6 +63,8 @@ def ask(chain: Chain, capability: type[Wanted]) -> Wanted:
     """Whichever has the capability: the chain, its listing, or that listing's kernel."""
     if isinstance(chain, capability):
         return chain
+    if issubclass(Kernel, capability) and isinstance(chain, HasOriginal):
+        return ask(chain.original, capability)
     if issubclass(Kernel, capability):
         return cast(Wanted, listing_of(chain).kernel)
     return own(listing_of(chain) if issubclass(ListedChain, capability) else chain, capability)

@@ -181,6 +181,10 @@ class HasReversal(Capability):
         """P*(x, y) = π(y) P(y, x) / π(x) on the support of π, or a chain isometric to it."""
 
 
+class HasOriginal(Capability):
+    original: Chain  # the same kernel in its own metric, which answers what needs no metric
+
+
 class HasRandomScan(Capability):
     @abstractmethod
     def random_scan(self) -> Chain:

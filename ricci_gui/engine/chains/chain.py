@@ -71,6 +71,7 @@ class Notice:
 
     text: str
     remedies: tuple[Remedy, ...] = ()
+    is_about_the_metric: bool = False
 
 
 @dataclass(frozen=True)

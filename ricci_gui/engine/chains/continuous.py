@@ -5,6 +5,7 @@ skeleton P_h = exp(hQ) is the chain as it is seen at the times h, 2h, ….
 """
 
 import math
+import weakref
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from scipy import optimize
 
 from ricci_gui.engine.chains.capabilities import HasReversal
 from ricci_gui.engine.chains.chain import Chain, Start, Structure, Time
+from ricci_gui.engine.chains.derived import Derived
 from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.curves.curve import MOST_K, Curve
@@ -71,37 +73,28 @@ class _SkeletonKernel(Kernel):
         return self._uniformised.spectral_gap().mapped(lambda gap: -math.expm1(-self._ticks * gap))
 
 
-class Skeleton(ListedChain):
+_living: weakref.WeakValueDictionary[tuple[Kernel, float], _SkeletonKernel] = weakref.WeakValueDictionary()
+
+
+def _skeleton_kernel(uniformised: Kernel, ticks: float) -> Kernel:
+    """Chains that differ only in their metric share it."""
+    found = _living.get((uniformised, ticks))
+    if found is None:
+        found = _living[uniformised, ticks] = _SkeletonKernel(uniformised, ticks)
+    return found
+
+
+class Skeleton(Derived):
     time = Time.CONTINUOUS
 
     def __init__(self, continuous: "ContinuousChain", step: float) -> None:
         base = continuous.uniformised
-        super().__init__(
-            _SkeletonKernel(base.kernel, continuous.rate * step),
-            base.metric,
-            base.labels,
-            observables=base.observables,
-            edges=base.pairs.own_edges,
-            coordinates=base.coordinates,
-            symmetries=base.symmetries,
-        )
+        kernel = _skeleton_kernel(base.kernel, continuous.rate * step)
+        super().__init__(base, kernel, base.metric, base.symmetries)
         self.continuous = continuous
         self.uniformised = base
         self.step = step
         self.provenance = continuous.provenance
-        self.shows_profiles = base.shows_profiles
-
-    def index(self, label: Any) -> int:
-        return self.uniformised.index(label)
-
-    def pair_named(self, text: str) -> tuple[int, int]:
-        return self.uniformised.pair_named(text)
-
-    def name_of_pair(self, x: int, y: int) -> str:
-        return self.uniformised.name_of_pair(x, y)
-
-    def start_names(self) -> tuple[str, ...]:
-        return self.uniformised.start_names()
 
     def observable(self, name: str, state: Any) -> Observable:
         return self.uniformised.observable(name, state)

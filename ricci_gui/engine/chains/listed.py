@@ -97,6 +97,7 @@ class ListedChain(
         self.pairs = Pairs(kernel.powers, self.metric, kernel.weights, edges, self.symmetries.find)
         self.coordinates = coordinates
         self.picture = picture
+        self.drawn_as = self.metric  # what lays the states out, if they have no coordinates
         self.observables = dict(observables or {})
 
     def count(self) -> int:

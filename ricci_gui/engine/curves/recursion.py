@@ -97,8 +97,8 @@ class Tridiagonal(Recursion):
 
         With a `contour` for the same bands, a large k is reached in one jump.
         """
-        self._bands = np.ascontiguousarray(bands, float)
-        self._first = first
+        self.bands = np.ascontiguousarray(bands, float)
+        self.first = first
         self._contour = contour
         self.method = method
         self._size = len(bands[0])
@@ -110,11 +110,11 @@ class Tridiagonal(Recursion):
             self.consecutive = max(_JUMPS_FROM * self._size, int(jobs.QUICK / self.step_cost))
 
     def profile(self) -> Array:
-        return (self.vector[1:-1] if self._jumped is None else self._jumped)[self._first :]
+        return (self.vector[1:-1] if self._jumped is None else self._jumped)[self.first :]
 
     def run(self, count: int) -> Array:
         out = np.empty(count)
-        _step_tridiagonal(self._bands, self.vector, self._first, out)
+        _step_tridiagonal(self.bands, self.vector, self.first, out)
         self.k += count
         self._stepped = self.k
         self._jumped = None

@@ -32,7 +32,7 @@ def _metric_kind(choices: ImportChoices, has_lengths: bool, has_table: bool) -> 
         return next((name for name, is_given in sources.items() if is_given), "hops")
     if not sources.get(kind, True):
         needed = {
-            "file": "a distance matrix (distance=FILE)",
+            "file": "distances or edge lengths (distance=FILE)",
             "coordinates": "coordinates (coordinates=FILE)",
             "lengths": "a graph whose weights are lengths",
         }
@@ -107,12 +107,14 @@ def _preview(states: KeptStates, moves: Moves, is_graph: bool) -> str:
     return f"{labels}; row sums {' to '.join(ends)}"
 
 
-def assemble(found: Table | Network, choices: ImportChoices, distance: Table | None = None) -> ListedChain:
+def assemble(
+    found: Table | Network, choices: ImportChoices, distance: Table | Network | None = None
+) -> ListedChain:
     """Chains that differ only in their metric share one kernel."""
     is_graph = isinstance(found, Network)
     moves = network_moves(found, choices) if isinstance(found, Network) else table_moves(found, choices)
     if choices.distance is not None:
-        distance = readers.read_matrix(choices.distance, choices.matching)
+        distance = readers.read_distances(choices.distance, choices.matching)
     kind = _metric_kind(choices, moves.lengths is not None, distance is not None)
     notices = moves.notices
     states = KeptStates(found.labels if isinstance(found, Network) else found.names, moves.weights, notices)
@@ -135,7 +137,7 @@ def assemble(found: Table | Network, choices: ImportChoices, distance: Table | N
     points = np.transpose(list(_columns(choices.coordinates, states, choices).values()))
     metric: Metric
     if kind == "file" and distance is not None:
-        metric = distances.from_table(distance, states.all_labels, states.kept, choices.closure, notices)
+        metric = distances.from_file(distance, states.all_labels, states.kept, choices.closure, notices)
     elif kind == "lengths" and moves.lengths is not None:
         metric = _length_metric(moves.lengths, states.kept)
     elif kind == "coordinates":
@@ -179,9 +181,10 @@ def chain_from(found: Table | Network, choices: ImportChoices) -> ListedChain | 
 def _default_metric_notice(metric: Metric) -> Notice:
     text = "No metric was given, so the distance counts hops on the transition graph, ignoring direction."
     if not metric.is_discrete or metric.size < 3:
-        return Notice(text)
+        return Notice(text, is_about_the_metric=True)
     return Notice(
         f"{text} Every pair is joined, so all distances are 1 and 1 − κ_k is Dobrushin's coefficient. "
         "Position, coordinates or a distance matrix may say more.",
         (Remedy("Use position", {"metric": "position"}),),
+        is_about_the_metric=True,
     )

@@ -30,12 +30,15 @@ METRIC = _choice(
     "position",
     "coordinates",
     "file",
+    "hamming",
+    "typed",
+    "best",
     on_stage=True,
 )
 DISTANCES = File(
     "distance",
     "distances",
-    "A matrix of distances between the states.",
+    "A matrix of distances between the states, or a list of edges with their lengths.",
     None,
     blank="none",
     relevant=lambda values: values["metric"] == "file" or values["distance"] is not None,
@@ -141,9 +144,7 @@ FOR_MATRICES = (ORIENTATION, NORMALISE, HAS_HEADER, MATCHING)
 
 @dataclass(frozen=True)
 class ImportChoices(Group):
-    metric: Literal["auto", "hops", "lengths", "discrete", "position", "coordinates", "file"] = declared(
-        METRIC
-    )
+    metric: str = declared(METRIC)
     distance: Data | None = declared(DISTANCES)
     closure: bool = declared(CLOSURE)
     coordinates: Data | None = declared(COORDINATES)

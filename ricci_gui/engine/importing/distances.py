@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from ricci_gui.engine.chains.chain import Notice
-from ricci_gui.engine.importing.readers.contents import Table, rows_by_name
+from ricci_gui.engine.importing.readers.contents import Network, Table, rows_by_name
 from ricci_gui.engine.markov.metric import MOST_TABLE_STATES, DiscreteMetric, Metric, TableMetric
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
@@ -75,7 +75,10 @@ def from_table(
         if not closure and change > _ROUNDING:
             raise
     notices.append(
-        Notice(f"The distances were replaced by shortest paths; the largest change is {100 * change:.2g}%.")
+        Notice(
+            f"The distances were replaced by shortest paths; the largest change is {100 * change:.2g}%.",
+            is_about_the_metric=True,
+        )
     )
     return TableMetric(closed)
 
@@ -93,3 +96,53 @@ def from_coordinates(points: Array, labels: Sequence[Any]) -> Metric:
         )
     check_range(table[apart])
     return TableMetric(table)
+
+
+def check_connected(labels: Sequence[Any], ends: Array, link: str) -> None:
+    joined = sparse.coo_array((np.ones(len(ends)), tuple(ends.T)), (len(labels), len(labels)))
+    component = csgraph.connected_components(joined, directed=False)[1]
+    if component.any():
+        apart = labels[int(component.argmax())]
+        raise InputError(
+            f"No path of {link}s joins {quoted(labels[0])} and {quoted(apart)}, so they have no distance"
+        )
+
+
+def from_lengths(labels: Sequence[Any], ends: Array, lengths: Array) -> Metric:
+    """Shortest paths along some pairs, which may be listed in both directions."""
+
+    def name(edge: int) -> str:
+        x, y = ends[edge]
+        return f"The length between {quoted(labels[x])} and {quoted(labels[y])}"
+
+    is_pair = (ends[:, 0] != ends[:, 1]) | (lengths != 0)  # d(x, x) = 0 goes without saying
+    ends = np.sort(ends[is_pair], axis=1)
+    lengths = lengths[is_pair]
+    pairs, first, pair = np.unique(ends, axis=0, return_index=True, return_inverse=True)
+    for is_wrong, cause in (
+        (np.isnan(lengths), "is missing"),
+        (ends[:, 0] == ends[:, 1], "must be zero"),
+        (lengths <= 0, "must be positive"),
+        (
+            np.abs(lengths - lengths[first][pair]) > _ROUNDING * lengths,
+            "is given twice, as two different numbers",
+        ),
+    ):
+        if is_wrong.any():
+            raise InputError(f"{name(int(is_wrong.argmax()))} {cause}")
+    check_range(lengths)
+    check_connected(labels, pairs, "length")
+    return Metric(len(labels), pairs, lengths[first])
+
+
+def from_file(
+    given: Table | Network, all_labels: Sequence[Any], kept: Array, closure: bool, notices: list[Notice]
+) -> Metric:
+    """The metric on the `kept` states, from a table of distances or from a list of lengths."""
+    if isinstance(given, Table):
+        return from_table(given, all_labels, kept, closure, notices)
+    places = np.full(len(all_labels), -1)
+    places[kept] = np.arange(len(kept))
+    ends = places[rows_by_name(all_labels, given.labels, "The chain has no state")][given.ends]
+    is_kept = (ends >= 0).all(axis=1)
+    return from_lengths([all_labels[state] for state in kept], ends[is_kept], given.weights[is_kept])

@@ -12,7 +12,7 @@ from ricci_gui.engine.importing.readers.contents import Table
 from ricci_gui.engine.markov.generator import uniformise
 from ricci_gui.engine.support.arrays import entry_rows
 from ricci_gui.engine.support.errors import InputError
-from ricci_gui.engine.support.parameters import Values, pick
+from ricci_gui.engine.support.parameters import pick
 
 _CHOICES = ("metric", "distance", "closure", "coordinates", "observables", "component", "closed_class")
 _TOLERANCE = 1e-6  # of a row's sum, beside its rates
@@ -33,12 +33,11 @@ def _check(table: Table) -> None:
         )
 
 
-def continuous_chain(table: Table, given: Values, distance: Table | None) -> ContinuousChain:
-    """`given` holds import choices, of those that leave the rates alone."""
+def continuous_chain(table: Table, choices: ImportChoices, distance: Table | None) -> ContinuousChain:
     _check(table)
-    choices = ImportChoices().changed(
-        {pick(name, _CHOICES, "choice"): value for name, value in given.items()}
-    )
+    for parameter in ImportChoices.parameters():
+        if getattr(choices, parameter.name) != parameter.default:
+            pick(parameter.name, _CHOICES, "choice")  # the others would change the rates
     weights, rate = uniformise(table.numbers)
     chain = assemble(
         replace(table, numbers=normalised(weights)), replace(choices, orientation="rows"), distance

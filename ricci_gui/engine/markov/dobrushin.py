@@ -100,6 +100,17 @@ class Dobrushin:
     def dense(self) -> Array:
         return self.entries.toarray() + self.everywhere * (1 - np.eye(self.size))
 
+    def pulled(self, weights: Array) -> Array:
+        """zA."""
+        return weights @ self.entries + self.everywhere * (weights.sum() - weights)
+
+    def swept(self, weights: Array) -> Array:
+        """zB."""
+        sweeps = Sweeps(self)
+        sweeps.vector = weights.copy()
+        sweeps.run(1)
+        return sweeps.vector
+
     def sweep_matrix(self) -> Array:
         """B = (I − L)⁻¹ U, with L and U the strict lower and upper parts of A."""
         matrix = self.dense()

@@ -75,6 +75,10 @@ class Metric:
     def table(self) -> Array:
         return self.tables().distance
 
+    def as_given(self) -> tuple[Graph, Tables]:
+        """Every edge that it was given, even one that is a detour, and the shortest paths along them."""
+        return self._given, self._search(self._given, np.arange(self.size))
+
     def from_states(self, sources: Array) -> Array:
         """One row of distances for each source."""
         return self._search(self._given, sources.astype(np.int64)).distance

@@ -4,7 +4,7 @@ For any θ > 0 and any vector w, put F(x) = log Σ_y P(x, y) exp(θ f̄(y) + w(y
 
     P(Z − E_π f ≥ t) ≤ ν(e^w) exp(−c − n (θ t − max F)) + P(w(X_N) < c)
 
-for any c. The proof is in docs/derived.md. So the search for θ and w decides only how sharp the bound is.
+for any c. The proof is in docs/corrections.md. So the search for θ and w decides only how sharp the bound is.
 """
 
 import math

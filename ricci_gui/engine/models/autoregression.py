@@ -148,4 +148,5 @@ MODEL = Model(
     ),
     Autoregression,
     rank=9,
+    takes_a_metric=False,
 )

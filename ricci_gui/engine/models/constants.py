@@ -138,4 +138,5 @@ MODEL = Model(
         LIPSCHITZ,
     ),
     Constants,
+    takes_a_metric=False,
 )

@@ -264,7 +264,7 @@ MODEL = Model(
     "Curie-Weiss",
     PAPER,
     "N spins ±1, each pair coupled with strength β/N, in a field h. An update redraws one spin given "
-    "the others. The distance is Hamming's.",
+    "the others. Its own distance is Hamming's.",
     "At β = 1 the sum κ_Σ^c grows as N^{1.5}; above it, κ_k stays negative for an exponential time.",
     (
         size(

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ricci_gui.engine.chains.chain import Chain
-from ricci_gui.engine.support.cache import RecentCache
+from ricci_gui.engine.metrics.choices import FILE_METRIC, METRIC, Kind, added_to, own_name, split
+from ricci_gui.engine.metrics.choosing import measured
+from ricci_gui.engine.support.cache import RecentCache, lazy
 from ricci_gui.engine.support.errors import InputError
 from ricci_gui.engine.support.parameters import Data, File, Number, Parameter, Values, read_values
 
@@ -32,21 +34,46 @@ class Model:
     group: str
     definition: str
     look_for: str
-    parameters: tuple[Parameter, ...]
-    make: Callable[..., Chain]  # takes the parameters by name
+    own_parameters: tuple[Parameter, ...]
+    make: Callable[..., Chain]  # takes them by name
     rank: int = 5  # within its group
     table: File | None = None  # the parameter that the table editor shows
     is_from_file: bool = False  # whether that parameter is the chain itself, and so names it
     rule: Data | None = None  # the text that defines it
     is_own: bool = False  # whether the user defined it, so that its words are theirs
+    takes_a_metric: bool = True
+
+    @lazy
+    def parameters(self) -> tuple[Parameter, ...]:
+        """Its own, and those that choose the metric."""
+        return *self.own_parameters, *(added_to(self.own_parameters) if self.takes_a_metric else ())
 
     def __hash__(self) -> int:
         return hash((self.name, self.make))  # equal models agree in these, and hashing the rest is slow
 
     def chain(self, given: Values) -> Chain:
-        """A recent one comes back with all that it has computed."""
-        values = self.values(given)
-        return recent_chains.get((self, *values.values()), lambda: self.make(**values))
+        """A recent one comes back with all that it has computed, and so does its kernel in another metric."""
+        made_from, choices = split(self.own_parameters, self.values(given))
+        key = self, *made_from.values()
+        made = recent_chains.get(key, lambda: self.make(**made_from))
+        return (
+            made
+            if choices.kind is Kind.OWN
+            else recent_chains.get((key, choices), lambda: measured(made, choices))
+        )
+
+    def passing_chain(self, given: Values) -> Chain:
+        """One that is not kept, such as a point of a sweep."""
+        made_from, choices = split(self.own_parameters, self.values(given))
+        return measured(self.make(**made_from), choices)
+
+    @lazy
+    def metric(self) -> Parameter | None:
+        """The parameter that chooses it."""
+        return next((choice for choice in (METRIC, FILE_METRIC) if choice in self.parameters), None)
+
+    def in_own_metric(self, given: Values) -> Chain:
+        return self.chain({**given, METRIC.name: own_name(self.metric)} if self.metric else given)
 
     def values(self, given: Values) -> dict[str, Any]:
         """All parameters, checked one by one and against each other."""

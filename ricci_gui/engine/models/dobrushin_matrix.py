@@ -33,7 +33,7 @@ MODEL = Model(
     "A Dobrushin matrix",
     OWN,
     "Glauber dynamics on N sites, where a change at site j moves the law of site i by at most A_{ij} in "
-    "total variation. The distance is Hamming's.",
+    "total variation. Its own distance is Hamming's.",
     "A column sum over 1 defeats one step, yet a spectral radius under 1 is enough for many.",
     (_MATRIX, SCAN, LIPSCHITZ),
     _make,

@@ -11,7 +11,7 @@ from ricci_gui.engine.bounds.declaration import HasResults, requires, result
 from ricci_gui.engine.chains.capabilities import HasExactKappa, HasLandmarks, HasRecursion, Profiles
 from ricci_gui.engine.curves.curve import geometric
 from ricci_gui.engine.curves.recursion import Tridiagonal
-from ricci_gui.engine.curves.stepping import Stepper, sample
+from ricci_gui.engine.curves.stepping import sample
 from ricci_gui.engine.models.declaration import PAPER, Model, size
 from ricci_gui.engine.models.spins.binary import ONES
 from ricci_gui.engine.models.spins.exchangeable import Exchangeable
@@ -84,7 +84,7 @@ class Cube(Exchangeable, HasExactKappa, HasRecursion):
             u[1, 0] += 2 * push
         return Tridiagonal(np.c_[before, u], "exact, by the recursion over levels", before.shape[1])
 
-    def stepper(self) -> Stepper:
+    def stepper(self) -> Tridiagonal:
         return self.level_recursion(Wall.EXACT)
 
     def exact_kappa(self, k: int) -> Value:
@@ -252,7 +252,7 @@ MODEL = Model(
     "Cube with a forbidden region",
     PAPER,
     "States are N bits with at least R ones. A step redraws one bit by a fair coin, and stays put "
-    "if that would leave too few ones. The distance is Hamming's.",
+    "if that would leave too few ones. Its own distance is Hamming's.",
     "The wall makes κ_1 negative; after enough steps the curvature turns positive.",
     (
         size(500, 2, 10_000, "The number of bits."),

@@ -7,7 +7,7 @@ MODEL = Model(
     "hypercube",
     "Hypercube",
     WALKS,
-    "States are N bits, and a step redraws one of them by a fair coin. The distance is Hamming's.",
+    "States are N bits, and a step redraws one of them by a fair coin. Its own distance is Hamming's.",
     "One step tells all: 1 − κ_k = (1 − 1/N)^k, and the bound on the gap is attained.",
     (size(6, 2, 10_000, "The number of bits."),),
     lambda N: Cube(N, 0),

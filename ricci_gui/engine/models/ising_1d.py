@@ -245,7 +245,7 @@ MODEL = Model(
     "Ising chain",
     PAPER,
     "N spins ±1 in a row or a ring, neighbours coupled with strength β, in a field h. An update redraws "
-    "one spin given its neighbours. The distance is Hamming's.",
+    "one spin given its neighbours. Its own distance is Hamming's.",
     "With free ends, the spins next to the ends spoil κ_1, but not the rate at which κ_k tends to 1.",
     (
         size(

@@ -140,9 +140,7 @@ class Sweep:
         with jobs.running(jobs.Job(caller.effort, caller.cancelled)):
             for name in self.shown:
                 try:
-                    analysis = analysis or Analysis(
-                        self.model.make(**self.model.values(parameters)), settings
-                    )
+                    analysis = analysis or Analysis(self.model.passing_chain(parameters), settings)
                     found.append(SWEPT[name].value(analysis))
                 except Refusal as reason:
                     found.append(reason.bare())

@@ -295,3 +295,8 @@ def iterated_solve(size: int, entries: int) -> float:
 
 def tilted_step(entries: int) -> float:
     return 7e-5 + 3e-8 * entries
+
+
+def metric_round(size: int, pairs: int, work: Array) -> float:
+    """All shortest paths along so many pairs, and a plan for each of the given sizes."""
+    return 3e-9 * size * (pairs + 10 * size) + float(np.sum(3e-6 + 3e-8 * work))

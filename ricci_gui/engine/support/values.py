@@ -60,6 +60,11 @@ class Value:
         return Value(float(low), float(high), "bracket")
 
     @staticmethod
+    def within(low: float, high: float) -> "Value":
+        """As `between`, but each end stays safe even if the two meet."""
+        return Value(float(low), float(high), "exact" if high - low <= EXACT_TO * abs(high) else "bracket")
+
+    @staticmethod
     def around(number: float, error: float) -> "Value":
         """A computed number, which is exact only if its absolute error is small beside it."""
         if 2 * error <= EXACT_TO * abs(number):

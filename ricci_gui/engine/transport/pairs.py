@@ -75,6 +75,9 @@ class Pairs:
     def _birth_death(self) -> BirthDeath | None:
         return birth_death(self._powers.matrix, self._metric)
 
+    def is_birth_death(self) -> bool:
+        return self._birth_death is not None
+
     def is_searchable(self) -> bool:
         """Whether the whole curve is within exact reach."""
         if self._routes.fits_a_table() or self._birth_death:

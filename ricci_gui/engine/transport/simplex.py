@@ -25,7 +25,7 @@ _PIVOTS_A_NODE, _PIVOTS_AN_EDGE = 1_000, 10  # far more than a solve that is not
 _EDGES_TO_A_NODE = 8  # moving a node in the tree takes as long as pricing so many
 FAILED = -1.0
 NO_LIMIT = 2**62
-_TOLERANCE = 1e-14  # of the largest potential, whose rounding every other potential may carry
+TOLERANCE = 1e-14  # of the largest potential, whose rounding every other potential may carry
 
 
 class Basis(NamedTuple):
@@ -55,7 +55,7 @@ def new_basis(size: int, job: jobs.Job) -> Basis:
 
 def solver_error(graph: Graph) -> float:
     """A solve's error, for each unit of mass times the diameter. With equal lengths it is only rounding."""
-    return 2 * ROUNDING if graph.uniform else _TOLERANCE
+    return 2 * ROUNDING if graph.uniform else TOLERANCE
 
 
 def check(costs: Array | float) -> None:
@@ -256,7 +256,7 @@ def improve(
     Gives the cost, or FAILED. At the optimum `potential` is 1-Lipschitz and attains it.
     """
     loaded = _load(basis, size, supply, length)
-    return _pivot(basis, size, ends, length, count, loaded, cutoff, _TOLERANCE)
+    return _pivot(basis, size, ends, length, count, loaded, cutoff, TOLERANCE)
 
 
 def exact_cost(graph: Graph, frame: Frame, length: Array, supply: Array) -> int:

@@ -20,6 +20,8 @@ from ricci_gui.engine.analysis.settings import (
 from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ABOUT_A_STATE, ListedChain
 from ricci_gui.engine.curves.curve import MOST_K
+from ricci_gui.engine.metrics.choices import FILE_METRIC, METRIC, TITLES, Kind, split
+from ricci_gui.engine.metrics.choosing import offered
 from ricci_gui.engine.studies.planner import accuracy_of
 from ricci_gui.plots.tabs.declaration import Hint, Hints, Subject
 
@@ -49,6 +51,19 @@ def chain_hints(a: Analysis) -> Hints:
         **{parameter: Hint(value) for parameter, value in chain.provenance.settled.items()},
         **{parameter: Hint(is_used=False) for parameter in chain.provenance.unused},
     }
+
+
+def metric_hints(subject: Subject) -> Hints:
+    """The metrics that the model can take at its present size."""
+    model = subject.model
+    if model.metric is None:
+        return {}
+    kinds = offered(model.in_own_metric(subject.parameters))
+    if model.metric is FILE_METRIC:
+        names = [name for name in FILE_METRIC.options if name != Kind.HAMMING or Kind.HAMMING in kinds]
+        return {FILE_METRIC: Hint(names={name: TITLES.get(name, name) for name in names})}
+    implied = split(model.own_parameters, {**subject.parameters, METRIC.name: None})[1].kind
+    return {METRIC: Hint(implied.value, names={kind.value: TITLES.get(kind, kind.value) for kind in kinds})}
 
 
 def _usual(a: Analysis) -> Analysis:

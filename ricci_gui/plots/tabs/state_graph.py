@@ -22,11 +22,12 @@ from ricci_gui.plots.series import ZERO, cursor, moment, steps_axis
 from ricci_gui.plots.tabs.curvature import NOISE, curve_items, plotted
 
 MOST_DRAWN_EDGES = 60_000
+_WIDE = 30  # lengths that span more are coloured by their logarithm
 
 
 @remembered
 def positions(chain: ListedChain) -> Array:
-    return by_distance(chain.metric) if chain.coordinates is None else np.asarray(chain.coordinates, float)
+    return by_distance(chain.drawn_as) if chain.coordinates is None else np.asarray(chain.coordinates, float)
 
 
 def drawable(a: Analysis) -> ListedChain:
@@ -151,6 +152,18 @@ def rate_map(a: Analysis, skeleton: Skeleton) -> Panel:
     scale = Scale("rate", -reach, reach, diverging=True)
     coloured = _edges(chain, edges, "rates", values=rates, scale=scale, describe=describe)
     return Panel("rate graph", "Curvature rate of each edge (Lin-Lu-Yau)", items=(coloured,), is_picture=True)
+
+
+def length_map(chain: ListedChain, moves: Array, lengths: Array) -> Panel:
+    def describe(move: int) -> str:
+        x, y = (chain.labels[end] for end in moves[move])
+        return f"{x}  –  {y}\nlength {number_text(lengths[move])}"
+
+    is_wide = lengths.max() > _WIDE * lengths.min()
+    values = np.log10(lengths) if is_wide else lengths
+    scale = Scale("log10 of length" if is_wide else "length", 0, float(values.max()))
+    coloured = _edges(chain, moves, "length map", values=values, scale=scale, describe=describe)
+    return Panel("length map", "The moves by their length", items=(coloured,), is_picture=True)
 
 
 def _arrows(chain: ListedChain, sources: Array, sinks: Array, masses: Array) -> list[Item]:

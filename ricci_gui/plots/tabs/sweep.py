@@ -7,6 +7,7 @@ import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.chains.chain import Chain
+from ricci_gui.engine.metrics.choices import OF_THE_METRIC
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.studies.fitting import Fit, Growth, fits
 from ricci_gui.engine.studies.sweep import SWEPT, Sweep, Varied, find_sweep, variables, varied
@@ -318,6 +319,7 @@ def _early_hints(subject: Subject) -> Hints:
     names = {
         name: plain(parameter.symbol) + ("" if name == parameter.name else " (setting)")
         for name, parameter in variables(subject.model).items()
+        if parameter not in OF_THE_METRIC or parameter.relevant(subject.parameters)
     }
     is_family = families.is_chosen(subject)
     is_diagram = bool(SweepOptions.within(subject.options).vary_too)

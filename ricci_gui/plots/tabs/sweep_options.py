@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
+from ricci_gui.engine.metrics.choices import OF_THE_METRIC
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.studies.sweep import variables
 from ricci_gui.engine.support.parameters import Group, Named, Number, Parameter, Scope, declared
@@ -53,4 +54,5 @@ class SweepOptions(Group):
 
 
 def first_number(model: Model) -> str:
-    return next(name for name, parameter in variables(model).items() if isinstance(parameter, Number))
+    numbers = (item for item in variables(model).items() if isinstance(item[1], Number))
+    return next(name for name, parameter in numbers if parameter not in OF_THE_METRIC)

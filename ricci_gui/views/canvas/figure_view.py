@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
 from ricci_gui.document import Document
 from ricci_gui.plots.description import Figure, Item, Note, Panel, Side
 from ricci_gui.plots.markup import unicode_scripts
+from ricci_gui.views.canvas.comparison import ComparisonView
 from ricci_gui.views.canvas.headline import Headline
 from ricci_gui.views.canvas.legend import Legend
 from ricci_gui.views.canvas.panel_view import PanelView
@@ -49,11 +50,11 @@ class FigureView(QWidget):
         self.headline = Headline()
         self.legend = Legend()
         self.notes = Notes("Notes")
-        for text in (self.headline, self.legend, self.notes):
+        self.comparison = ComparisonView()
+        below = self.legend, self.comparison, self.notes
+        for text in (self.headline, *below):
             text.setMinimumWidth(50)
-        stack(QVBoxLayout(self), self.headline, self.canvas, self.legend, self.notes, margin=8).setStretch(
-            1, 1
-        )
+        stack(QVBoxLayout(self), self.headline, self.canvas, *below, margin=8).setStretch(1, 1)
         self.read_out = label(wrap=False)
         self.read_out.setParent(self)
         self.read_out.setFrameShape(QFrame.Shape.StyledPanel)
@@ -67,6 +68,7 @@ class FigureView(QWidget):
         self._zoomed: dict[str, tuple[float, float]] = {}
         self.legend.toggled.connect(self._toggle)
         self.notes.chosen.connect(session.assign)
+        self.comparison.chosen.connect(session.assign)
         self.canvas.scene().sigMouseMoved.connect(self._hover)
         self.canvas.scene().sigMouseClicked.connect(self._click)
         self.canvas.viewport().installEventFilter(self)
@@ -82,6 +84,7 @@ class FigureView(QWidget):
                 view.show_panel(panel, self.font(), self.zoom, self.devicePixelRatioF())
         self.headline.show_numbers(figure.headline)
         self.legend.show_figure(figure, with_hidden=not self._on_stage)
+        self.comparison.show_comparison(figure.comparison)
         notes = sorted(figure.notes(), key=lambda note: not note.remedies)
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [Note("The Bounds tab has the other reasons.")]

@@ -17,11 +17,12 @@ from PySide6.QtWidgets import (
 
 from ricci_gui.document import SHARED, Document
 from ricci_gui.engine.analysis.settings import CURSOR, TIME_STEP
+from ricci_gui.engine.metrics.choices import OF_THE_METRIC
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import Parameter
 from ricci_gui.plots.description import Note
 from ricci_gui.plots.markup import to_html
-from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs import TABS, metric
 from ricci_gui.plots.tabs.declaration import Hints
 from ricci_gui.scenes.scene import Scene
 from ricci_gui.scenes.words import definition_of
@@ -32,7 +33,7 @@ from ricci_gui.views.widgets.form import Form, hints_of
 from ricci_gui.views.widgets.player import Player
 
 _IN_SOME_TAB = [parameter for parameter in SHARED if any(parameter in tab.controls for tab in TABS.values())]
-_FIRST_CHOICES = 10  # a model with more parameters shows the rest on request
+_FIRST_CHOICES = 6  # a model with more parameters shows the rest on request
 
 
 def _divider() -> QFrame:
@@ -65,6 +66,10 @@ class SidePanel(QScrollArea):
         self.facts = label(rich=True, muted=True)
         self.notices = Notes("Repairs and assumptions")
         self.parameters = Form(session)
+        self.metric_choices = Form(session)
+        self.find_metric = button(
+            "Find the best metric", self.show_best_metric, "Search, and compare it with the others"
+        )
         self.settings = Form(session)
         self.settings.declare((*_IN_SOME_TAB, TIME_STEP))
         self._more = QCheckBox("More choices")
@@ -89,6 +94,8 @@ class SidePanel(QScrollArea):
             self.facts,
             self.parameters,
             row(self._more, None, self._table, self._rule),
+            self.metric_choices,
+            row(None, self.find_metric),
             self.notices,
             _divider(),
             self.settings,
@@ -109,6 +116,9 @@ class SidePanel(QScrollArea):
         self._session.edit(
             lambda document: document if model == document.model else document.with_model(model)
         )
+
+    def show_best_metric(self) -> None:
+        self._session.edit(lambda document: document.with_tab(metric.TAB), undoable=False)
 
     def toggle_play(self) -> None:
         self.player.toggle(self._scene)
@@ -144,7 +154,7 @@ class SidePanel(QScrollArea):
         hint = self._hints.get(parameter)
         if not parameter.relevant(document.parameters) or (hint and not hint.is_used):
             return False
-        is_early = document.model.parameters.index(parameter) < _FIRST_CHOICES or self._more.isHidden()
+        is_early = list(self.parameters.controls).index(parameter) < _FIRST_CHOICES
         return is_early or self._more.isChecked() or document.value(parameter) != parameter.default
 
     def _is_used(self, document: Document, parameter: Parameter) -> bool:
@@ -158,7 +168,8 @@ class SidePanel(QScrollArea):
         model = document.model
         if model != self._model:
             self._model = model
-            self.parameters.declare(model.parameters)
+            self.parameters.declare([p for p in model.parameters if p not in OF_THE_METRIC])
+            self.metric_choices.declare([p for p in model.parameters if p in OF_THE_METRIC])
             self._scene = None
             self.player.halt()
             self.model_button.setText(f"{model.title.replace('&', '&&')}  ▾")
@@ -166,7 +177,7 @@ class SidePanel(QScrollArea):
             self.model_button.setAccessibleDescription(model.title)
             self.facts.setText(" ")
             self.notices.show_notes(())
-            self._more.setVisible(len(model.parameters) > _FIRST_CHOICES)
+            self._more.setVisible(len(self.parameters.controls) > _FIRST_CHOICES)
             self._table.setVisible(model.table is not None)
             self._rule.setVisible(model.rule is not None)
             order = [
@@ -175,6 +186,8 @@ class SidePanel(QScrollArea):
                 self._more,
                 self._table,
                 self._rule,
+                *self.metric_choices.in_order(),
+                self.find_metric,
                 self.notices,
                 *self.settings.in_order(),
                 self.play,
@@ -188,6 +201,12 @@ class SidePanel(QScrollArea):
         self.parameters.refresh(
             document, self._scene, lambda parameter: self._is_offered(document, parameter)
         )
+        self.metric_choices.refresh(
+            document,
+            self._scene,
+            lambda parameter: parameter.relevant(document.parameters) or parameter in document.tab.controls,
+        )
+        self.find_metric.setVisible(model.metric is not None and document.tab is not metric.TAB)
         self.settings.refresh(document, self._scene, lambda parameter: self._is_used(document, parameter))
         self.play.setVisible(CURSOR in document.tab.controls)
         self._show_pins([pin.name for pin in document.pins])

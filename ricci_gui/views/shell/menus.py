@@ -106,6 +106,7 @@ def model_menu(bar: QMenuBar, session: Session, docks: Docks, cancel: Act) -> QM
     side = docks.side
     _add(menu, "&Gallery…", side.open_gallery, "Ctrl+G")
     _add(menu, "Write a &rule", docks.edit_rule, "Ctrl+U")
+    _add(menu, "&Find the best metric", side.show_best_metric)
     _add(menu, "&Pin this result", side.add_pin, "Ctrl+P")
     _add(menu, "Play &k", side.toggle_play, "Ctrl+Space")
     _add(menu, "Compute the &slow truths", partial(session.assign, SLOW_TRUTHS.set_to(True)))

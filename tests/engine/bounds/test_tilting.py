@@ -1,8 +1,6 @@
 """The bound from the tilted matrix, the planner that uses it, and the asymptotic variance."""
 
-import json
 from fractions import Fraction
-from pathlib import Path
 
 import brute
 import networkx as nx
@@ -20,7 +18,7 @@ from ricci_gui.engine.markov.poisson import Poisson
 from ricci_gui.engine.markov.tilting import Tilts
 from ricci_gui.engine.studies.planner import half_width, length_by_limit, run_by_tilting
 
-REFERENCE = json.loads((Path(__file__).parents[2] / "reference/metrics.json").read_text())["chernoff"]
+REFERENCE = brute.reference("metrics")["chernoff"]
 
 
 def analysis(chain, f, start=None, **settings):

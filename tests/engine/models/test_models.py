@@ -308,7 +308,7 @@ def slider_ends():
         if model.name == "imported":
             continue
         defaults = model.values({})
-        for parameter in model.parameters:
+        for parameter in model.own_parameters:
             values = ()
             if isinstance(parameter, Number):
                 low, high = parameter.range(defaults)

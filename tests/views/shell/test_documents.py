@@ -195,7 +195,7 @@ def test_the_tour_from_the_first_screen_to_the_end(user):
         captions.append(stage.caption.text())
         QTest.keyClick(stage, (Qt.Key.Key_PageDown, Qt.Key.Key_Right)[index % 2])
         user.settle()
-    assert len(captions) == 12 and "step 113." in captions[3]
+    assert len(captions) == 13 and "step 113." in captions[3]
     assert not any(mark in caption for caption in captions for mark in ("[", "$", "…", "not known"))
     QTest.keyClick(stage, Qt.Key.Key_Escape)
     assert user.stage is None and user.document == before

@@ -184,7 +184,20 @@ def test_the_planner_is_tried_by_simulation(user):
     ).settle()
     user.push("Try the plan")
     missed, runs = user.settle().window.scene.figure.headline[-1][1].replace(",", "").split(" of ")
-    assert user.document.settings.burn_in > 0 and int(missed) <= 0.05 * int(runs)
+    assert user.document.settings.length > 10_000 and int(missed) <= 0.05 * int(runs)
+
+
+def test_the_best_metric_is_found_and_a_click_takes_it(user):
+    user.choose_model("barbell").settle().side.find_metric.click()
+    assert user.settle().document.parameters["metric"] is None and not user.side.find_metric.isVisible()
+    assert user.figure.figure.headline[0][1].startswith("0.0097")
+    user.figure.comparison.linkActivated.emit("2")
+    assert user.settle().control("metric").box.currentText() == "the best found"
+    assert user.tab("overview").settle().figure.figure.headline[0][1].startswith("0.0097")
+    user.select("metric", "a typed length").settle().type("move_length", "x - 3").settle()
+    assert "must be positive" in user.error.text.text()
+    user.type("move_length", "1 + c * (p < 0.08)").type("metric_c", 0).settle()
+    assert user.figure.figure.headline[0][1] == "−0.3333" and not user.error.isVisible()
 
 
 def test_a_click_on_an_edge_shows_its_transport(user):

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import PurePath
 from typing import Literal
 
@@ -127,6 +127,18 @@ def read_matrix(data: Data, matching: Literal["auto", "position"] = "auto") -> T
     if not isinstance(found, Table):
         raise InputError("This is a graph, and a matrix is needed here").about(data.name)
     return found
+
+
+def read_distances(data: Data, matching: Literal["auto", "position"] = "auto") -> Table | Network:
+    """A square table of distances, or else a list of edges with their lengths."""
+    as_a_matrix = ImportChoices(read_as="matrix", matching=matching)
+    with suppress(InputError):
+        found = read(data, as_a_matrix)
+        if isinstance(found, Network) or not found.numbers.diagonal().any():
+            return found
+    with suppress(InputError):
+        return read(data, ImportChoices(spelling="distinct", matching=matching))
+    return read(data, as_a_matrix)
 
 
 def read_state_columns(data: Data, labels: list[str], decimal: str) -> dict[str, Array]:

@@ -128,7 +128,9 @@ def check_distinct(labels: Sequence[Any]) -> None:
         seen.add(label)
 
 
-def rows_by_name(names: Sequence[Any], states: Sequence[Any]) -> list[int]:
+def rows_by_name(
+    names: Sequence[Any], states: Sequence[Any], missing: str = "There is no row for the state"
+) -> list[int]:
     """Which of the named rows belongs to each state; letter case matters only where it must."""
     folded = {str(name).casefold(): row for row, name in enumerate(names)}
     index = {str(name): row for row, name in enumerate(names)}
@@ -137,7 +139,7 @@ def rows_by_name(names: Sequence[Any], states: Sequence[Any]) -> list[int]:
         index.get(str(state), folded.get(str(state).casefold(), -1) if may_fold else -1) for state in states
     ]
     if -1 in rows:
-        raise InputError(f"There is no row for the state {quoted(states[rows.index(-1)])}")
+        raise InputError(f"{missing} {quoted(states[rows.index(-1)])}")
     return rows
 
 

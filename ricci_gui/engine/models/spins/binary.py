@@ -133,15 +133,19 @@ class BinaryChain(
         unequal = (spins[..., bonds[:, 0]] != spins[..., bonds[:, 1]]).sum(axis=-1)
         return {ONES: spins.sum(axis=-1), UNEQUAL: unequal}
 
-    def _all_states(self) -> Array:
-        if self.size > _MOST_LISTED_SITES[self.is_sweep]:
+    def is_small(self) -> bool:
+        return self.size <= _MOST_LISTED_SITES[self.is_sweep]
+
+    def all_states(self) -> Array:
+        """A row of spins for each state of the listing."""
+        if not self.is_small():
             raise Unavailable(self.why_unlisted)
         states = (np.arange(1 << self.size)[:, None] >> np.arange(self.size)) & 1
         return states[states.sum(axis=1) >= self.lowest]
 
     @remembered
     def listing(self) -> ListedChain:
-        states = self._all_states()
+        states = self.all_states()
         codes = states @ (1 << np.arange(self.size))
         here = np.arange(len(states))
         jobs.afford(costs.listing(len(states), is_dense=self.is_sweep), "listing the states")
@@ -208,7 +212,7 @@ class BinaryChain(
     def lumping(self, f: Observable, start: Start) -> Lumping:
         assert isinstance(f, Tabulated)
         listing = self.listing()
-        states = self._all_states()
+        states = self.all_states()
         law = initial = listing.stationary()
         if not start.is_stationary:
             initial = (states == self._spins(start.name)).all(axis=1).astype(float)

@@ -11,15 +11,19 @@ from ricci_gui.engine.chains.capabilities import (
     HasSpectrum,
     Spectrum,
 )
-from ricci_gui.engine.chains.chain import Start
+from ricci_gui.engine.chains.chain import Chain, Start
 from ricci_gui.engine.chains.walks import draw
+from ricci_gui.engine.curves.recursion import Tridiagonal
 from ricci_gui.engine.markov import spectrum
 from ricci_gui.engine.markov.averages import Lumping
 from ricci_gui.engine.markov.local import Field, Local
 from ricci_gui.engine.markov.mixing import TIE, DistanceCurve, mixing_time
 from ricci_gui.engine.markov.observables import Observable, Tabulated
 from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.metrics.best import HasLengths, Profile
 from ricci_gui.engine.models.spins.binary import SHOWN_EIGENVALUES, BinaryChain
+from ricci_gui.engine.models.spins.lengths import level_lengths
+from ricci_gui.engine.models.spins.weighted import ByLevel, Climbs
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
@@ -94,7 +98,7 @@ def _follow_two_counts(moves: Array, width: int, law: Array, target: Array, out:
         law[i] = old[i]
 
 
-class Exchangeable(Symmetric, HasSpectrum, HasMixingTime):
+class Exchangeable(Symmetric, HasSpectrum, HasMixingTime, HasLengths):
     """From m ones, a step flips a given zero with chance up(m) / N, and a given one with down(m − 1) / N."""
 
     def _flips(self) -> tuple[Array, Array]:
@@ -132,11 +136,29 @@ class Exchangeable(Symmetric, HasSpectrum, HasMixingTime):
         spread = field(moving - imbalance**2, self.size <= _MOST_BALANCED)
         return Local(field(moving), field(moving), field(sigma2), spread, Value.exact(1.0))
 
-    @remembered
-    def _level_powers(self) -> Powers:
+    def _climbs(self) -> Climbs:
         ones = self.levels()
         rise, fall = (chance[ones] for chance in self._flips())
-        up, down = (self.size - ones) * rise, ones * fall
+        return Climbs((self.size - ones) * rise, ones * fall, np.exp(self.log_levels()))
+
+    @abstractmethod
+    def stepper(self) -> Tridiagonal:
+        """Over the flips of each level. Before them, from the top down, may stand half of each swap."""
+
+    def weighted(self, decay_rate: Value | None) -> tuple[Chain, Value, Profile]:
+        recursion = self.stepper()
+        gap = self.spectral_gap()
+        lengths, kappa = level_lengths(recursion.bands, gap)
+        flips = lengths[recursion.first :]
+        swaps = 2 * lengths[: recursion.first][::-1]
+        unit = min(flips.min(), swaps.min(initial=np.inf))
+        series = {"flip": flips / unit} | ({"swap": swaps / unit} if len(swaps) else {})
+        chain = ByLevel(self, self._climbs(), series["flip"], series.get("swap"), kappa, gap)
+        return chain, kappa, Profile("level j", self.levels()[:-1], series)
+
+    @remembered
+    def _level_powers(self) -> Powers:
+        up, down, _ = self._climbs()
         stay = np.maximum(1 - up - down, 0)
         return Powers(sparse.diags_array([down[1:], stay, up[:-1]], offsets=[-1, 0, 1], format="csr"))
 

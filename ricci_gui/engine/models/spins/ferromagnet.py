@@ -20,8 +20,11 @@ from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import Stepper, sample, trace
 from ricci_gui.engine.markov.dobrushin import Dobrushin
 from ricci_gui.engine.markov.local import Local
+from ricci_gui.engine.metrics.best import HasLengths, Profile
 from ricci_gui.engine.models.spins import monotone
 from ricci_gui.engine.models.spins.binary import ONES, UNEQUAL, BinaryChain
+from ricci_gui.engine.models.spins.lengths import site_lengths
+from ricci_gui.engine.models.spins.weighted import BySite
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import remembered
@@ -43,7 +46,18 @@ def temperature(default: float) -> Number:
     return Number("beta", "β", "The inverse temperature.", default, 0, 10, slider=(0, 2))
 
 
-class DobrushinChain(GivenChain, HasDobrushin, HasProfiles, HasReversal, HasRandomScan):
+class WeightsSites(HasDobrushin, HasLengths):
+    def weighted(self, decay_rate: Value | None) -> tuple[Chain, Value, Profile]:
+        """Hamming's distance with a weight for each site, from Dobrushin's matrix."""
+        assert isinstance(self, Chain)
+        weights, kappa = site_lengths(self.dobrushin())
+        if decay_rate:
+            kappa = Value.within(kappa.low, max(kappa.low, decay_rate.high))
+        profile = Profile("site i", np.arange(1, len(weights) + 1), {"weight": weights})
+        return BySite(self, weights, kappa, decay_rate), kappa, profile
+
+
+class DobrushinChain(GivenChain, WeightsSites, HasProfiles, HasReversal, HasRandomScan):
     """Glauber dynamics on N sites, known only through its Dobrushin matrix."""
 
     def __init__(self, matrix: Dobrushin, local: Local | None = None, lipschitz: float = 1.0) -> None:
@@ -96,7 +110,7 @@ class DobrushinChain(GivenChain, HasDobrushin, HasProfiles, HasReversal, HasRand
         return Profiles("site j", np.arange(1, self._matrix.size + 1), contraction, False)
 
 
-class Ferromagnet(BinaryChain, HasDobrushin, HasReversal, HasRandomScan):
+class Ferromagnet(BinaryChain, WeightsSites, HasReversal, HasRandomScan):
     """An update gives +1 with chance 1 / (1 + e^{−2(h + J s)}), where s is the sum of the neighbours."""
 
     letters = "−+"

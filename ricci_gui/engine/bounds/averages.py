@@ -325,10 +325,13 @@ def chebyshev(a: Analysis, t: Array) -> Array:
 
 
 def left_out(a: Analysis, length: float) -> float:
-    """The chance that a run makes one of the very rare moves that a skeleton's matrix leaves out."""
-    if not isinstance(a.chain, Skeleton):
-        return 0.0
-    return length * max(a.chain.continuous.rate * a.chain.step, 1.0) * 2 * LAST_WEIGHT
+    """The chance of what the tilted matrix leaves out: a remote state, or a move too rare for a skeleton."""
+    rare_move = (
+        2 * LAST_WEIGHT * max(a.chain.continuous.rate * a.chain.step, 1.0)
+        if isinstance(a.chain, Skeleton)
+        else 0.0
+    )
+    return length * (lumping(a).remote_chance + rare_move)
 
 
 @result(

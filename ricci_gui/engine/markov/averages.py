@@ -28,6 +28,7 @@ _MOST_DIVISIONS = 2_000  # of the lattice on which f takes its values
 _VALUES_TRIED = 50  # to find that lattice
 _OFF_LATTICE = 1e-11
 _UNSETTLED = 1e-6  # relative to f
+_REMOTE = 1e-18  # of the mass
 _MOST_SETTLINGS = 4  # a slow mode that is still there after so many leaves a bracket
 
 
@@ -109,23 +110,49 @@ class Lumping:
         shifted = self.values - self.values[self.stationary.argmax()]
         return np.where(self._is_reached, shifted - self.stationary @ shifted, 0.0)
 
-    @lazy
-    def _tilts(self) -> tuple[Tilts, Tilts]:
+    def _poisson(self, f: Array) -> Poisson:
         reached = self._is_reached
         matrix = self.powers.matrix if reached.all() else self.powers.matrix[reached][:, reached]
-        poisson = Poisson(matrix, self.stationary[reached], self._centred()[reached])
-        return Tilts(poisson, 1), Tilts(poisson, -1)
+        return Poisson(matrix, self.stationary[reached], f[reached])
+
+    @lazy
+    def _plain_poisson(self) -> Poisson:
+        return self._poisson(self._centred())
 
     def asymptotic_variance(self) -> Value:
         """σ² = lim n Var Z."""
-        return self._tilts[0].poisson.variance()
+        return self._plain_poisson.variance()
+
+    @lazy
+    def _excess(self) -> float:
+        """No X_t has a law above so many times π."""
+        starts = self.initial > 0
+        with np.errstate(divide="ignore", over="ignore"):
+            return float(np.max(self.initial[starts] / self.stationary[starts]))
+
+    @lazy
+    def _is_remote(self) -> Array:
+        """The states that a run all but never sees. A large f there would allow only a small θ."""
+        order = np.argsort(self.stationary)
+        masses = np.empty(len(order))
+        masses[order] = np.cumsum(self.stationary[order] + UNDERFLOW)
+        return (masses <= _REMOTE / self._excess) & self._is_reached & (self._centred() != 0)
+
+    @property
+    def remote_chance(self) -> float:
+        """A bound on the chance, at each step, of a state at which `tilted` takes f to be its mean."""
+        return 2 * _REMOTE if self._is_remote.any() else 0.0
+
+    @lazy
+    def _tilts(self) -> tuple[Tilts, Tilts]:
+        poisson = (
+            self._poisson(self._centred() * ~self._is_remote) if self.remote_chance else self._plain_poisson
+        )
+        return Tilts(poisson, 1), Tilts(poisson, -1)
 
     @remembered
     def tilted(self, burn_in: int) -> TiltedRun:
-        starts = self.initial > 0
-        with np.errstate(divide="ignore", over="ignore"):
-            excess = float(np.max(self.initial[starts] / self.stationary[starts]))
-        return TiltedRun(self._tilts, self._after(burn_in)[self._is_reached], excess)
+        return TiltedRun(self._tilts, self._after(burn_in)[self._is_reached], self._excess)
 
     def _after(self, burn_in: int) -> Array:
         if self.initial is self.stationary:

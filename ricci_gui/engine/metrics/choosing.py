@@ -75,7 +75,8 @@ def _metric(choices: MetricChoices, chain: ListedChain, notices: list[Notice]) -
 
 def measured(chain: Chain, choices: MetricChoices) -> Chain:
     if choices.kind is Kind.OWN and isinstance(chain, ContinuousChain):
-        return chain
+        own = listing_of(original_of(chain.uniformised))
+        return chain if own is chain.uniformised else ContinuousChain(own, chain.rate)
     if choices.kind in _names_of_its_own(original_of(chain)):
         return original_of(chain)
     if choices.kind is not Kind.BEST:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.analysis.formula import Arithmetic
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.importing import distances
 from ricci_gui.engine.importing.readers.contents import table_of
 from ricci_gui.engine.markov.metric import DiscreteMetric, Metric, TableMetric, hop_metric
+from ricci_gui.engine.support.arithmetic import Arithmetic
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError, quoted
 

@@ -33,6 +33,7 @@ _MOST_IDLE_ROUNDS = 3  # on all pairs; on fewer, the first idle round ends the s
 _PRECISION = 0.01  # of the curvature
 _QUICK_ROUND = 0.1  # seconds; a stage with slower rounds stops as soon as it is good enough
 _LEAST_SHARE = 1e-11  # of the longest length
+_BISECTIONS = 10
 _SPARED = 0.02  # of the curvature, which buys a metric whose distances span less widely
 _MOST_SPARING_ROUNDS, _HASTY_SPARING_ROUNDS = 6, 2
 _SETTLED = 0.05  # a relative change of the lengths
@@ -61,7 +62,7 @@ class _Round:
     def resolvent(self, rate: float, source: Array) -> Array:
         """(I − Q/r)⁻¹ source. It is solved as a ratio to a guess, so that short lengths keep their digits."""
         size = len(source)
-        height = source.max() / max(rate - self.contraction, ROUNDING)
+        height = source.max() / max(abs(rate - self.contraction), ROUNDING)
         guess = source + height * self.lengths / self.lengths.max()
         scaled = sparse.diags_array(1 / (rate * guess)) @ self.flows @ sparse.diags_array(guess)
         system = sparse.csr_array(sparse.eye_array(size) - scaled)
@@ -92,6 +93,7 @@ class Stage:
         self.own = own[self._orbits.first]
         self.is_complete = len(pairs) == chain.size * (chain.size - 1) // 2
         self.seconds = costs.metric_round(chain.size, len(pairs), pair_work(rows, self.leaders))
+        self._is_a_tree = len(pairs) == chain.size - 1
         self._is_slow = self.seconds > _QUICK_ROUND
 
     def metric(self, lengths: Array) -> Metric:
@@ -143,6 +145,8 @@ class Stage:
             if is_near or idle == (_MOST_IDLE_ROUNDS if self.is_complete else 1):
                 break
             lengths = present.resolvent(present.contraction + 2 * step, present.lengths)
+            if lengths.min() < _LEAST_SHARE * lengths.max() and self._is_a_tree:
+                return self._widest(best, floor), floor
             present = self.solved(np.maximum(lengths / lengths.max(), _LEAST_SHARE))
             is_idle = present.contraction > best.contraction - step
             idle = idle + 1 if is_idle else 0
@@ -150,6 +154,19 @@ class Stage:
             if is_idle and self.is_complete:
                 floor = max(floor, self.floor(present))
         return best, floor
+
+    def _widest(self, best: _Round, floor: float) -> _Round:
+        """Under a drift the range of the lengths is the limit, and d = d_0 + W1/r spends it the best."""
+        too_low = floor
+        for _ in range(_BISECTIONS):
+            rate = (too_low + best.contraction) / 2
+            lengths = best.resolvent(rate, self.own)
+            found = self.solved(lengths) if lengths.min() > _LEAST_SHARE * lengths.max() else None
+            if found and found.contraction < best.contraction:
+                best = found
+            else:
+                too_low = rate
+        return best
 
     def spared(self, best: _Round) -> Array:
         """Lengths near d = d_0 + W1/r, the least metric above the model's own that contracts by r."""

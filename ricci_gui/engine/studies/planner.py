@@ -17,7 +17,7 @@ from ricci_gui.engine.markov.tilting import LONGEST_RUN
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Deferred, Unavailable, attempt
 
-_TOO_LONG = "the run is so long that the skeleton's rounding would decide"
+_TOO_LONG = "the run is so long that chances below 1e-18 would decide"
 
 
 class Run(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.analysis.formula import Arithmetic
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import HasMixingTime
 from ricci_gui.engine.chains.chain import Time
@@ -15,6 +14,7 @@ from ricci_gui.engine.chains.continuous import step_time
 from ricci_gui.engine.curves.curve import thinned
 from ricci_gui.engine.studies.sweep import Varied, at_point, varied
 from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.arithmetic import Arithmetic
 from ricci_gui.engine.support.errors import InputError, Unavailable, quoted
 from ricci_gui.engine.support.parameters import Values
 from ricci_gui.plots.description import Axis, Item, Line, Note, Panel

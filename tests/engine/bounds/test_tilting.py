@@ -127,9 +127,10 @@ def test_the_plan_is_about_twice_the_length_by_the_central_limit_theorem(make):
 
 
 def test_a_long_queue_gets_a_plan_for_its_length():
-    """The far end allows only a small θ, well below the first guess."""
-    plan = ricci.report(ricci.model("queue", N=500), accuracy=0.05)["plan"]
-    assert plan["clt_length"] < plan["length"] < plan["curvature_length"] / 100
+    """The far end would allow only a small θ, if it were not left out."""
+    for accuracy in (0.05, None):
+        plan = ricci.report(ricci.model("queue", N=500, load=0.3), accuracy=accuracy)["plan"]
+        assert plan["clt_length"] < plan["length"] < 8 * plan["clt_length"]
 
 
 def test_a_model_that_lumps_plans_as_its_listing_does():

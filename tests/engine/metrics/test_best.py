@@ -179,3 +179,13 @@ def test_in_continuous_time_the_rate_is_found():
     report = ricci.report(found.chain)
     assert report["curvature_rate"] == pytest.approx(found.kappa) and report["curvature_rate"] > 0
     assert found.ceiling <= report["decay_rate"] * (1 + 1e-9) and not brute.violations(report)
+
+
+def test_under_a_drift_the_search_does_as_well_as_an_exponential_of_the_same_span():
+    queue = ricci.model("queue", N=200, load=0.3)
+    typed = ricci.with_metric(queue, "typed", move_length="exp(c*x)", metric_c=0.1)
+    assert ricci.best_metric(queue).kappa > ricci.curvature(typed, [1]).kappa[0]
+
+
+def test_a_nilpotent_sweep_gets_weights():
+    assert ricci.best_metric(ricci.model("dobrushin", A="0,1;0,0", scan="systematic")).kappa > 0.98

@@ -53,6 +53,8 @@ def test_an_array_or_lengths_from_python():
     for given in (table, {("a", "b"): 1, ("c", "b"): 3, ("b", "c"): 3, ("a", "c"): 9}):
         assert distances(ricci.with_metric(chain, given)).tolist() == table
     assert ricci.with_metric(ricci.with_metric(chain, table), "own") is chain
+    in_time = ricci.model("contact", N=3)
+    assert ricci.with_metric(ricci.with_metric(in_time, "discrete"), "own").uniformised is in_time.uniformised
 
 
 @pytest.mark.parametrize(

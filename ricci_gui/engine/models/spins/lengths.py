@@ -17,7 +17,7 @@ _SPARED = 1e-6  # of the gap: r is so far above the Perron value
 _SOLVES = 2  # each brings the contraction that much nearer to it
 _RECURSION_ERROR = 16 * ROUNDING
 _WIDEST, _WIDEST_SITES = 1e40, 1e9  # the ratio of the longest length to the shortest
-_MOST_SWEEPS = 128
+_MOST_SWEEPS, _LEAST_RATE = 128, 0.01
 
 
 def level_resolvent(bands: Array, rate: float, source: Array) -> Array:
@@ -79,10 +79,12 @@ def _swept_weights(matrix: Dobrushin) -> Array:
     weights = powers[0]
     for count in range(1, _MOST_SWEEPS + 1):
         powers.append(matrix.swept(powers[-1]))
-        if not UNDERFLOW < powers[-1].max() < 1 / UNDERFLOW:
+        largest = powers[-1].max()
+        if largest > 1 / UNDERFLOW:
             break
         if count.bit_count() == 1:
-            found = powers[-1].max() ** (-np.arange(count) / count) @ np.array(powers[:-1])
+            rate = max(largest ** (1 / count), _LEAST_RATE)  # B may be nilpotent
+            found = rate ** -np.arange(count, dtype=float) @ np.array(powers[:-1])
             if found.max() > _WIDEST_SITES * found.min():
                 break
             weights = found

@@ -5,7 +5,7 @@ Ricci curvature, J. Funct. Anal. 270.
 """
 
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -20,11 +20,12 @@ from ricci_gui.engine.chains.chain import STATIONARY, Chain
 from ricci_gui.engine.chains.continuous import ContinuousChain, in_steps
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.curves.curve import MOST_K, Curve
-from ricci_gui.engine.importing.assembly import assemble, chain_from
+from ricci_gui.engine.importing.assembly import assemble
 from ricci_gui.engine.importing.choices import ImportChoices
-from ricci_gui.engine.importing.generators import continuous_chain
+from ricci_gui.engine.importing.generators import chain_from, continuous_chain
 from ricci_gui.engine.importing.readers.contents import Table, table_of
 from ricci_gui.engine.importing.readers.graphs import from_networkx
+from ricci_gui.engine.importing.readers.observed import from_lists
 from ricci_gui.engine.metrics import best
 from ricci_gui.engine.metrics.best import Found
 from ricci_gui.engine.metrics.choices import SEARCHED_STEPS, MetricChoices, added_to, split
@@ -89,6 +90,31 @@ def from_generator(
     table = None if distance is None else table_of(distance)
     chain = _imported(lambda chosen: continuous_chain(_labelled(Q, labels), chosen, table), choices)
     return cast(ContinuousChain, chain)
+
+
+def from_sequences(sequences: Any, lag: int = 1, **choices: Any) -> ListedChain:
+    """The chain that is estimated by counting moves: P(x, y) is the share of those from x that go to y.
+
+    `sequences` is a list of sequences of states, or just one. A move spans `lag` observations of one
+    sequence. None and NaN are missing observations. `choices` are the import choices of docs/files.md.
+
+    >>> ricci.from_sequences([["a", "b", "a"], ["b", "b"]]).matrix.toarray().tolist()
+    [[0.0, 1.0], [0.5, 0.5]]
+    """
+    try:
+        listed = _as_list(sequences)
+        is_one = isinstance(sequences, str) or not any(
+            isinstance(item, Iterable) and not isinstance(item, str) for item in listed[:1]
+        )
+        found = from_lists([listed] if is_one else [*map(_as_list, listed)])
+    except TypeError as error:
+        raise InputError("sequences must be a list of lists of states, such as numbers or words") from error
+    return listing_of(_imported(lambda chosen: assemble(found, chosen), choices | {"lag": lag}))
+
+
+def _as_list(sequence: Any) -> list[Any]:
+    """Of Python's own values."""
+    return list(sequence.tolist() if hasattr(sequence, "tolist") else sequence)
 
 
 def from_rule(text: str, /, **parameters: Any) -> Chain:

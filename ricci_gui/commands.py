@@ -141,6 +141,10 @@ def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> s
         f"f = {report['observable']}",
         f"Curvature: {report['method']}",
     ]
+    if band := report["bootstrap"]:
+        first = int(band["k"][0] == 0 and len(band["k"]) > 1)
+        ends = f"{number_text(band['low'][first])} to {number_text(band['high'][first])}"
+        heading.append(f"95% bootstrap band for κ_{band['k'][first]}: {ends}")
     if plan := report["plan"]:
         heading += _plan_text(plan, step)
     return "\n".join(

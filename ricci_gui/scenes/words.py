@@ -57,6 +57,8 @@ def facts(chain: Chain) -> str:
         told.append(f"{reversible} {ON_SUPPORT}" if chain.has_transient_states() else reversible)
     if chain.time is Time.CONTINUOUS:
         told.append("in continuous time")
+    if chain.provenance.estimate:
+        told.append("estimated")
     return "; ".join(filter(None, (", ".join(told), chain.provenance.as_read)))
 
 

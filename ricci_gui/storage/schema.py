@@ -8,7 +8,7 @@ import msgspec
 from ricci_gui.engine.support.errors import InputError
 from ricci_gui.engine.support.parameters import MOST_FILE_BYTES
 
-FORMAT, VERSION = "ricci-gui document", 2
+FORMAT, VERSION = "ricci-gui document", 3
 Scalar = bool | int | float | str | None
 
 

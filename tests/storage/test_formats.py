@@ -10,6 +10,7 @@ import pytest
 
 import ricci_gui as ricci
 from ricci_gui import storage
+from ricci_gui.engine.support.parameters import Data
 from ricci_gui.scenes.compose import compose
 
 FORMAT_1 = Path(__file__).parent / "documents" / "format-1"
@@ -49,3 +50,15 @@ def test_every_saved_state_shows_what_it_showed(name):
     for state, expected in zip(states, EXPECTED[name], strict=True):
         assert ricci.curvature(state.chain(), [1, 3]).kappa == pytest.approx(expected["kappa"], abs=1e-9)
         assert [panel.title for panel in compose(state).panels] == expected["plots"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_that_would_now_be_read_otherwise_keeps_its_chain(version):
+    """Both formats gave the matrices in `matrices.json`."""
+    folder = FORMAT_1.parent
+    document = storage.open_file(folder / f"format-{version}" / "read-as-graphs.ricci")
+    document = storage.open_data(Data.of("again.ricci", storage.encode(document)))
+    states = [document, *(pin.state for pin in document.pins)]
+    matrices = json.loads((folder / "format-2" / "matrices.json").read_text())
+    assert [state.chain().matrix.toarray().round(12).tolist() for state in states] == matrices
+    assert [state.parameters["read_as"] for state in states[:4]] == ["edges", "auto", "edges", "matrix"]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ricci_gui.engine.analysis.bootstrap import BootstrapBand, bootstrap_band
 from ricci_gui.engine.analysis.curvature import Curvature, OneStepCurvature
 from ricci_gui.engine.analysis.formula import Formula
 from ricci_gui.engine.analysis.settings import Settings
@@ -24,6 +25,7 @@ from ricci_gui.engine.support.parameters import pick
 _NEARLY_CONTRACTED = 0.03  # plots end where 1 − κ_k falls to this
 _LEAST_LAST_K = 6
 _LEAST_ACROSS = 50  # samples, spread evenly over a plot
+_MOST_BOOTSTRAPPED = 40  # values of k
 _LEAST_L, _MOST_L = 1e-80, 1e80  # or the square of L would leave the range of a double
 _RUN_TO_SUM = 100  # the default length of a run, in units of κ_Σ^c
 _PLAIN_RUN, _LONGEST_DEFAULT_RUN = 1_000, 1e14
@@ -154,6 +156,11 @@ class Analysis:
             wanted = positive[0] if len(positive) and positive[0] > 1 else max(1, self.last_k // 10)
         index = np.searchsorted(self.curve.k, min(wanted, self.last_k), side="right") - 1
         return int(self.curve.k[max(index, 1)])
+
+    def bootstrap(self, curve: Curve) -> BootstrapBand:
+        """For an estimated chain, at some of a curve's k."""
+        k = curve.k[thinned(len(curve.k), _MOST_BOOTSTRAPPED)]
+        return bootstrap_band(self.chain, tuple(k.tolist()), self.settings.seed)
 
     # The observable
 

@@ -13,6 +13,7 @@ from enum import Enum
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import Stepper, sample, trace
@@ -74,6 +75,15 @@ class Notice:
     is_about_the_metric: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The observed moves from which a chain's matrix is taken."""
+
+    counts: sparse.csr_array  # a state that was made absorbing has none
+    lag: int  # so many of the moves overlap
+    idleness: float  # that was added afterwards
+
+
 @dataclass(frozen=True)
 class Provenance:
     """How a chain came from its model's parameters."""
@@ -82,6 +92,9 @@ class Provenance:
     as_read: str = ""  # a preview of its file
     unused: tuple[Parameter, ...] = ()  # those that have no bearing on it
     settled: Mapping[Parameter, Any] = field(default_factory=dict)  # what those left empty came to
+    names: Mapping[Parameter, tuple[str, ...]] = field(default_factory=dict)  # that some may take
+    reaches: Mapping[Parameter, tuple[float, float]] = field(default_factory=dict)  # of some sliders
+    estimate: Estimate | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,27 +1,52 @@
 """Puts an imported chain together: its states, the walk, the metric, the observables."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.chains.chain import Cures, Notice, Provenance, Structure
-from ricci_gui.engine.chains.continuous import ContinuousChain
+from ricci_gui.engine.chains.chain import Cures, Estimate, Notice, Provenance, Structure
 from ricci_gui.engine.chains.graph_walk import ADD_LAZINESS, made_lazy, metropolis, normalised
 from ricci_gui.engine.chains.kernel import Kernel, shared
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.importing import distances, readers
-from ricci_gui.engine.importing.choices import FOR_GRAPHS, FOR_MATRICES, OWN_IDLENESS, ImportChoices
+from ricci_gui.engine.importing.choices import (
+    BREAK_AT_GAPS,
+    FOR_GRAPHS,
+    FOR_MATRICES,
+    ID_COLUMN,
+    LAG,
+    NO_COLUMN,
+    NORMALISE,
+    OCCASIONAL,
+    OWN_IDLENESS,
+    SPELLING,
+    STAYING,
+    TIME_COLUMN,
+    VALUE_COLUMN,
+    ImportChoices,
+)
+from ricci_gui.engine.importing.counting import estimate_notice, longest_run, observed_moves
 from ricci_gui.engine.importing.kept_states import KeptStates
-from ricci_gui.engine.importing.readers.contents import Network, Table
+from ricci_gui.engine.importing.readers.contents import (
+    Columns,
+    Contents,
+    Meaning,
+    Network,
+    Observations,
+    Table,
+)
 from ricci_gui.engine.importing.weights import Moves, network_moves, table_moves
 from ricci_gui.engine.markov import structure
 from ricci_gui.engine.markov.metric import DiscreteMetric, Metric, hop_metric, line_metric
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support.arrays import Array, pattern
-from ricci_gui.engine.support.errors import InputError, Remedy, counted
+from ricci_gui.engine.support.errors import InputError, Remedy, counted, quoted
 from ricci_gui.engine.support.parameters import Data, Parameter
 
 _IGNORE_DIRECTION = Remedy("Ignore direction", {"direction": "drop"})
-_WALK_RATE = 2.0  # Λ, for the walk that jumps at rate 1
+_LONGEST_DRAGGED_LAG = 1_000
+WALK_RATE = 2.0  # Λ, for the walk that jumps at rate 1
 _MOST_KEPT = 2_000_000  # entries as they were given; exact arithmetic could not use more
 
 
@@ -55,7 +80,7 @@ def _choose_states(states: KeptStates, choices: ImportChoices, must_connect: boo
 
 def _idleness(choices: ImportChoices, is_graph: bool) -> float:
     if is_graph and choices.walk == "continuous":
-        return 1 - 1 / _WALK_RATE
+        return 1 - 1 / WALK_RATE
     if choices.idleness is not None:
         return choices.idleness
     return 0.5 if is_graph and choices.walk == "lazy" else 0.0
@@ -97,9 +122,9 @@ def _transience_notice(found: Structure, states: KeptStates) -> Notice:
     )
 
 
-def _preview(states: KeptStates, moves: Moves, is_graph: bool) -> str:
+def _preview(states: KeptStates, moves: Moves, found: Contents) -> str:
     labels = f"labels {states.named(np.arange(len(states.kept)))}"
-    if is_graph:
+    if not isinstance(found, Table):
         return labels
     with np.errstate(over="ignore"):
         sums = moves.weights.sum(axis=1)
@@ -107,19 +132,60 @@ def _preview(states: KeptStates, moves: Moves, is_graph: bool) -> str:
     return f"{labels}; row sums {' to '.join(ends)}"
 
 
-def assemble(
-    found: Table | Network, choices: ImportChoices, distance: Table | Network | None = None
-) -> ListedChain:
+def _moves(found: Contents, choices: ImportChoices) -> Moves:
+    if choices.lag > 1 and (not isinstance(found, Observations) or found.are_pairs):
+        raise InputError("A lag needs sequences of observations", [Remedy("Take a lag of 1", {LAG.name: 1})])
+    if isinstance(found, Observations):
+        return observed_moves(found, choices)
+    return network_moves(found, choices) if isinstance(found, Network) else table_moves(found, choices)
+
+
+def _check_no_stray_header(found: Contents, choices: ImportChoices) -> None:
+    """A header that was read as an edge is a component of its own, and keeping another would hide that."""
+    if not isinstance(found, Network) or not found.may_have_a_header or choices.component is not None:
+        return
+    if (
+        len(found.ends) > 1
+        and np.isin(found.ends, found.ends[0]).sum() == 2
+        and found.ends[0, 0] != found.ends[0, 1]
+    ):
+        x, y = (quoted(found.labels[end]) for end in found.ends[0])
+        remedies = [Remedy("A header", {"header": "yes"}), Remedy("An edge", {"header": "no"})]
+        raise InputError(f"{x} and {y} stand first, and never again. Are they a header or an edge?", remedies)
+
+
+def _used(found: Contents) -> set[Parameter]:
+    """Of the choices that only some files have."""
+    if isinstance(found, Network):
+        return {*FOR_GRAPHS, SPELLING}
+    if isinstance(found, Table):
+        is_listed = bool(found.columns.titles)
+        of_chances = {STAYING, NORMALISE} if found.meaning is Meaning.CHANCES else set()
+        return {*found.columns.taken, SPELLING, *of_chances} if is_listed else set(FOR_MATRICES)
+    in_time = {BREAK_AT_GAPS} if found.times is not None else set()
+    return {*found.columns.taken, SPELLING, *found.used, *in_time, *(() if found.are_pairs else (LAG,))}
+
+
+def _with_columns(provenance: Provenance, columns: Columns) -> Provenance:
+    optional = (VALUE_COLUMN, ID_COLUMN, TIME_COLUMN)
+    names = {role: (*columns.titles, *([NO_COLUMN] if role in optional else [])) for role in columns.taken}
+    return replace(provenance, settled={**provenance.settled, **columns.taken}, names=names)
+
+
+def assemble(found: Contents, choices: ImportChoices, distance: Table | Network | None = None) -> ListedChain:
     """Chains that differ only in their metric share one kernel."""
     is_graph = isinstance(found, Network)
-    moves = network_moves(found, choices) if isinstance(found, Network) else table_moves(found, choices)
+    moves = _moves(found, choices)
     if choices.distance is not None:
         distance = readers.read_distances(choices.distance, choices.matching)
     kind = _metric_kind(choices, moves.lengths is not None, distance is not None)
     notices = moves.notices
-    states = KeptStates(found.labels if isinstance(found, Network) else found.names, moves.weights, notices)
+    states = KeptStates(found.names if isinstance(found, Table) else found.labels, moves.weights, notices)
     keeps_a_class = bool(choices.closed_class or choices.strong_component)
-    _choose_states(states, choices, kind in ("hops", "lengths") and not keeps_a_class, is_graph)
+    must_connect = kind in ("hops", "lengths") and not keeps_a_class
+    if must_connect:
+        _check_no_stray_header(found, choices)
+    _choose_states(states, choices, must_connect, is_graph)
     labels = list(states.all_labels)
     if len(states.kept) < len(labels):
         labels = [labels[state] for state in states.kept.tolist()]
@@ -162,20 +228,21 @@ def assemble(
     )
     if chain.has_transient_states():
         notices.append(_transience_notice(chain.structure(), states))
-    unused: tuple[Parameter, ...] = FOR_MATRICES if is_graph else FOR_GRAPHS
-    if is_continuous:
-        unused += (OWN_IDLENESS,)
-    chain.provenance = Provenance(
-        tuple(notices), _preview(states, moves, is_graph), unused, {OWN_IDLENESS: idleness}
+    used = _used(found)
+    unused = [choice for choice in OCCASIONAL if choice not in used] + [OWN_IDLENESS] * is_continuous
+    provenance = Provenance(
+        tuple(notices), _preview(states, moves, found), tuple(unused), {OWN_IDLENESS: idleness}
     )
+    if isinstance(found, Observations):
+        counts = moves.weights[states.kept][:, states.kept]
+        provenance = replace(
+            provenance,
+            notices=(estimate_notice(states, counts, found, choices.lag), *notices),
+            reaches={LAG: (1, min(max(longest_run(found) // 2, 2), _LONGEST_DRAGGED_LAG))},
+            estimate=Estimate(counts, choices.lag, idleness),
+        )
+    chain.provenance = provenance if isinstance(found, Network) else _with_columns(provenance, found.columns)
     return chain
-
-
-def chain_from(found: Table | Network, choices: ImportChoices) -> ListedChain | ContinuousChain:
-    """As `assemble`, with the walk on a graph in continuous time if that is chosen."""
-    chain = assemble(found, choices)
-    is_continuous = isinstance(found, Network) and choices.walk == "continuous"
-    return ContinuousChain(chain, _WALK_RATE) if is_continuous else chain
 
 
 def _default_metric_notice(metric: Metric) -> Notice:

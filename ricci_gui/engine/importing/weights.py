@@ -1,13 +1,14 @@
 """What the numbers of a table or a network mean: the weight of each move."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.engine.chains.graph_walk import with_rest
 from ricci_gui.engine.importing.choices import ImportChoices
-from ricci_gui.engine.importing.readers.contents import Network, Table
+from ricci_gui.engine.importing.readers.contents import Meaning, Network, Table
 from ricci_gui.engine.support.arrays import Array, entry_rows, pattern
 from ricci_gui.engine.support.errors import InputError, Remedy, counted, quoted
 
@@ -17,6 +18,7 @@ _WORTH_A_NOTICE = 1e-12
 _SUM_ERROR = 2e-15  # of a sum of doubles
 _SOMEWHAT_WORSE, _CLEARLY_WORSE = 5, 20  # ratios of the two errors
 BY_ROWS = Remedy("The rows", {"orientation": "rows"})
+_AS_A_CHAIN = (Remedy("Counts of moves", {"read_as": "moves"}), Remedy("Rates", {"read_as": "rates"}))
 _IGNORE = Remedy("Ignore them", {"weights": "ignore"})
 
 
@@ -63,6 +65,31 @@ def _orientation(table: Table, row_error: float, column_error: float, is_normali
     return "rows"
 
 
+def is_generator(table: Table) -> bool:
+    """Whether it has negative entries, all on the diagonal, which holds no positive one."""
+    numbers = table.numbers
+    is_on_diagonal = entry_rows(numbers) == numbers.indices
+    return bool(is_on_diagonal.any() and ((numbers.data < 0) == is_on_diagonal).all())
+
+
+def _chances(table: Table, choices: ImportChoices, notices: list[Notice]) -> Table:
+    """Of a table of moves whose title says that they are probabilities."""
+    sums = table.numbers.sum(axis=1)
+    total = 100 if sums.max() > 1 + _ROUNDING else 1
+    if choices.stay and sums.max() <= total * (1 + _CLOSE):
+        notices.append(Notice("Whatever chance the moves leave is that of staying put."))
+        return replace(table, numbers=with_rest(table.numbers / total))
+    misfits = np.where(sums > 0, np.abs(sums / (100 if sums.max() > 50 else 1) - 1), 0)
+    if misfits.max() > _ROUNDING and not choices.normalise and table.is_by_rows:
+        row = int(misfits.argmax())
+        stays = [Remedy("The rest stays put", {"stay": "yes"})] if sums.max() <= total else []
+        raise InputError(
+            f"The probabilities of the moves from {quoted(table.names[row])} sum to {sums[row]:.6g}",
+            [*stays, Remedy("Rescale them", {"normalise": "yes"})],
+        )
+    return table
+
+
 def _check_signs(table: Table) -> None:
     numbers = table.numbers
     if not numbers.nnz:
@@ -70,9 +97,7 @@ def _check_signs(table: Table) -> None:
     is_negative = numbers.data < 0
     if is_negative.any():
         entry = int(is_negative.argmax())
-        sums_vanish = np.allclose(numbers.sum(axis=1), 0, atol=_CLOSE * abs(numbers).max())
-        is_generator = sums_vanish and (numbers.diagonal() <= 0).all()
-        hint = ". This looks like a rate matrix Q: give exp(tQ) or I + Q/c" if is_generator else ""
+        hint = ". This looks like a rate matrix Q: use from_generator" if is_generator(table) else ""
         raise InputError(f"The entry in {table.place(entry)} is negative: {numbers.data[entry]:g}{hint}")
 
 
@@ -90,12 +115,14 @@ def _check_no_odd_row(table: Table, sums: Array, orientation: str, total: int) -
 
 def table_moves(table: Table, choices: ImportChoices) -> Moves:
     _check_signs(table)
-    numbers = table.numbers
     notices = [Notice(text) for text in table.notices]
+    if table.meaning is Meaning.CHANCES:
+        table = _chances(table, choices, notices)
+    numbers = table.numbers
     with np.errstate(over="ignore"):
         sums = {"rows": numbers.sum(axis=1), "columns": numbers.sum(axis=0)}
     error = {name: min(_misfit(found, total).max() for total in (1, 100)) for name, found in sums.items()}
-    orientation: str = choices.orientation
+    orientation: str = "rows" if table.is_by_rows and choices.orientation == "auto" else choices.orientation
     if orientation == "auto":
         orientation = _orientation(table, error["rows"], error["columns"], choices.normalise)
         if orientation == "columns":
@@ -112,7 +139,7 @@ def table_moves(table: Table, choices: ImportChoices) -> Moves:
             )
     else:
         is_counts = bool((numbers.data % 1 == 0).all())
-        if not choices.normalise:
+        if not choices.normalise and table.meaning is not Meaning.COUNTS:
             for total in (100,) if is_counts else (1, 100):
                 _check_no_odd_row(table, totals, orientation, total)
         kind = "counts" if is_counts else "weights"
@@ -166,8 +193,9 @@ def _meaning(network: Network, choices: ImportChoices, notices: list[Notice]) ->
         )
     elif (weights != 1).any():
         raise InputError(
-            "The edges carry numbers. Are they affinities (a heavy edge is taken more often), or lengths?",
-            [*uses, _IGNORE],
+            "The edges carry numbers. Are they affinities (a heavy edge is taken more often), or lengths? "
+            "Or is this no graph, but a chain's own moves?",
+            [*uses, _IGNORE, *(_AS_A_CHAIN if choices.read_as == "auto" else ()), *network.other_readings],
         )
     return "ignore"
 

@@ -2,7 +2,7 @@
 
 from ricci_gui.engine.chains.graph_walk import adjacency, grid_edges
 from ricci_gui.engine.importing import readers
-from ricci_gui.engine.importing.choices import ImportChoices
+from ricci_gui.engine.importing.choices import Reading
 from ricci_gui.engine.importing.readers.contents import Network
 from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.models.declaration import SPINS, Model, size
@@ -17,7 +17,7 @@ def _make(rows: int, columns: int, graph: Data | None, beta: float, h: float, sc
     count = rows * columns
     bonds = grid_edges(rows, columns, wrap=False)
     if graph is not None:
-        found = readers.read(graph, ImportChoices(spelling="distinct", matching="position"))
+        found = readers.read_graph_or_matrix(graph, Reading(spelling="distinct", matching="position"))
         joined = adjacency(len(found.labels), found.ends) if isinstance(found, Network) else found.numbers
         count = joined.shape[0]
         bonds = undirected_pairs(joined)

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.bootstrap import BootstrapBand
 from ricci_gui.engine.analysis.curvature import with_tiny_kappas
 from ricci_gui.engine.analysis.quantities import ON_SUPPORT, QUANTITIES, value_of
 from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ListedChain
+from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.studies.planner import Run, RunPlan, plan_run
 from ricci_gui.engine.studies.table import Row, all_rows
 from ricci_gui.engine.support.arrays import Array
@@ -64,6 +66,18 @@ def _row(row: Row) -> dict[str, Any]:
     }
 
 
+def _bootstrap(a: Analysis, curve: Curve) -> dict[str, Any] | None:
+    band = attempt(a.bootstrap, curve) if a.chain.provenance.estimate else None
+    if not isinstance(band, BootstrapBand):
+        return None
+    return {
+        "k": band.k.tolist(),
+        "low": (1 - band.high).tolist(),
+        "high": (1 - band.low).tolist(),
+        "replicas": band.replicas,
+    }
+
+
 def _planned(plan: RunPlan) -> dict[str, Any]:
     by_curvature = plan.by_curvature if isinstance(plan.by_curvature, Run) else None
     return {
@@ -110,6 +124,8 @@ def build_report(a: Analysis, k: Array | None = None, t: Array | None = None) ->
         "kappa": curve.kappa.tolist(),
         "contraction": curve.contraction.tolist(),
         "exact": curve.exact.tolist(),
+        "estimated": chain.provenance.estimate is not None,
+        "bootstrap": _bootstrap(a, curve),
         "kappa_sum": _number(kappa_sum.high) if isinstance(kappa_sum, Value) else None,
         **{name: _known(value_of(a, name)) for name in _HEADLINE},
         "mixing_time": mixing_time if mixing_time is None or step else int(mixing_time),

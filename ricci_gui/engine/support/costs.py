@@ -300,3 +300,8 @@ def tilted_step(entries: int) -> float:
 def metric_round(size: int, pairs: int, work: Array) -> float:
     """All shortest paths along so many pairs, and a plan for each of the given sizes."""
     return 3e-9 * size * (pairs + 10 * size) + float(np.sum(3e-6 + 3e-8 * work))
+
+
+def bootstrap_replica(size: int) -> float:
+    """Drawing a chain, and setting up its search."""
+    return 5e-3 + 3e-5 * size

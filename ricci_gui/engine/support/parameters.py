@@ -65,6 +65,7 @@ class Parameter:
     scope: Scope = field(default=Scope.MODEL, kw_only=True)
     is_lasting: bool = field(default=False, kw_only=True)  # it outlives a change of model
     is_viewpoint: bool = field(default=False, kw_only=True)  # changing it leaves a document unmodified
+    is_rare: bool = field(default=False, kw_only=True)  # it is folded away until it is asked for, or set
     in_summary: bool = field(default=True, kw_only=True)
     on_stage: bool = field(default=True, kw_only=True)  # a slide may keep it live
 

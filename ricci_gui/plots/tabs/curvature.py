@@ -77,6 +77,17 @@ def curve_items(curve: Curve, log: bool = False) -> list[Item]:
     return [*items, truth(k, np.where(is_closed, safe, np.nan), marked=len(k) <= 30)]
 
 
+def _bootstrap_items(a: Analysis, curve: Curve, log: bool, reasons: Reasons) -> list[Item]:
+    band = reasons.attempt("", a.bootstrap, curve) if a.chain.provenance.estimate else None
+    if band is None:
+        return []
+    low, high = np.sort([plotted(band.low, log), plotted(band.high, log)], axis=0)
+    label = f"95% band, from {band.replicas} bootstrap chains"
+    return [
+        Band(key="bootstrap", label=label, x=band.k, low=low, high=high, colour="sky", sets_range=not log)
+    ]
+
+
 def curve_panel(a: Analysis, log: bool = False, only_main: bool = False, last: int | None = None) -> Panel:
     last = min(last or a.last_k, int(a.curve.k[-1]))
     curve = a.shown_curve(last)
@@ -88,7 +99,7 @@ def curve_panel(a: Analysis, log: bool = False, only_main: bool = False, last: i
         for r in results_for(a.chain, "contraction")
         if r is not curvature.from_mixing and (r.is_main or not only_main)
     ]
-    items = [*curve_items(curve, log)]
+    items = [*_bootstrap_items(a, curve, log, reasons), *curve_items(curve, log)]
     for result, bound in evaluated(a, results, k, reasons).items():
         line = bound_line(a, result, k, plotted(bound.value, log))
         # A bound that only runs off the plot tells nothing until it is asked for.

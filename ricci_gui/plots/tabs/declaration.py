@@ -1,7 +1,7 @@
 """A tab is declared once. The tab bar, the menus, the left panel, documents and exports follow."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ricci_gui.engine.analysis.analysis import Analysis
@@ -9,7 +9,7 @@ from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import Choice, Parameter, Scope, Values
-from ricci_gui.plots.description import Changes, Figure
+from ricci_gui.plots.description import Changes, Figure, Item
 from ricci_gui.plots.in_time import figure_in_time
 
 TAB_KEY = f"{Scope.OPTIONS}.tab"  # the change that turns to another tab
@@ -51,6 +51,14 @@ class Preset:
     changes: Changes
 
 
+def _of_an_estimate(figure: Figure) -> Figure:
+    def relabelled(item: Item) -> Item:
+        return replace(item, label="exact for the estimate") if item.label == "exact" else item
+
+    panels = (replace(panel, items=tuple(map(relabelled, panel.items))) for panel in figure.panels)
+    return replace(figure, panels=tuple(panels))
+
+
 @dataclass(frozen=True, eq=False)
 class Tab:
     name: str  # in documents, and on the command line
@@ -71,6 +79,8 @@ class Tab:
 
     def figure(self, subject: Subject, a: Analysis) -> Figure:
         built = self.build(subject, a)
+        if a.chain.provenance.estimate:
+            built = _of_an_estimate(built)
         return figure_in_time(built, a.chain.step) if isinstance(a.chain, Skeleton) else built
 
     @property

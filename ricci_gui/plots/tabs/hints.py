@@ -36,6 +36,7 @@ def _as_titles(names: Iterable[str]) -> dict[str, str]:
 def chain_hints(a: Analysis) -> Hints:
     """The chain's own names, and what became of its model's parameters."""
     chain = a.chain
+    provenance = chain.provenance
     observables = chain.observable_names()
     is_listed = isinstance(chain, ListedChain)
     is_about_a_state = is_listed and (a.settings.f or observables[0]) in ABOUT_A_STATE
@@ -48,8 +49,12 @@ def chain_hints(a: Analysis) -> Hints:
         OBSERVABLE: Hint(observables[0], names=_as_titles(observables)),
         START: Hint(names=_as_titles(chain.start_names())),
         STATE: Hint(names=_as_titles(chain.start_names() if is_listed else ()), is_used=is_about_a_state),
-        **{parameter: Hint(value) for parameter, value in chain.provenance.settled.items()},
-        **{parameter: Hint(is_used=False) for parameter in chain.provenance.unused},
+        **{parameter: Hint(reach=reach) for parameter, reach in provenance.reaches.items()},
+        **{
+            parameter: Hint(value, names=_as_titles(provenance.names.get(parameter, ())))
+            for parameter, value in provenance.settled.items()
+        },
+        **{parameter: Hint(is_used=False) for parameter in provenance.unused},
     }
 
 

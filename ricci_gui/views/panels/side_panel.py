@@ -23,7 +23,7 @@ from ricci_gui.engine.support.parameters import Parameter
 from ricci_gui.plots.description import Note
 from ricci_gui.plots.markup import to_html
 from ricci_gui.plots.tabs import TABS, metric
-from ricci_gui.plots.tabs.declaration import Hints
+from ricci_gui.plots.tabs.declaration import Hint, Hints
 from ricci_gui.scenes.scene import Scene
 from ricci_gui.scenes.words import definition_of
 from ricci_gui.views.panels.gallery import Gallery
@@ -33,7 +33,6 @@ from ricci_gui.views.widgets.form import Form, hints_of
 from ricci_gui.views.widgets.player import Player
 
 _IN_SOME_TAB = [parameter for parameter in SHARED if any(parameter in tab.controls for tab in TABS.values())]
-_FIRST_CHOICES = 6  # a model with more parameters shows the rest on request
 
 
 def _divider() -> QFrame:
@@ -150,12 +149,16 @@ class SidePanel(QScrollArea):
         self.notices.show_notes(Note(notice.text, notice.remedies) for notice in scene.notices)
         self.refresh()
 
-    def _is_offered(self, document: Document, parameter: Parameter) -> bool:
-        hint = self._hints.get(parameter)
-        if not parameter.relevant(document.parameters) or (hint and not hint.is_used):
-            return False
-        is_early = list(self.parameters.controls).index(parameter) < _FIRST_CHOICES
-        return is_early or self._more.isChecked() or document.value(parameter) != parameter.default
+    def _offered(self, document: Document) -> list[Parameter]:
+        """The model's parameters that have a bearing. The rare ones wait to be asked for."""
+        used = [
+            parameter
+            for parameter in self.parameters.controls
+            if parameter.relevant(document.parameters) and self._hints.get(parameter, Hint()).is_used
+        ]
+        usual = [p for p in used if not p.is_rare or document.value(p) != p.default]
+        self._more.setVisible(len(usual) < len(used))
+        return used if self._more.isChecked() else usual
 
     def _is_used(self, document: Document, parameter: Parameter) -> bool:
         if parameter not in (*document.tab.occasional, TIME_STEP):
@@ -177,7 +180,6 @@ class SidePanel(QScrollArea):
             self.model_button.setAccessibleDescription(model.title)
             self.facts.setText(" ")
             self.notices.show_notes(())
-            self._more.setVisible(len(self.parameters.controls) > _FIRST_CHOICES)
             self._table.setVisible(model.table is not None)
             self._rule.setVisible(model.rule is not None)
             order = [
@@ -198,9 +200,7 @@ class SidePanel(QScrollArea):
             for first, second in pairwise(order):
                 QWidget.setTabOrder(first, second)
         self._hints = hints_of(document, self._scene)
-        self.parameters.refresh(
-            document, self._scene, lambda parameter: self._is_offered(document, parameter)
-        )
+        self.parameters.refresh(document, self._scene, self._offered(document).__contains__)
         self.metric_choices.refresh(
             document,
             self._scene,

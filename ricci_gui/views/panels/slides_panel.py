@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QVBoxLayou
 
 from ricci_gui.document import Document, Slide
 from ricci_gui.engine.analysis.settings import ACCURACY, BURN_IN, CURSOR, EPSILON, LENGTH
+from ricci_gui.engine.importing.choices import LAG
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import Choice, Number, Parameter
 from ricci_gui.plots.markup import unicode_scripts
@@ -31,7 +32,10 @@ def slide_of(document: Document) -> Slide:
     numbers = [
         p
         for p in model.parameters
-        if isinstance(p, Number) and p.on_stage and p.relevant(document.parameters)
+        if isinstance(p, Number)
+        and p.on_stage
+        and p.relevant(document.parameters)
+        and (p is not LAG or document.value(p) > 1)
     ]
     sliders = numbers[:_FIRST_SLIDERS]
     if document.tab.plays:

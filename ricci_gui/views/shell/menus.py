@@ -91,7 +91,12 @@ def edit_menu(
     )
     menu.addSeparator()
     copy = _add(menu, "&Copy the figure", exporting.copy, Key.Copy)
-    _add(menu, "&Paste a matrix", lambda: opening.accept(QApplication.clipboard().mimeData()), Key.Paste)
+    _add(
+        menu,
+        "&Paste a matrix or data",
+        lambda: opening.accept(QApplication.clipboard().mimeData()),
+        Key.Paste,
+    )
     _add(menu, "Edit as a &table", docks.edit_table, "Ctrl+T")
     return copy
 

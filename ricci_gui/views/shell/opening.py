@@ -12,6 +12,7 @@ from ricci_gui.engine.importing import readers
 from ricci_gui.engine.models import from_rule
 from ricci_gui.engine.support.errors import Refusal, quoted
 from ricci_gui.engine.support.parameters import Data
+from ricci_gui.scenes.answers import Question, question_about
 from ricci_gui.storage.documents import MissingData
 from ricci_gui.views.shell.messages import Messages
 from ricci_gui.views.state.preferences import Preferences
@@ -114,9 +115,15 @@ class Opening:
                 return replace(candidate, slides=present.slides)
             return present.with_model(candidate.model, **candidate.parameters)
 
-        def then(_: object) -> None:
-            self._messages.banner.hide()
-            self._session.turn_to(adopt)
+        def then(question: Question | None) -> None:
+            if question:
+                otherwise(question.error)
+                self._messages.banner.show_tables(
+                    {"The first rows": question.rows, "What each answer gives": question.outcomes}
+                )
+            else:
+                self._messages.banner.hide()
+                self._session.turn_to(adopt)
 
         def otherwise(error: Exception) -> None:
             data = next(candidate.data(), None)
@@ -128,4 +135,4 @@ class Opening:
         if candidate.model.rule:  # its faults are best mended in the editor
             then(None)
         else:
-            self._lane.submit(candidate.chain, then, otherwise)
+            self._lane.submit(lambda: question_about(candidate), then, otherwise)

@@ -146,8 +146,27 @@ class Banner(QFrame):
         self.buttons: list[QPushButton] = []
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._row = row(None)
-        stack(QVBoxLayout(self), self.text, self._row, margin=8)
+        self.tables = label(rich=True)
+        self.tables.setMinimumWidth(50)
+        stack(QVBoxLayout(self), self.text, self.tables, self._row, margin=8)
         self.hide()
+
+    def show_tables(self, tables: Mapping[str, Sequence[Sequence[str]]]) -> None:
+        """Of plain text, by their titles, side by side under the message."""
+
+        def table(rows: Sequence[Sequence[str]]) -> str:
+            lines = (
+                "".join(f"<td>{html.escape(cell)}&nbsp;&nbsp;&nbsp;</td>" for cell in cells) for cells in rows
+            )
+            return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+
+        cells = "".join(
+            f'<td style="padding-right:30px"><b>{title}</b>{table(rows)}</td>'
+            for title, rows in tables.items()
+            if rows
+        )
+        self.tables.setText(f"<table><tr>{cells}</tr></table>")
+        self.tables.show()
 
     def tell(self, text: str, actions: Actions = (), colour: str = "red") -> None:
         for old in self.buttons:
@@ -155,6 +174,7 @@ class Banner(QFrame):
             old.hide()
             old.deleteLater()
         self.text.setText(text[:1200])
+        self.tables.hide()
         self.buttons = [button(title.replace("&", "&&"), action) for title, action in actions]
         for index, made in enumerate(self.buttons):
             made.setMinimumWidth(min(made.sizeHint().width(), 80))

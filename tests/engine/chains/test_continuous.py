@@ -86,7 +86,7 @@ def test_lin_lu_yau_curvature_of_known_graphs(graph, curvature):
     [
         (lambda: ricci.from_generator([[-1, 1], [-1, 1]]), "row 2, column 1 is negative"),
         (lambda: ricci.from_generator([[0.5, 0.5], [0.5, 0.5]]), "Row 1 sums to 1"),
-        (lambda: ricci.from_generator([[0, 1], [1, 0]], idleness=0.5), "Unknown choice"),
+        (lambda: ricci.from_generator([[0, 1], [1, 0]], idleness=0.5), "no meaning for rates"),
         (lambda: ricci.curvature(ricci.model("tandem"), [1]), "give time"),
         (lambda: ricci.curvature(ricci.model("cycle"), time=[1]), "give k"),
         (lambda: ricci.report(ricci.model("tandem"), time_step=1e50), "time step must be"),

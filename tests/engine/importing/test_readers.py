@@ -203,7 +203,6 @@ BAD = [
     ("x.csv", "", "empty"),
     ("x.csv", ".5,.5,0\n.5,.5\n0,0,1", "ragged: line 2 has 2 cells"),
     ("x.csv", ".5,.5\n1.2,-.2", "row 2, column 2 is negative"),
-    ("x.csv", "-1,1\n2,-2", "rate matrix"),
     ("x.csv", ".5,.5\nNaN,1", "Line 2, column 1: “NaN”"),
     ("x.csv", ".5,abc\n0,1", "Line 1, column 2: “abc”"),
     ("x.csv", ".5,.5,0\n.5,0,.5", "not square: it has 2 rows and 3 columns"),

@@ -200,6 +200,22 @@ def test_the_best_metric_is_found_and_a_click_takes_it(user):
     assert user.figure.figure.headline[0][1] == "−0.3333" and not user.error.isVisible()
 
 
+def test_a_file_that_could_be_a_graph_shows_its_rows_and_each_answer(user, tmp_path):
+    (tmp_path / "moves.csv").write_text("<b>,y\n" * 3 + "y,<b>\ny,y\n" * 2)
+    user.drop(tmp_path / "moves.csv").settle()
+    assert user.document.model.name != "imported"
+    assert (
+        "&lt;b&gt;" in user.message.tables.text() and "2 states, from 7 moves" in user.message.tables.text()
+    )
+    user.press(user.message, "Observed moves").settle()
+    assert "estimated" in user.side.facts.text() and user.control("from_column").box.currentText() == "1"
+    assert not user.control("lag").box.isVisible() and not user.control("walk").box.isVisible()
+    (tmp_path / "days.txt").write_text("\n".join("aabcabbcaacabb" * 9))
+    first = user.drop(tmp_path / "days.txt").tab("overview").settle().figure.figure.headline[0]
+    assert user.drag("lag", 30).settle().figure.figure.headline[0] != first
+    assert user.drawn("bootstrap").low.min() < user.drawn("bootstrap").high.max()
+
+
 def test_a_click_on_an_edge_shows_its_transport(user):
     edges = user.choose_model("cycle").tab("geometry").settle().drawn("edges")
     user.click_plot(*(edges.starts[3] + edges.ends[3]) / 2).settle()
@@ -254,7 +270,7 @@ def test_a_bad_file_leaves_the_chain_open_and_a_remedy_opens_it(user, tmp_path):
 
 def test_paste_and_add_laziness(user):
     QApplication.clipboard().setText("0\t1\n1\t0\n")
-    notes = user.command("Paste a matrix").settle().figure.notes
+    notes = user.command("Paste a matrix or data").settle().figure.notes
     assert "period 2" in user.side.facts.text() and notes.remedies[0].label == "Add laziness"
     notes.linkActivated.emit("0")
     assert user.settle().drawn("exact").y[1] == 1

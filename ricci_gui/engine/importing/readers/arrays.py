@@ -1,31 +1,32 @@
-"""NumPy, Matrix Market and JSON files. Shapes are checked before anything is allocated."""
+"""NumPy and Matrix Market files. Shapes are checked before anything is allocated."""
 
 import io
-import json
 import re
 import zipfile
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.importing.readers.cells import decode, listed_grid
+from ricci_gui.engine.importing.readers.cells import Grid, decode, listed_grid
 from ricci_gui.engine.importing.readers.contents import (
-    Network,
+    Observations,
     Table,
     check_shape,
     check_size,
-    choose_part,
+    choose_named,
     choose_square,
     table_of,
 )
-from ricci_gui.engine.importing.readers.graphs import read_node_link
-from ricci_gui.engine.importing.readers.tables import read_table
+from ricci_gui.engine.importing.readers.observed import from_lists
+from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError, quoted
+from ricci_gui.engine.support.parameters import pick
 
 _DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
-_LABEL_NAMES = ("labels", "states", "names", "index")
+LABEL_NAMES = ("labels", "states", "names", "index")
 
 
 def _declared_shape(stream: IO[bytes]) -> tuple[int, ...]:
@@ -42,12 +43,32 @@ def _declared_shape(stream: IO[bytes]) -> tuple[int, ...]:
     return tuple(shape)
 
 
-def read_npy(content: bytes, part: str | None) -> Table:
-    check_shape(_declared_shape(io.BytesIO(content)))
-    return table_of(np.load(io.BytesIO(content), allow_pickle=False))
+def _is_a_sequence(shape: tuple[int, ...]) -> bool:
+    return len(shape) == 1 and shape[0] > 1
 
 
-def read_npz(content: bytes, part: str | None) -> Table:
+def _sequences(arrays: Iterable[Array]) -> Observations:
+    return from_lists([array.tolist() for array in arrays])
+
+
+def read_npy(content: bytes, part: str | None) -> Table | Observations | Grid:
+    """A matrix, a stack of them, one sequence, or a list of moves."""
+    shape = _declared_shape(io.BytesIO(content))
+    is_narrow = len(shape) == 2 and shape[0] != shape[1] and shape[1] in (2, 3)
+    is_stacked = len(shape) == 3 and shape[1] == shape[2]
+    if is_narrow or _is_a_sequence(shape):
+        check_size(0, edges=shape[0] * is_narrow, observations=shape[0])
+    else:
+        check_shape(shape[1:] if is_stacked else shape)
+    array = np.load(io.BytesIO(content), allow_pickle=False)
+    if is_narrow:
+        return replace(listed_grid(array.tolist()), is_data=True)
+    if is_stacked:
+        return table_of(choose_named([(None, matrix) for matrix in array], part, "matrix"))
+    return _sequences([array]) if _is_a_sequence(shape) else table_of(array)
+
+
+def read_npz(content: bytes, part: str | None) -> Table | Observations:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         shapes = {
             name[:-4]: _declared_shape(archive.open(name))
@@ -59,10 +80,16 @@ def read_npz(content: bytes, part: str | None) -> Table:
         check_size(0, int(max(np.prod(shape, dtype=float) for shape in shapes.values())))
         check_shape(arrays["shape"].tolist(), 0)
         return table_of(sparse.load_npz(io.BytesIO(content)))
+    if shapes and all(
+        _is_a_sequence(shape) and re.fullmatch(r"arr_\d+|d?traj\w*|seq\w*", name)
+        for name, shape in shapes.items()
+    ):
+        check_size(0, observations=sum(shape[0] for shape in shapes.values()))
+        return _sequences(arrays[name] for name in ([pick(part, shapes, "array")] if part else shapes))
     name, notices = choose_square(shapes, part)
     check_shape(shapes[name])
     labels = next(
-        (arrays[key].astype(str).tolist() for key in _LABEL_NAMES if shapes.get(key) == shapes[name][:1]),
+        (arrays[key].astype(str).tolist() for key in LABEL_NAMES if shapes.get(key) == shapes[name][:1]),
         None,
     )
     return table_of(arrays[name], labels, notices)
@@ -110,53 +137,3 @@ def read_matrix_market(content: bytes, part: str | None) -> Table:
     # Declared as whole numbers, fractions would be cut off.
     banner = re.sub(r"(?i)\binteger\b", "real", heading[0], count=1)
     return table_of(mmread(io.BytesIO((banner + lines).encode())))
-
-
-def _from_rows(
-    rows: list[Any], labels: list[Any] | None = None, columns: list[Any] | None = None, matching: str = "auto"
-) -> Table:
-    """Through the reader of cells, so that fractions, labels and errors are treated alike."""
-    if not all(isinstance(row, list) for row in rows):
-        raise InputError("The JSON list does not hold rows of numbers")
-    rows = [["null" if cell is None else cell for cell in row] for row in rows]
-    if labels is not None:
-        if len(labels) != len(rows):
-            raise InputError(f"There are {len(labels)} labels for {len(rows)} rows")
-        rows = [["", *(columns or labels)], *([label, *row] for label, row in zip(labels, rows, strict=True))]
-    return read_table(listed_grid(rows), "no" if labels is None else "yes", matching)
-
-
-def read_json(content: bytes, part: str | None, matching: str = "auto") -> Table | Network:
-    try:
-        data = json.loads(decode(content))
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"The JSON is broken or truncated at line {error.lineno}, column {error.colno}: {error.msg}"
-        ) from error
-    if isinstance(data, list) and data and all(isinstance(record, dict) for record in data):
-        columns = list(dict.fromkeys(key for record in data for key in record))
-        check_size(0, len(data) * len(columns))
-        return _from_rows(
-            [columns, *([record.get(key, 0) for key in columns] for record in data)], matching=matching
-        )
-    if isinstance(data, list):
-        return _from_rows(data, matching=matching)
-    if not isinstance(data, dict) or not data:
-        raise InputError("The JSON holds neither a matrix nor a graph")
-    if "nodes" in data and ("links" in data or "edges" in data):
-        return read_node_link(data)
-    if all(isinstance(row, dict) for row in data.values()):
-        columns = list(dict.fromkeys(key for row in data.values() for key in row))
-        check_size(0, len(data) * len(columns))
-        rows = [[row.get(key) or 0 for key in columns] for row in data.values()]
-        # pandas writes every entry, with the columns outermost; others put the rows there.
-        is_full = all(len(row) == len(columns) for row in data.values())
-        return replace(_from_rows(rows, list(data), columns, matching), is_nested=is_full)
-    matrices = [
-        key for key, value in data.items() if isinstance(value, list) and value and isinstance(value[0], list)
-    ]
-    labels = next(
-        (value for key, value in data.items() if key.lower() in _LABEL_NAMES and isinstance(value, list)),
-        None,
-    )
-    return _from_rows(data[choose_part(matrices, part, "matrix")], labels, data.get("columns"), matching)

@@ -5,18 +5,22 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.importing.readers.contents import MOST_EDGES, MOST_ENTRIES, check_size, choose_part
+from ricci_gui.engine.importing.readers.contents import MOST_ENTRIES, check_size, choose_part
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
+HEAD_ROWS = 40
+DASHES = ("-", "–", "—")
 _DECIMAL = r"[-+−]?(?:\d[\d.,'’\u00a0\u202f]*|[.,]\d+)(?:[eEdD][-+−]?\d+)?"
 _NUMBER = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?\s*(%?)")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ",."}
@@ -37,7 +41,19 @@ _NOT_FINITE = {
 _SPELLING = str.maketrans(
     {"−": "-", "d": "e", "D": "e", "'": None, "’": None, "\u00a0": None, "\u202f": None}
 )
-_COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%]|$)|//)")
+_COMMENT = re.compile(r"(?m)^[^\S\n]*(?:[#%](?:[^\S\n]|[#%]|$)|//).*")
+_RULED_LINE = re.compile(
+    r"(?m)^[ |+]*(?::-+:?|-{2,}:?)(?: *[|+] *:?-+:?)+[ |+]*$|^ *\| *:?-{2,}:? *\| *$"
+)  # as in Markdown
+_DASHED_ROW = re.compile(r'(?m)^[ \t,;"]*---[-=\t ,;"]*$')
+_R_VECTOR = re.compile(r"(?m)^ *\[\d+\] ")
+_MATLAB_DISPLAYS = {
+    r"(?m)^\s*Columns? \d+(?: through \d+| and \d+)?:?\s*$": "wrapped into blocks of columns",
+    r"(?m)^\s*1\.0+e[-+]\d+ \*\s*$": "with a common factor taken out",
+}
+_R_SPARSE_TITLE = re.compile(r"\A\s*\d+ x \d+ (?:sparse )?Matrix of class.*")
+_MOST_TITLES = 8
+_FIRST_LETTERS = 20_000
 
 
 def decode(content: bytes) -> str:
@@ -52,6 +68,10 @@ def decode(content: bytes) -> str:
 def is_number(cell: str) -> bool:
     """Whether the cell is meant as a number, even if as a bad one such as NaN."""
     return len(cell) < 100 and (bool(_NUMBER.fullmatch(cell)) or cell.lower() in _NOT_FINITE)
+
+
+def filled(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell]
 
 
 def is_whole(cell: str) -> bool:
@@ -75,7 +95,7 @@ def _decimal_value(text: str, decimal: str) -> float:
 
 def cell_value(cell: str, decimal: str) -> float:
     """Of a decimal, a fraction or a percentage. An empty cell is zero."""
-    if not cell or cell in ("-", "–", "."):
+    if not cell or cell in (*DASHES, "."):
         return 0.0
     match = _NUMBER.fullmatch(cell)
     top, bottom, percent = match.groups() if match else ("nan", None, "")
@@ -98,6 +118,18 @@ class Grid:
 
     rows: Callable[[], Iterator[Row]]
     decimal: str = "point"  # or "comma", or "auto" if the text gives no clue
+    raw: Callable[[int], Iterable[list[str]]] | None = None  # quickly, the rows after a line, unstripped
+    height: int = 0  # at least the number of rows
+    indented: frozenset[int] = frozenset()  # of the first lines
+    is_data: bool = False  # from JSON or code, where a first row of numbers is never a header
+
+    @lazy
+    def head(self) -> list[Row]:
+        """From which the shape of a file is told."""
+        return list(islice(self.rows(), HEAD_ROWS))
+
+    def rows_after(self, line: int) -> Iterable[list[str]]:
+        return self.raw(line) if self.raw else (cells for number, cells in self.rows() if number > line)
 
     def number(self, cell: str, line: int, column: int) -> float:
         try:
@@ -116,10 +148,14 @@ class Grid:
         return np.array([self.number(cell, line, first_column + i) for i, cell in enumerate(cells)])
 
 
-def _split(lines: list[str], separator: str) -> Iterator[Row]:
+def _raw(lines: Iterable[str], separator: str) -> Any:
     if separator == " ":
-        lines = [line.strip().replace("\t", " ") for line in lines]
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _split(lines: list[str], separator: str) -> Iterator[Row]:
+    reader = _raw(lines, separator)
     try:
         for cells in reader:
             cells = list(map(str.strip, cells))
@@ -133,8 +169,11 @@ def _split(lines: list[str], separator: str) -> Iterator[Row]:
         ) from error
 
 
-def _separator(sample: list[str]) -> str:
-    """The one that splits most rows, and leaves the fewest cells that are not numbers."""
+def _separator(first_lines: list[str], sample: list[str]) -> str:
+    """The one that splits most rows, and leaves the fewest cells that are not numbers.
+
+    It gives way to one that every row has equally often, if a header agrees or the commas are decimal.
+    """
 
     def misfit(separator: str) -> tuple[bool, float]:
         rows = [cells[:40] for _, cells in _split(sample, separator)]
@@ -143,38 +182,73 @@ def _separator(sample: list[str]) -> str:
         return unsplit, texts[(len(texts) - 1) // 2]
 
     scores = {separator: misfit(separator) for separator in "\t;|, "}
-    return min(scores, key=lambda separator: scores[separator])
+    best = min(scores, key=lambda separator: scores[separator])
+    rows = sample[len(sample) // 2 :]
+    headers = [
+        line
+        for line in first_lines
+        if line.count(best) != rows[-1].count(best) and not re.search(r"\d", line)
+    ]
+    marks_decimals = best == "," and not any(re.search(r"\D,|,\D", line) for line in rows)
+    for separator in "\t;|," if len(sample) > 1 else "":
+        counts = {line.count(separator) for line in rows}
+        has_header = any({line.count(separator)} == counts for line in headers)
+        if len(counts) == 1 and 0 not in counts and (has_header or (marks_decimals and separator != ",")):
+            return separator
+    return best
+
+
+def _without_ornament(text: str) -> str:
+    """Comments, the rules and the emphasis of a Markdown table, and the counters of a printed R vector."""
+    start = text[:_FIRST_LETTERS]
+    for pattern, what in _MATLAB_DISPLAYS.items():
+        if re.search(pattern, start):
+            raise InputError(
+                f"This is MATLAB's display of a matrix, {what}: paste the result of mat2str(P) instead"
+            )
+    text = _R_SPARSE_TITLE.sub("", text)
+    if _RULED_LINE.search(start):
+        text = re.sub(r"(?m)^ *\||\| *$|\*\*|[`$]", "", _RULED_LINE.sub("", text))
+    text = _DASHED_ROW.sub("", text) if "---" in start else text
+    if start.lstrip().startswith("[1] "):
+        text = " ".join(_R_VECTOR.sub("", re.sub(r"(?m)^Levels:.*", "", text)).split())
+    return _COMMENT.sub("", text) if any(mark in text for mark in ("#", "%", "//")) else text
 
 
 def text_grid(text: str, decimal: str) -> Grid:
-    check_size(0, edges=text.count("\n") - 10 if text.count("\n") > MOST_EDGES else 0)
-    stripped = text.strip()
-    if stripped.startswith("[") and stripped.endswith("]"):  # a literal from MATLAB or NumPy
-        text = re.sub(r"\]\s*,?|;", "\n", stripped).replace("[", "")
-    lines = [
-        "" if _COMMENT.match(line) else line
-        for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    ]
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    check_size(0, observations=text.count("\n"))
+    lines = io.StringIO(_without_ornament(text), newline="\n").readlines()
     sample = [line[:4000] for line in islice(filter(str.strip, reversed(lines)), 30)][::-1]
     if not sample:
         raise InputError("The file is empty")
-    separator = _separator(sample)
-    return _grid(lambda: _split(lines, separator), decimal)
+    separator = _separator(lines[:_MOST_TITLES], sample)
+    indented = frozenset(number for number, line in enumerate(lines[:HEAD_ROWS], 1) if line[0] in " \t")
+    grid = Grid(
+        lambda: _split(lines, separator),
+        raw=lambda line: _raw(islice(lines, line, None), separator),
+        height=len(lines),
+        indented=indented if separator == " " else frozenset(),
+    )
+    return _with_decimal_mark(grid, decimal)
 
 
-def _grid(rows: Callable[[], Iterator[Row]], decimal: str) -> Grid:
-    """The decimal mark is the one that some number shows beyond doubt, as 0,125 or 2,5 does."""
+def _with_decimal_mark(grid: Grid, decimal: str) -> Grid:
+    """By default, the one that some number shows beyond doubt, as 0,125 or 2,5 does."""
     if decimal == "auto":
-        cells = "\n".join(cell for _, row in islice(rows(), 100) for cell in row[:500] if is_number(cell))
+        cells = "\n".join(
+            cell for _, row in islice(grid.rows(), 100) for cell in row[:500] if is_number(cell)
+        )
         clue = r"(?<![\d.,])(?:0?{0}\d|\d+{0}(?:\d\d?|\d{{4,}})(?![\d.,]))"
         marks = {"point": r"\.", "comma": ","}
         decimal = next((name for name, mark in marks.items() if re.search(clue.format(mark), cells)), "auto")
-    return Grid(rows, decimal)
+    return replace(grid, decimal=decimal)
 
 
 def listed_grid(rows: list[list[object]], decimal: str = "auto") -> Grid:
     cells = [["" if cell is None else str(cell).strip() for cell in row] for row in rows]
-    return _grid(lambda: ((line, row) for line, row in enumerate(cells, 1) if any(row)), decimal)
+    grid = Grid(lambda: ((line, row) for line, row in enumerate(cells, 1) if any(row)), height=len(cells))
+    return _with_decimal_mark(grid, decimal)
 
 
 def workbook_grid(content: bytes, part: str | None, decimal: str) -> Grid:
@@ -191,7 +265,7 @@ def workbook_grid(content: bytes, part: str | None, decimal: str) -> Grid:
                 ["" if cell.value is None and cell.data_type == "str" else cell.value for cell in row]
             )
             width = max(width, len(row))
-            check_size(len(rows), len(rows) * width if len(rows) * width > MOST_ENTRIES else 0)
+            check_size(0, len(rows) * width if len(rows) * width > MOST_ENTRIES else 0)
             jobs.checkpoint("Reading")
         return [row + [None] * (width - len(row)) for row in rows]
 

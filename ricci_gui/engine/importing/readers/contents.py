@@ -1,20 +1,43 @@
-"""What a file holds, before any repair: a table of numbers, or a network."""
+"""What a file holds, before any repair: a table of numbers, a network, or observations."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
 
+from ricci_gui.engine.chains.chain import Notice
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
-from ricci_gui.engine.support.parameters import pick
+from ricci_gui.engine.support.parameters import Parameter, pick
 
 Part = TypeVar("Part")
 MOST_STATES = 1_000_000
 MOST_ENTRIES = 45_000_000
 MOST_EDGES = 3_000_000
+MOST_OBSERVATIONS = 12_000_000
+
+
+class Meaning(Enum):
+    """Of the numbers in a table."""
+
+    UNKNOWN = "weights"
+    CHANCES = "probabilities"
+    COUNTS = "counts"
+    RATES = "rates"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Of a file with a row for each move or observation."""
+
+    titles: tuple[str, ...] = ()
+    taken: Mapping[Parameter, str] = field(default_factory=dict)  # for each role, the title of its column
+
+
+NO_COLUMNS = Columns()
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +48,9 @@ class Table:
     labels: Sequence[Any] | None = None
     notices: tuple[str, ...] = ()
     is_nested: bool = False  # an object of objects, which does not say whether the rows are outermost
+    meaning: Meaning = Meaning.UNKNOWN
+    is_by_rows: bool = False  # known to be
+    columns: Columns = NO_COLUMNS
 
     @property
     def names(self) -> Sequence[Any]:
@@ -46,14 +72,34 @@ class Network:
     weights: Array  # NaN where an edge has none
     directed: bool
     notices: tuple[str, ...] = ()
+    may_have_a_header: bool = False  # whether its first edge was a line that could be one
+    other_readings: tuple[Remedy, ...] = ()  # beyond a table of moves
 
 
-def check_size(states: int, entries: int = 0, edges: int = 0) -> None:
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """Sequences of states, one after another."""
+
+    labels: Sequence[Any]
+    states: Array  # −1 where an observation is missing
+    runs: Array  # for each observation, the number of its sequence
+    times: Array | None = None
+    are_pairs: bool = False  # each sequence is one move
+    notices: tuple[Notice, ...] = ()
+    columns: Columns = NO_COLUMNS
+    used: tuple[Parameter, ...] = ()  # more choices that have a bearing on it
+
+
+Contents = Table | Network | Observations
+
+
+def check_size(states: int, entries: int = 0, edges: int = 0, observations: int = 0) -> None:
     """Called on what a file declares, before anything is allocated."""
     for count, limit, what in (
         (states, MOST_STATES, "states"),
         (entries, MOST_ENTRIES, "entries"),
         (edges, MOST_EDGES, "edges"),
+        (observations, MOST_OBSERVATIONS, "lines or observations"),
     ):
         if count > limit:
             raise InputError(f"{count:,} {what} are over the limit of {limit:,}")

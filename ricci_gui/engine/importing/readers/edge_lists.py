@@ -1,18 +1,18 @@
 """Edge lists in a grid of cells, and telling them from matrices."""
 
-import math
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from ricci_gui.engine.importing.readers.cells import Grid, Row, is_number, is_whole
-from ricci_gui.engine.importing.readers.contents import Network, network_of
-from ricci_gui.engine.importing.readers.tables import HEAD_ROWS, filled
-from ricci_gui.engine.support.errors import InputError, Remedy, quoted
+from ricci_gui.engine.importing.choices import FROM_COLUMN, TO_COLUMN, VALUE_COLUMN, Reading
+from ricci_gui.engine.importing.readers.cells import Grid, Row, filled, is_number, is_whole
+from ricci_gui.engine.importing.readers.columns import Column, Records, interleaved, respelled
+from ricci_gui.engine.importing.readers.contents import Network, check_edges
+from ricci_gui.engine.importing.readers.roles import Heading, body_start
+from ricci_gui.engine.support.errors import InputError, Remedy
 
 _SOURCES = {"source", "from", "src", "node1", "origin", "tail", "fromnodeid", "node_1"}
 _TARGETS = {"target", "to", "dst", "node2", "destination", "dest", "head", "tonodeid", "node_2"}
@@ -42,23 +42,12 @@ def _named_columns(head: list[Row]) -> tuple[int, int, int, int | None] | None:
 
 
 def _body(head: list[Row]) -> list[list[str]]:
-    """Without the titles above it, which are of another width than the last rows."""
-    widths = [len(filled(cells)) for _, cells in head]
-    usual = {widths[-1], *widths[(len(widths) + 1) // 2 :]}
-    first = next(
-        i
-        for i, width in enumerate(widths)
-        if width in usual or head[i][1][:1] == [""] or all(map(is_number, filled(head[i][1])))
-    )
-    ends = {cell for _, cells in head[first:] for cell in cells[:2]}
-    if first and widths[first - 1] > 1 and not ends.isdisjoint(filled(head[first - 1][1])[:2]):
-        first -= 1  # an edge with or without a weight, unlike the rest
-    return [cells for _, cells in head[first:]]
+    return [cells for _, cells in head[body_start(head) :]]
 
 
 def is_edge_list(grid: Grid) -> bool:
     """A square table of numbers is a matrix; two names and perhaps a number on each row are edges."""
-    head = list(islice(grid.rows(), HEAD_ROWS))
+    head = grid.head
     if not head:
         return False
     if _named_columns(head):
@@ -91,78 +80,96 @@ def is_edge_list(grid: Grid) -> bool:
     return True
 
 
-def _loosely(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+class _Layout(NamedTuple):
+    skip: int  # rows
+    source: int
+    target: int
+    weight: int | None
+    directed: bool = False
 
 
-def _respelled(network: Network, spelling: str) -> Network:
-    """Typed names that differ only in letter case may be one state or two."""
-    index: dict[str, int] = {}
-    first = np.array([index.setdefault(_loosely(name), i) for i, name in enumerate(network.labels)])
-    if len(index) == len(first) or spelling == "distinct":
-        return network
-    kept, state = np.unique(first, return_inverse=True)
-    twin = int(np.argmax(first != np.arange(len(first))))
-    names = f"{quoted(network.labels[first[twin]])} and {quoted(network.labels[twin])}"
-    if spelling == "ask":
-        remedies = [
-            Remedy("One state", {"spelling": "merge"}),
-            Remedy("Two states", {"spelling": "distinct"}),
-        ]
-        raise InputError(f"Are {names} one state or two?", remedies)
-    notices = (*network.notices, f"Names such as {names} were taken for one state.")
-    return replace(
-        network, labels=[network.labels[i] for i in kept.tolist()], ends=state[network.ends], notices=notices
+def _named_layout(head: list[Row], header: int, *places: int | None) -> _Layout:
+    skip = header + 1
+    last = head[-1][1]
+    # R names all columns but the first, which holds the row names.
+    shift = int(len(head) > skip and len(last) == len(head[header][1]) + 1 and last[-1] != "")
+    source, target, weight = (None if place is None else place + shift for place in places)
+    assert source is not None and target is not None
+    directed = any(cell.lower() == "directed" for cell in last[max(source, target) + 1 :])
+    directed |= any(cell.lower().startswith("prob") for cell in head[header][1])
+    return _Layout(skip, source, target, weight, directed)
+
+
+def _plain_layout(head: list[Row], header: str) -> _Layout:
+    rows = _body(head)
+    first = rows[0]
+    has_text_weight = len(filled(first)) > 2 and not is_number(first[2]) and not first[2].startswith("{")
+    names_numbers = not any(map(is_number, first)) and all(
+        is_whole(cell) for cells in rows[1:] for cell in cells[:2]
     )
+    has_header = has_text_weight or names_numbers if header == "auto" else header == "yes"
+    return _Layout(len(head) - len(rows) + (len(rows) > 1 and has_header), 0, 1, 2)
 
 
-def read_edge_list(grid: Grid, spelling: str) -> Network:
-    head = list(islice(grid.rows(), HEAD_ROWS))
-    notices = ["The file was read as a list of edges."]
+def _layout(grid: Grid, reading: Reading) -> _Layout:
+    if reading.from_column and reading.to_column:
+        heading = Heading.of(grid, reading)
+        source, target = chosen_ends(heading)
+        weight = heading.chosen(VALUE_COLUMN) if reading.value_column else None
+        return _Layout(len(grid.head) - len(heading.rows), source, target, weight)
+    named = _named_columns(grid.head)
+    return _named_layout(grid.head, *named) if named else _plain_layout(grid.head, reading.header)
+
+
+def chosen_ends(heading: Heading) -> tuple[int, int]:
+    source = heading.chosen(FROM_COLUMN)
+    target = heading.chosen(TO_COLUMN)
+    if source is None or target is None or source == target:
+        raise InputError("from_column and to_column must be two different columns")
+    return source, target
+
+
+def _with_plain_weights(grid: Grid) -> Grid:
+    """networkx writes a dict of attributes after each edge."""
+
+    def rows() -> Iterator[Row]:
+        for line, cells in grid.rows():
+            if cells[2:3] and cells[2].startswith("{"):
+                match = _NETWORKX_WEIGHT.search(" ".join(cells[2:]))
+                cells = [*cells[:2], match[1] if match else ""]
+            yield line, cells
+
+    return replace(grid, rows=rows, raw=None) if has_attributes(grid) else grid
+
+
+def has_attributes(grid: Grid) -> bool:
+    return any(cells[2].startswith("{") for _, cells in grid.head if cells[2:])
+
+
+def both_ends(records: Records, source: int, target: int, what: str) -> Column:
+    """The ends of each row in turn."""
+    ends = interleaved(records.columns[source], records.columns[target])
+    is_empty = ends.holds(frozenset([""]))
+    if is_empty.any():
+        raise InputError(
+            f"Line {records.line_of(int(is_empty.argmax()) // 2)} does not name both ends of {what}"
+        )
+    return ends
+
+
+def read_edge_list(grid: Grid, reading: Reading) -> Network:
+    head = grid.head
     if not head:
         raise InputError("The file is empty")
-    named = _named_columns(head)
-    directed = False
-    weight: int | None
-    if named:
-        header, source, target, weight = named
-        skip = header + 1
-        # R names all columns but the first, which holds the row names.
-        shift = int(
-            len(head) > skip and len(head[-1][1]) == len(head[header][1]) + 1 and head[-1][1][-1] != ""
-        )
-        source = source + shift
-        target = target + shift
-        weight = None if weight is None else weight + shift
-        directed = any(cell.lower() == "directed" for cell in head[-1][1][max(source, target) + 1 :])
-        directed |= any(cell.lower().startswith("prob") for cell in head[header][1])
-    else:
-        rows = _body(head)
-        source, target, weight = (0, 1, 2)
-        has_text_weight = (
-            len(filled(rows[0])) > 2 and not is_number(rows[0][2]) and not rows[0][2].startswith("{")
-        )
-        names_numbers = not any(map(is_number, rows[0])) and all(
-            is_whole(cell) for cells in rows[1:] for cell in cells[:2]
-        )
-        skip = len(head) - len(rows)
-        if len(rows) > 1 and (has_text_weight or names_numbers):  # the first row is a header
-            skip += 1
+    skip, source, target, weight, directed = _layout(grid, reading)
+    notices = ["The file was read as a list of edges."]
     if skip:
         notices.append(f"The edges start on line {head[min(skip, len(head) - 1)][0]}.")
-
-    def edges() -> Iterator[tuple[str, str, float]]:
-        for line, cells in islice(grid.rows(), skip, None):
-            if len(cells) <= max(source, target) or not cells[source] or not cells[target]:
-                raise InputError(f"Line {line} does not name both ends of an edge")
-            text = cells[weight] if weight is not None and weight < len(cells) else ""
-            if text.startswith("{"):  # as networkx writes attributes
-                match = _NETWORKX_WEIGHT.search(" ".join(cells[2:]))
-                text = match[1] if match else ""
-            yield (
-                cells[source],
-                cells[target],
-                grid.number(text, line, (weight or 0) + 1) if text else math.nan,
-            )
-
-    return _respelled(network_of(edges(), directed, notices=notices), spelling)
+    places = [source, target] if weight is None else [source, target, weight]
+    records = Records.of(_with_plain_weights(grid), head[skip - 1][0] if skip else 0, places)
+    check_edges(0, len(records))
+    ends, spelt = respelled(both_ends(records, source, target, "an edge"), reading.spelling)
+    weights = np.full(len(records), np.nan) if weight is None else records.numbers(weight)
+    may_have_a_header = not skip and reading.header == "auto" and not any(map(is_number, head[0][1]))
+    pairs = ends.codes.reshape(-1, 2).astype(np.int64)
+    return Network(ends.names, pairs, weights, directed, (*notices, *spelt), may_have_a_header)

@@ -1,5 +1,6 @@
 """Makes a block of numbers square: leaves out its totals, and pairs its columns with its rows."""
 
+import math
 import re
 
 import numpy as np
@@ -25,6 +26,12 @@ def not_square(numbers: sparse.csr_array) -> InputError:
     if len(dense) > 3:
         dense = dense[:, (dense[1:] != 0).any(axis=0)]
     width = dense.shape[1]
+    side = math.isqrt(numbers.shape[1])
+    if numbers.shape[0] == 1 and side**2 == numbers.shape[1]:
+        return InputError(
+            f"This is one row of {side**2} numbers, as if a {side} × {side} matrix had been flattened: "
+            "save it with a line for each row"
+        )
     found = []
     for body in (dense, dense[1:]):
         for height in range(2, min(width, len(body) // 2) + 1):

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.importing.readers.cells import Grid, Row, is_number, is_whole
+from ricci_gui.engine.importing.readers.cells import Grid, Row, filled, is_number, is_whole
 from ricci_gui.engine.importing.readers.contents import (
     Table,
     check_distinct,
@@ -20,13 +20,8 @@ from ricci_gui.engine.importing.readers.matching import counts_up, matched, not_
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 
-HEAD_ROWS = 40  # from which the shape of a file is told
 _MOST_TITLES_NAMED = 3
 _MOST_COLUMNS = 6_702
-
-
-def filled(cells: list[str]) -> list[str]:
-    return [cell for cell in cells if cell]
 
 
 def _is_text_row(cells: list[str]) -> bool:
@@ -51,7 +46,7 @@ class Block:
 
 def _with_labels_first(grid: Grid) -> tuple[Grid, list[str]]:
     """Under a header, a column of text may stand anywhere: it is the labels, or else remarks."""
-    head = list(islice(grid.rows(), HEAD_ROWS))
+    head = grid.head
     width = len(head[-1][1]) if head else 0
     header, *body = [cells for _, cells in head if len(cells) == width and len(filled(cells)) > 1] or [[]]
     texts = [
@@ -76,7 +71,7 @@ def _with_labels_first(grid: Grid) -> tuple[Grid, list[str]]:
             moved = [cells[x] for x in order] if len(cells) == width else cells
             yield line, moved if any(moved) else cells
 
-    return replace(grid, rows=rows), notices
+    return replace(grid, rows=rows, raw=None), notices
 
 
 def _heading_rows(head: list[Row]) -> tuple[int, int | None]:
@@ -144,7 +139,7 @@ def _fill(block: Block, grid: Grid, skip: int, margin: int, width: int) -> None:
 def find_block(grid: Grid) -> Block:
     """The first cell of each row is kept as text, since only the whole shape tells what it is."""
     grid, notices = _with_labels_first(grid)
-    head = list(islice(grid.rows(), HEAD_ROWS))
+    head = grid.head
     if not head:
         raise InputError("The file is empty")
     skip, header = _heading_rows(head)
@@ -210,7 +205,37 @@ def _has_corner(header: list[str], rows: list[str], used: int) -> bool:
     return header[0] not in rows and len(header) > used
 
 
+def as_printed_table(grid: Grid) -> Grid | None:
+    """A table as R or pandas prints it, whose labels may be whole numbers, with an empty corner put in.
+
+    Its header is indented and lacks a corner, or else a line under it holds only the name of the rows.
+    """
+    head = grid.head
+    for index, (line, header) in enumerate(head[:_MOST_TITLES_NAMED]):
+        below = [cells for _, cells in head[index + 1 :]]
+        has_row_name = len(below) > 1 and len(filled(below[0])) == 1 and not is_number(filled(below[0])[0])
+        below = below[has_row_name:]
+        width = len(below[0]) if below else 0
+        lacks_a_corner = len(header) == width - 1 and line in grid.indented
+        if width < 3 or not (lacks_a_corner or (has_row_name and len(header) == width)):
+            continue
+        names = header[1 - width :]
+        firsts = [cells[0] for cells in below]
+        is_labelled = len(set(firsts)) == len(firsts) and (
+            set(firsts) <= set(names) or set(names) <= set(firsts)
+        )
+        if is_labelled and all(len(cells) == width for cells in below) and is_whole(names[0]):
+            skip = index + 1 + has_row_name
+            heading = [(line, ["", *names])]
+            return replace(grid, rows=lambda: chain(heading, islice(grid.rows(), skip, None)), raw=None)  # noqa: B023
+    return None
+
+
 def read_table(grid: Grid, header_choice: str = "auto", matching: str = "auto") -> Table:
+    if printed := as_printed_table(grid):
+        grid, header_choice = printed, "yes"
+    elif grid.is_data and header_choice == "auto":
+        header_choice = "no"
     block = find_block(grid)
     if block.header is None and len(block.lines) > 1 and _has_numeric_header(block, header_choice):
         block.header = block.first_row

@@ -18,7 +18,7 @@ from ricci_gui.engine.chains.chain import FROM_PI
 from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.export import files
 from ricci_gui.export.style import Style
-from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs import CHAIN_TABS
 
 # A small size, the usual one, and ten times that (in states, where they are listed).
 SIZES = {
@@ -99,7 +99,7 @@ def the_rest(folder):
                 f"{1 / best_of(lambda walk=walk: walk(10**6))[0]:.0f} million steps a second",
             )
         )
-    documents = [Document.of("split_merge").assign({"tab": tab}) for tab in TABS]
+    documents = [Document.of("split_merge").assign({"tab": tab}) for tab in CHAIN_TABS]
     for suffix in (".pdf", ".svg", ".png"):
         slowest = max(
             best_of(lambda d=d, s=suffix: files.export(d, folder / f"out{s}", Style()), 2)[0]

@@ -17,7 +17,7 @@ from ricci_gui.document import Document
 from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.support.parameters import Number
-from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs import CHAIN_TABS
 
 PAPER = {"forbidden_cube": "R", "curie_weiss": "beta", "ising_1d": "beta", "split_merge": "N"}
 LARGEST = (
@@ -119,11 +119,11 @@ def sliders(user):
     rows = []
     for model, name in PAPER.items():
         cells = []
-        for tab in TABS:
+        for tab in CHAIN_TABS:
             go(user, f"{model} tab={tab}")
             cells.append(percentiles(drag_times(user.settle(), name)))
         rows.append((f"`{model}`, {name}", *cells))
-    show("Slider to redrawn plot, in ms: median / 95th percentile", ("model and slider", *TABS), rows)
+    show("Slider to redrawn plot, in ms: median / 95th percentile", ("model and slider", *CHAIN_TABS), rows)
     rows = []
     for model in (model for model in MODELS.values() if model.name not in PAPER and not model.rule):
         numbers = [p for p in model.parameters if isinstance(p, Number) and p.relevant(model.values({}))]
@@ -191,7 +191,7 @@ def largest(user):
 def the_rest(user):
     rows = [
         (f"preset: {title}", f"{timed(lambda title=title: user.command(title).settle())[0]:.1f} s")
-        for title in (preset.title for preset in TABS["sweep"].presets)
+        for title in (preset.title for preset in CHAIN_TABS["sweep"].presets)
     ]
     go(user, "random_graph N=1400 degree=7 kind=erdos-renyi tab=geometry k=1")
     figure = user.settle().figure

@@ -44,12 +44,17 @@ def _parser() -> argparse.ArgumentParser:
     figure.add_argument(
         "-o", "--output", required=True, help=".pdf, .svg, .png, .csv, .py, .tex, .gif or .graphml"
     )
-    figure.add_argument("--view", help="a tab, such as curvature; or report, slides or graph")
-    figure.add_argument("--preset", choices=("column", "full", "slide"), default="full")
+    figure.add_argument("--view", help="a tab, such as curvature or figure; or report, slides or graph")
+    figure.add_argument(
+        "--preset", choices=("column", "full", "slide"), help="by default full, or that of an exported figure"
+    )
     figure.add_argument("--size", metavar="WxH", help="in inches")
     figure.add_argument("--font-size", metavar="POINTS")
     figure.add_argument("--title", default="")
-    figure.add_argument("--legend", default="below", help="below, right, best, upper left, …, or none")
+    figure.add_argument("--legend", help="below, right, best, upper left, …, or none")
+    either = argparse.BooleanOptionalAction
+    figure.add_argument("--numbers", action=either, help="the headline numbers; by default only on a slide")
+    figure.add_argument("--cite", action=either, help="name results as Paulin's; by default only on paper")
     figure.add_argument("--grey", action="store_true", help="without colour")
     figure.add_argument(
         "--with-data", action="store_true", help="let the figure carry an imported chain's data"

@@ -1,6 +1,7 @@
 """What each `ricci` command does. All of it is shared with the window."""
 
 import json
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +22,7 @@ from ricci_gui.engine.support.errors import InputError, attempt, quoted
 from ricci_gui.engine.support.parameters import Number, Parameter, name_for, pick
 from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.export import booklets, files, tables
-from ricci_gui.export.style import LEGENDS, preset
+from ricci_gui.export.style import FONT_SIZES, LEGENDS, SIDES, Style, preset
 from ricci_gui.plots.markup import plain
 from ricci_gui.plots.tabs.sweep import sweep_of
 from ricci_gui.plots.tabs.sweep_options import SHOW
@@ -192,22 +193,30 @@ def _figure(document: Document, options: Namespace) -> None:
         if suffix not in (".csv", ".graphml"):
             raise InputError("The graph can only be exported as .graphml or .csv; --view geometry draws it")
         return files.export_graph(document, options.output)
+    if document.is_composing and not document.composition.parts:
+        raise InputError("The figure has no panels yet: in the window, right-click a plot and add it")
     figure = compose(document)
+    remembered = None if options.preset or options.view else Style.of(document)
+    style = remembered or preset(options.preset or "full", figure.layout)
     style = replace(
-        preset(options.preset, figure.layout),
-        title=options.title,
-        grey=options.grey,
-        legend=pick(options.legend, LEGENDS, "legend position"),
+        style,
+        title=options.title or style.title,
+        grey=options.grey or style.grey,
+        legend=pick(options.legend or style.legend, LEGENDS, "legend position"),
         with_data=options.with_data,
+        with_numbers=style.with_numbers if options.numbers is None else options.numbers,
+        cites=style.cites if options.cite is None else options.cite,
     )
     if options.size:
         width, _, height = options.size.lower().partition("x")
         style = replace(
-            style, width=_measure("The width", width, 1, 40), height=_measure("The height", height, 1, 40)
+            style, width=_measure("The width", width, *SIDES), height=_measure("The height", height, *SIDES)
         )
     if options.font_size:
-        style = replace(style, font_size=_measure("--font-size", options.font_size, 4, 72))
-    return files.export(document, options.output, style, options.through, figure)
+        style = replace(style, font_size=_measure("--font-size", options.font_size, *FONT_SIZES))
+    if warning := files.export(document, options.output, style, options.through, figure):
+        print(f"ricci: {warning}", file=sys.stderr)
+    return None
 
 
 def _sweep(document: Document, options: Namespace) -> str:

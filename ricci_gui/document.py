@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from itertools import count
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Literal
 
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import Settings
@@ -25,7 +27,7 @@ from ricci_gui.engine.support.parameters import (
     read_changes,
     read_values,
 )
-from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs import TABS, composed
 from ricci_gui.plots.tabs.declaration import TAB_KEY, Subject, Tab
 
 PLOTS = Named(
@@ -49,6 +51,7 @@ SELECTED = Parameter(
 )
 OPTIONS = (*(option for tab in TABS.values() for option in tab.options), PLOTS, SELECTED)
 SHARED = (*Settings.parameters(), *OPTIONS)  # what every model has
+MOST_COLUMNS = 6  # of the composed figure
 FIRST_TAB = next(iter(TABS.values()))
 _VIEWS = {tab.view.name for tab in TABS.values() if tab.view}
 
@@ -61,24 +64,73 @@ class Pin:
     state: Document
 
 
+class SlideKind(StrEnum):
+    PLOTS = "plots"
+    RULE = "rule"  # the plots, beside the text of the rule
+    TEXT = "text"  # the title and the caption alone
+
+
 @dataclass(frozen=True)
 class Slide:
     title: str
     caption: str
     sliders: tuple[Parameter, ...]  # those that stay live on stage
     state: Document
+    kind: SlideKind = SlideKind.PLOTS
 
 
-@dataclass(frozen=True)
-class Document(Subject):
-    settings: Settings = field(default_factory=Settings)
-    options: Values = field(default_factory=lambda: MappingProxyType(read_values(OPTIONS, {})))
-    tab: Tab = FIRST_TAB
+@dataclass(frozen=True, kw_only=True)
+class View:
+    """How the user has changed some plots."""
+
     shown: Mapping[str, bool] = field(default_factory=dict)  # legend entries that the user toggled
     logs: Mapping[str, bool] = field(default_factory=dict)  # by `Panel.key`
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # likewise
+    looks: Mapping[str, str] = field(default_factory=dict)  # typed labels, colours and dashes, by `look_key`
+
+
+def look_key(name: str, aspect: Literal["title", "x", "y", "label", "colour", "dash"]) -> str:
+    """Of a panel by its name, or of an item by its key."""
+    return f"{name}:{aspect}"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One plot of some state, as a panel of the composed figure."""
+
+    name: str  # under which the figure keeps its view of it
+    state: Document
+    plot: str  # the panel's name on that state's tab
+    width: int = 1  # in columns
+
+
+@dataclass(frozen=True)
+class Composition(View):
+    """A figure whose panels come from different chains and settings."""
+
+    parts: tuple[Part, ...] = ()
+    columns: int = 2
+    shares_x: bool = False
+    shares_y: bool = False
+    shares_legend: bool = True
+
+    def with_part(self, state: Document, plot: str) -> Composition:
+        used = {part.name for part in self.parts} | {
+            key.partition(":")[0] for key in (*self.looks, *self.ranges, *self.logs)
+        }
+        name = next(name for name in (f"part {number}" for number in count(1)) if name not in used)
+        return replace(self, parts=(*self.parts, Part(name, state, plot)))
+
+
+@dataclass(frozen=True)
+class Document(Subject, View):
+    settings: Settings = field(default_factory=Settings)
+    options: Values = field(default_factory=lambda: MappingProxyType(read_values(OPTIONS, {})))
+    tab: Tab = FIRST_TAB
     pins: tuple[Pin, ...] = ()
     slides: tuple[Slide, ...] = ()
+    composition: Composition = field(default_factory=Composition)
+    paper: Values = field(default_factory=dict)  # the style in which it was last exported
 
     @staticmethod
     def of(model: Model | str, /, **parameters: Any) -> Document:
@@ -95,7 +147,8 @@ class Document(Subject):
     def with_model(self, model: Model | str, /, **parameters: Any) -> Document:
         lasting = {parameter.full_name: self.value(parameter) for parameter in SHARED if parameter.is_lasting}
         fresh = Document.of(model, **parameters).assign(lasting)
-        return replace(fresh, tab=self.tab, shown=self.shown, pins=self.pins, slides=self.slides)
+        tab = FIRST_TAB if self.is_composing else self.tab
+        return self.showing(replace(fresh, tab=tab, shown=self.shown, pins=self.pins))
 
     def with_rule(self, model: Model) -> Document:
         """The same study of a rewritten rule. A slider stays where it was, unless its default is another."""
@@ -157,8 +210,40 @@ class Document(Subject):
         return document
 
     def state(self) -> Document:
-        """What a slide or a figure holds."""
-        return replace(self, slides=())
+        """What a slide or a figure holds: all that is on its tab."""
+        return replace(self, slides=(), composition=self.composition if self.is_composing else Composition())
+
+    def showing(self, state: Document) -> Document:
+        """With another state in the window. The slides stay, as does the figure unless that is the state."""
+        composition = state.composition if state.is_composing else self.composition
+        return replace(state, slides=self.slides, composition=composition)
+
+    @property
+    def is_composing(self) -> bool:
+        return self.tab is composed.TAB
+
+    @property
+    def view(self) -> View:
+        """Of the plots that are on its tab."""
+        return self.composition if self.is_composing else self
+
+    def with_view(self, **changes: Any) -> Document:
+        return self.with_composition(**changes) if self.is_composing else replace(self, **changes)
+
+    def with_composition(self, **changes: Any) -> Document:
+        return replace(self, composition=replace(self.composition, **changes))
+
+    def with_look(self, key: str, value: str) -> Document:
+        """An empty value brings back the program's own."""
+        looks = {**self.view.looks, key: value}
+        return self.with_view(looks={key: value for key, value in looks.items() if value})
+
+    def as_part(self) -> Document:
+        return replace(self.state(), paper={}).with_value(PLOTS, None)
+
+    def inner_states(self) -> Iterator[Document]:
+        parts: tuple[Pin | Slide | Part, ...] = (*self.pins, *self.slides, *self.composition.parts)
+        return (part.state for part in parts)
 
     def pinned(self, name: str) -> Document:
         pin = Pin(name, Document(self.model, self.parameters, self.settings))
@@ -169,14 +254,13 @@ class Document(Subject):
         if self.model.is_own and self.model.rule:
             yield self.model.rule
         yield from (value for value in self.parameters.values() if isinstance(value, Data))
-        parts: tuple[Pin | Slide, ...] = (*self.pins, *self.slides)
-        for part in parts:
-            yield from part.state.data()
+        for state in self.inner_states():
+            yield from state.data()
 
     @property
     def is_own(self) -> bool:
         """Whether it holds a chain of the user's."""
-        return self.model.is_own or any(self.data()) or any(pin.state.is_own for pin in self.pins)
+        return self.model.is_own or any(self.data()) or any(state.is_own for state in self.inner_states())
 
     def parameters_in_words(self) -> str:
         told = []

@@ -8,7 +8,7 @@ model, file, figure, slide or preset discards nothing, so the work that it displ
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ricci_gui.document import FIRST_TAB, SHARED, Document
+from ricci_gui.document import FIRST_TAB, SHARED, Document, Part, Slide
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import Data
 
@@ -20,7 +20,7 @@ def contents(document: Document) -> Document:
     for parameter in _VIEWPOINTS:
         if document.value(parameter) != parameter.default:
             document = document.with_value(parameter, parameter.default)
-    return document.with_tab(FIRST_TAB)
+    return replace(document.with_tab(FIRST_TAB), paper={})
 
 
 def typed(document: Document) -> Document:
@@ -46,12 +46,12 @@ def is_other_chain(old: Document, new: Document) -> bool:
 
 
 def _within_reach(document: Document, model: Model) -> Iterator[Document]:
-    """The document, and what choosing that model afresh, or one of its slides, would make of it."""
+    """The document, and what choosing that model afresh, or one of its slides or panels, would make of it."""
     yield document
     if not _is_typed_rule(model):
         yield document.with_model(model)
-    for slide in document.slides:
-        yield replace(slide.state, slides=document.slides)
+    parts: tuple[Slide | Part, ...] = (*document.slides, *document.composition.parts)
+    yield from (document.showing(part.state) for part in parts)
 
 
 def is_lost(old: Document, new: Document) -> bool:

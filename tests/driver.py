@@ -2,6 +2,7 @@
 
 import functools
 import time
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
@@ -51,6 +52,7 @@ class Driver:
         self.window = Window(home)
         self.figure = self.window.centre.pages.figure
         self.table = self.window.centre.pages.table
+        self.drawing = self.window.centre.drawing
         self.side = self.window.docks.side
         self.slides = self.window.docks.slides
         self.editor = self.window.docks.editor
@@ -76,8 +78,9 @@ class Driver:
         QApplication.processEvents()
         return self
 
-    def command(self, title):
-        next(action for action in _actions(self.window.menuBar()) if _title(action) == title).trigger()
+    def command(self, title, menu=None):
+        actions = [*menu.actions(), *_actions(menu)] if menu else _actions(self.window.menuBar())
+        next(action for action in actions if _title(action) == title).trigger()
         return self
 
     def choose_model(self, search):
@@ -102,11 +105,13 @@ class Driver:
         return {parameter.name: control for parameter, control in controls.items()}[name]
 
     def type(self, name, text):
-        box = self.control(name).box
+        return self.fill(self.control(name).box, text)
+
+    def fill(self, box, text, key=Qt.Key.Key_Return):
         box.selectAll()
         QTest.keyClick(box, Qt.Key.Key_Delete)
         QTest.keyClicks(box, str(text))
-        QTest.keyClick(box, Qt.Key.Key_Return)
+        QTest.keyClick(box, key)
         return self
 
     def select(self, name, text):
@@ -149,6 +154,17 @@ class Driver:
         QTest.mouseClick(self.figure.canvas.viewport(), LEFT, pos=self.place(x, y, panel))
         return self
 
+    def on_drawing(self, place):
+        pixel = self.drawing.canvas.on_screen(place)
+        return QPoint(round(pixel.real), round(pixel.imag))
+
+    def stroke(self, start, end=None):
+        """Click or drag on the drawing of a graph."""
+        canvas = self.drawing.canvas
+        QTest.mousePress(canvas, LEFT, pos=self.on_drawing(start))
+        QTest.mouseRelease(canvas, LEFT, pos=self.on_drawing(end or start))
+        return self
+
     def toggle(self, key):
         """Click an entry of the legend."""
         QTest.mouseClick(next(entry for entry in self.figure.legend.entries if entry.item.key == key), LEFT)
@@ -159,7 +175,8 @@ class Driver:
 
     def push(self, text):
         """A button under the plots."""
-        next(tool for tool in self.window.centre.findChildren(QPushButton) if tool.text() == text).click()
+        tools = self.window.centre.findChildren(QPushButton)
+        next(tool for tool in tools if tool.text() == text and tool.isVisible()).click()
         return self
 
     def drawn(self, key, panel=0):
@@ -169,3 +186,8 @@ class Driver:
 def recoverable(home):
     """The unsaved work that is on disk, newest first."""
     return [shelf.read(folder) for folder in shelf.folders_in(home / "unsaved")]
+
+
+def without_style(document):
+    """A figure also carries the style in which it was exported."""
+    return replace(document, paper={})

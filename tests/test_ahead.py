@@ -16,7 +16,7 @@ from ricci_gui.document import Document
 from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.jit import ENTRY_POINTS
-from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs import CHAIN_TABS
 from ricci_gui.scenes.scene import scene_of
 
 def compiled():
@@ -27,7 +27,7 @@ for part in ahead.PARTS:
 before = compiled()
 with jobs.with_effort(0.05):
     for model in MODELS:
-        for tab in TABS:
+        for tab in CHAIN_TABS:
             scene_of(Document.of(model).assign({"tab": tab}))
 points = np.random.default_rng(0).random((30, 2))
 for chain in (

@@ -7,27 +7,30 @@ from dataclasses import replace
 from typing import Any
 
 from ricci_gui import storage
-from ricci_gui.document import Document
+from ricci_gui.document import Document, Slide, SlideKind
 from ricci_gui.engine.analysis.settings import CURSOR
 from ricci_gui.engine.studies.sweep import spaced, varied
 from ricci_gui.engine.studies.table import all_rows
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import InputError
-from ricci_gui.export.figure import draw, draw_table, picture
+from ricci_gui.export.figure import all_text, draw, draw_table, picture
 from ricci_gui.export.style import Style, preset
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.layout import Layout
-from ricci_gui.plots.markup import to_mathtext
+from ricci_gui.plots.palette import colour
 from ricci_gui.plots.tabs import TABS
-from ricci_gui.plots.typeset import caption_mathtext, matplotlib_style
+from ricci_gui.plots.typeset import caption_mathtext, fonts_for, matplotlib_style, set_label
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.forgiving import forgiving_analysis
+from ricci_gui.scenes.slides import rows_on_stage, rule_on, subject_of
 from ricci_gui.scenes.words import definition_of, facts, filled, heading
 
 FRAMES = 30
 _MOST_FRAMES = 300
 _A4 = (8.27, 11.69)
-_ROWS_A_PAGE = 70
+_ROWS_A_PAGE = 64
+_RULE_SHARE = 0.36  # of a slide's width
+_TEXT_COLUMNS, _TEXT_SIZE, _TEXT_POINTS = 72, 26, 220  # of a slide of text; the last for all its lines
 
 
 def animation(document: Document, style: Style, through: str = "k") -> bytes:
@@ -90,6 +93,33 @@ def _bound(pages: Iterable[Any], stamp: str) -> bytes:
     return out.getvalue()
 
 
+def _text_slide(page: Any, title: str, text: str) -> None:
+    lines = caption_mathtext(text, _TEXT_COLUMNS)
+    size = min(_TEXT_SIZE, _TEXT_POINTS / (lines.count("\n") + 1))
+    page.text(0.08, 0.72, caption_mathtext(title, 50), fontsize=38, va="bottom", in_layout=False)
+    page.text(0.08, 0.65, lines, fontsize=size, va="top", linespacing=1.5, in_layout=False)
+
+
+def _plot_slide(page: Any, slide: Slide, text: str, figure: Figure, style: Style) -> None:
+    caption = caption_mathtext(text, 112)
+    below = min(0.55 + 0.33 * (caption.count("\n") + 1), 3.5)
+    style = replace(style, height=style.height - 0.75 - below)
+    top, middle, bottom = _bands(page, 0.75, style.height, below)
+    top.text(0.03, 0.4, caption_mathtext(slide.title), fontsize=28, va="center", in_layout=False)
+    bottom.text(0.03, 0.92, caption, fontsize=18, va="top", in_layout=False)
+    bottom.text(
+        0.03, 0.04, set_label(subject_of(slide.state)), fontsize=13, color=colour("muted"), in_layout=False
+    )
+    if rule := rule_on(slide):
+        left, middle = middle.subfigures(1, 2, width_ratios=(_RULE_SHARE, 1 - _RULE_SHARE))
+        lines = rule.expandtabs(4).splitlines()
+        size = min(16, 50 * style.height / len(lines), 108 * _RULE_SHARE * style.width / max(map(len, lines)))
+        look = {"fontsize": size, "family": "DejaVu Sans Mono", "parse_math": False, "in_layout": False}
+        left.text(0.08, 0.5, "\n".join(lines), va="center", **look)
+        style = replace(style, width=(1 - _RULE_SHARE) * style.width)
+    draw(middle, replace(figure, rows=rows_on_stage(slide.state, figure)), style)
+
+
 def talk(document: Document) -> bytes:
     """The slides, as one PDF."""
     from matplotlib.figure import Figure as Page
@@ -100,20 +130,20 @@ def talk(document: Document) -> bytes:
     prepared = []
     for index, slide in enumerate(document.slides):
         jobs.checkpoint("Slides", index / len(document.slides))
-        prepared.append((slide.title, filled(slide.caption, slide.state), compose(slide.state)))
+        figure = Figure() if slide.kind is SlideKind.TEXT else compose(slide.state)
+        prepared.append((slide, filled(slide.caption, slide.state), figure))
 
     def pages() -> Iterator[Any]:
-        for title, text, figure in prepared:
+        for slide, text, figure in prepared:
             page = Page((style.width, style.height), layout="constrained")
-            caption = caption_mathtext(text, 112)
-            below = min(0.35 + 0.33 * (caption.count("\n") + 1), 3.5)
-            top, middle, bottom = _bands(page, 0.75, style.height - 0.75 - below, below)
-            top.text(0.03, 0.4, caption_mathtext(title), fontsize=28, va="center", in_layout=False)
-            bottom.text(0.03, 0.9, caption, fontsize=18, va="top", in_layout=False)
-            draw(middle, figure, replace(style, height=style.height - 0.75 - below))
+            if slide.kind is SlideKind.TEXT:
+                _text_slide(page, slide.title, text)
+            else:
+                _plot_slide(page, slide, text, figure, style)
             yield page
 
-    with matplotlib_style(style.font_size):
+    texts = (slide.title + text + all_text(figure, style) for slide, text, figure in prepared)
+    with matplotlib_style(style.font_size, fonts_for("".join(texts))[0]):
         return _bound(pages(), "")
 
 
@@ -146,8 +176,8 @@ def report(document: Document, with_data: bool = False) -> bytes:
                 if figure:
                     draw(half, figure, style)
                     continue
-                lines = [to_mathtext(line) for text in paragraphs for line in textwrap.wrap(text, 105)]
-                half.text(0.07, 0.88, to_mathtext(heading(document)), fontsize=15, in_layout=False)
+                lines = [set_label(line) for text in paragraphs for line in textwrap.wrap(text, 105)]
+                half.text(0.07, 0.88, set_label(heading(document)), fontsize=15, in_layout=False)
                 half.text(
                     0.07,
                     0.8,
@@ -160,8 +190,9 @@ def report(document: Document, with_data: bool = False) -> bytes:
             yield page
         for first in range(0, len(rows), _ROWS_A_PAGE):
             page = Page(_A4)
-            draw_table(page, Figure(rows=rows[first : first + _ROWS_A_PAGE]), 7.5, _ROWS_A_PAGE + 1)
+            draw_table(page, rows[first : first + _ROWS_A_PAGE], Style(*_A4, 7.5), _ROWS_A_PAGE + 1)
             yield page
 
-    with matplotlib_style(style.font_size):
+    texts = [heading(document), *paragraphs, *(all_text(figure, style) for figure in tabs)]
+    with matplotlib_style(style.font_size, fonts_for("".join(texts))[0]):
         return _bound(pages(), storage.stamp(document, with_data))

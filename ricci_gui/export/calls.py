@@ -1,8 +1,10 @@
 """A figure as calls to matplotlib. The picture writer carries them out, and the script prints them."""
 
+import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from ricci_gui.plots.description import (
     Figure,
     HeatMap,
     Item,
+    Labels,
     Line,
     Panel,
     Rule,
@@ -26,10 +29,10 @@ from ricci_gui.plots.description import (
     Side,
 )
 from ricci_gui.plots.layout import Cell, Layout
-from ricci_gui.plots.markup import to_mathtext
+from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.plots.strokes import binned, broken_line, scale_colour
-from ricci_gui.plots.ticks import ticks
-from ricci_gui.plots.typeset import caption_mathtext
+from ricci_gui.plots.ticks import fitting_ticks
+from ricci_gui.plots.typeset import caption_mathtext, set_label
 
 _DASHES = {
     "solid": "-",
@@ -44,12 +47,13 @@ _GREY_MARKERS = "osD^vPX*<>"
 
 _POINTS_AN_INCH = 72
 # Room, in units of the font size.
-_AXIS_WIDTH, _AXIS_HEIGHT = 5, 7  # that labels and titles take from a panel
-_TICK_WIDTH, _TICK_HEIGHT = 3.6, 2.4
+_AXIS_WIDTH, _AXIS_HEIGHT, _BAR_WIDTH = 6.5, 6, 5  # that labels and titles take from a panel
+_LINE_HEIGHT = 1.35
 _LETTER_WIDTH = 0.45
-_NUMBER_WIDTH = 11  # of one headline number with its title
 _LEGEND_LETTER, _LEGEND_HANDLE = 0.39, 4
-_SMALL_TYPE = 0.9
+_SMALL_TYPE, _SMALLEST_TYPE = 0.9, 0.78
+_BETWEEN_NUMBERS = " " * 6
+_OUTSIDE = "below", "right"
 
 
 def ink(item: Item, style: Style) -> str:
@@ -100,6 +104,21 @@ def _segment_calls(item: Segments, style: Style) -> list[Call]:
     ]
 
 
+def _label_calls(item: Labels, style: Style) -> list[Call]:
+    look = {
+        "ha": item.align,
+        "va": "center",
+        "color": ink(item, style),
+        "fontsize": _SMALL_TYPE * style.font_size,
+    }
+    if item.is_backed:
+        look["bbox"] = {"facecolor": "white", "edgecolor": "none", "pad": 0.6, "alpha": 0.85}
+    places = zip(item.x.tolist(), item.y.tolist(), item.texts, strict=True)
+    return [
+        call("axes.text", x, y, set_label(text), zorder=4, in_layout=False, **look) for x, y, text in places
+    ]
+
+
 def _colours(scale: Scale, style: Style) -> dict[str, Call]:
     return {
         "norm": call("Normalize", float(scale.low), float(scale.high)),
@@ -130,39 +149,41 @@ def _item_calls(item: Item, panel: Panel, style: Style, rank: int) -> list[Call]
     if isinstance(item, Rule):
         look = {"color": ink(item, style), "linewidth": 1.2 * style.weight, "linestyle": _DASHES[item.dash]}
         return [call("axes.axhline" if item.axis == "y" else "axes.axvline", float(item.at), **look)]
+    if isinstance(item, Labels):
+        return _label_calls(item, style)
     assert isinstance(item, HeatMap)
     place = {"extent": tuple(map(float, item.extent)), "origin": "lower", "aspect": "auto"}
     return [call("axes.imshow", item.values, **place, interpolation="none", **_colours(item.scale, style))]
 
 
-def _axis_calls(side: Side, axis: Axis, most_ticks: float) -> list[Call]:
-    marks = ticks(axis, most_ticks)
+def _axis_calls(side: Side, axis: Axis, length: float) -> list[Call]:
+    marks = fitting_ticks(axis, max(length, 1.0), side == "y")
     return [
         call(f"axes.set_{side}scale", "log" if axis.log else "linear"),
-        call(f"axes.set_{side}ticks", [at for at, _ in marks], [to_mathtext(text) for _, text in marks]),
+        call(f"axes.set_{side}ticks", [at for at, _ in marks], [set_label(text) for _, text in marks]),
         call(f"axes.set_{side}lim", axis.limits),
-        call(f"axes.set_{side}label", to_mathtext(axis.label), labelpad=2),
+        call(f"axes.set_{side}label", set_label(axis.label), labelpad=2),
     ]
 
 
 def _frame_calls(panel: Panel, style: Style, width: float, height: float) -> Iterator[Call]:
     """All of a panel but its items. Its size is in units of the font size."""
-    fitting = 2.0 * (width - 3) / max(len(panel.title), 1)  # a long title is set smaller
+    fitting = 2.2 * (width - 3) / max(len(unicode_scripts(panel.title)), 1)  # a long title is set smaller
     title_size = style.font_size * float(np.clip(fitting, 0.6, 1.05))
-    yield call("axes.set_title", to_mathtext(panel.title), fontsize=title_size, pad=style.font_size / 2)
+    yield call("axes.set_title", set_label(panel.title), fontsize=title_size, pad=style.font_size / 2)
     if panel.message:
-        text = "\n".join(map(to_mathtext, textwrap.wrap(panel.message, max(int(1.6 * width), 8))))
+        text = "\n".join(map(set_label, textwrap.wrap(panel.message, max(int(1.6 * width), 8))))
         yield call("axes.text", 0.5, 0.5, text, ha="center", va="center", color=palette.colour("muted"))
         yield call("axes.set_axis_off")
         return
-    if panel.is_picture:
+    if not panel.has_axes:
         yield call("axes.set_xlim", panel.x.limits)
         yield call("axes.set_ylim", panel.y.limits)
-        yield call("axes.set_aspect", "equal")
+        yield call("axes.set_aspect", "equal" if panel.is_picture else "auto")
         yield call("axes.set_axis_off")
         return
-    yield from _axis_calls("x", panel.x, (width - _AXIS_WIDTH) / _TICK_WIDTH)
-    yield from _axis_calls("y", panel.y, (height - _AXIS_HEIGHT) / _TICK_HEIGHT)
+    yield from _axis_calls("x", panel.x, width - _AXIS_WIDTH - _BAR_WIDTH * bool(panel.scale()))
+    yield from _axis_calls("y", panel.y, height - _AXIS_HEIGHT)
     yield call("axes.minorticks_off")
     yield call(
         "axes.tick_params",
@@ -185,7 +206,7 @@ def _colour_bar_calls(scale: Scale, style: Style) -> Iterator[Call]:
         "figure.colorbar",
         colours,
         ax=Name("axes"),
-        label=to_mathtext(scale.label),
+        label=set_label(scale.label),
         shrink=0.85,
         panchor=False,
     )
@@ -195,22 +216,42 @@ def _colour_bar_calls(scale: Scale, style: Style) -> Iterator[Call]:
     yield call("bar.outline.set_linewidth", style.weight)
 
 
-def _legend_call(entries: dict[str, Name], style: Style) -> Call:
+def _legend_width(labels: Iterable[str]) -> float:
+    return _LEGEND_LETTER * max((len(unicode_scripts(label)) for label in labels), default=0) + _LEGEND_HANDLE
+
+
+def _legend_columns(labels: Iterable[str], style: Style) -> int:
+    return max(1, int(_in_font_sizes(style.width, style) / _legend_width(labels)))
+
+
+def _legend_call(entries: dict[str, Name], style: Style, is_inside: bool = False) -> Call:
     """`entries` are by their labels."""
     look = {
-        "fontsize": _SMALL_TYPE * style.font_size,
+        "fontsize": (_SMALLEST_TYPE if is_inside else _SMALL_TYPE) * style.font_size,
         "handlelength": 2.4,
         "columnspacing": 1.2,
         "labelspacing": 0.3,
     }
-    contents = list(entries.values()), [to_mathtext(label) for label in entries]
+    contents = list(entries.values()), [set_label(label) for label in entries]
+    if is_inside or style.legend not in _OUTSIDE:
+        place = "best" if style.legend in _OUTSIDE else style.legend
+        return call("axes.legend", *contents, loc=place, frameon=True, edgecolor="none", **look)
     if style.legend == "right":
         return call("figure.legend", *contents, loc="outside right center", frameon=False, **look)
-    if style.legend != "below":
-        return call("axes.legend", *contents, loc=style.legend, frameon=True, **look)
-    widest = _LEGEND_LETTER * max(map(len, entries)) + _LEGEND_HANDLE
-    columns = max(1, int(_in_font_sizes(style.width, style) / widest))
+    columns = _legend_columns(entries, style)
     return call("figure.legend", *contents, loc="outside lower center", ncols=columns, frameon=False, **look)
+
+
+def _room(figure: Figure, style: Style) -> tuple[float, float]:
+    """The width and the height that the legend and the heading leave to the panels, in font sizes."""
+    width, height = (_in_font_sizes(inches, style) for inches in (style.width, style.height))
+    labels = {
+        item.label for panel in figure.panels if not panel.has_legend for item in panel.legend() if item.shown
+    }
+    lines = len(_heading_lines(figure, style))
+    if style.legend == "below":
+        lines += math.ceil(len(labels) / _legend_columns(labels, style))
+    return width - _legend_width(labels) * (style.legend == "right"), height - _LINE_HEIGHT * lines
 
 
 def _in_font_sizes(inches: float, style: Style) -> float:
@@ -227,35 +268,53 @@ def _subplot_call(layout: Layout, cell: Cell) -> Call:
 def figure_calls(figure: Figure, style: Style) -> Iterator[Call]:
     layout = figure.layout
     ranks = {item.key: rank for rank, item in enumerate(item for item in figure.legend() if item.shown)}
-    entries: dict[str, Name] = {}
+    width, height = _room(figure, style)
+    shared: dict[str, Name] = {}
+    names = (Name(f"entry_{number}") for number in count())
     for panel, cell in zip(figure.panels, layout.cells, strict=True):
         yield _subplot_call(layout, cell)
+        entries = {} if panel.has_legend else shared
         for item in () if panel.message else panel.visible():
             calls = _item_calls(item, panel, style, ranks.get(item.key, 0))
             if calls and item.label and item.label not in entries:
-                entries[item.label] = Name(f"entry_{len(entries)}")
+                entries[item.label] = next(names)
                 calls[0] = replace(calls[0], result=entries[item.label].name)
             yield from calls
-        width = _in_font_sizes(style.width * cell.columns / layout.columns, style)
-        height = _in_font_sizes(style.height * cell.rows / layout.rows, style)
-        yield from _frame_calls(panel, style, width, height)
+        yield from _frame_calls(
+            panel, style, width * cell.columns / layout.columns, height * cell.rows / layout.rows
+        )
+        if panel.has_legend and entries and style.legend != "none":
+            yield _legend_call(entries, style, is_inside=True)
         if scale := panel.scale():
             yield from _colour_bar_calls(scale, style)
-    if entries and style.legend != "none":
-        yield _legend_call(entries, style)
+    if shared and style.legend != "none":
+        yield _legend_call(shared, style)
+
+
+def _filled(labels: Iterable[str], letters: float) -> list[str]:
+    """As many to a line as fit."""
+    lines: list[list[str]] = []
+    for label in labels:
+        if lines and len(unicode_scripts(_BETWEEN_NUMBERS.join([*lines[-1], label]))) <= letters:
+            lines[-1].append(label)
+        else:
+            lines.append([label])
+    return [_BETWEEN_NUMBERS.join(map(set_label, line)) for line in lines]
+
+
+def _heading_lines(figure: Figure, style: Style) -> list[str]:
+    width = _in_font_sizes(style.width, style)
+    lines = caption_mathtext(style.title, int(width / _LETTER_WIDTH)).splitlines()
+    lines += _filled([f"{title}: {text}" for title, text in figure.headline], width / _LETTER_WIDTH)
+    if (table := figure.comparison) and style.with_numbers:
+        for line in table.lines:
+            cells = (f"{name} {cell}" for name, cell in zip(table.header, line.cells, strict=True) if cell)
+            lines.append(set_label(f"{line.title}: {';  '.join(cells)}"))
+    return lines
 
 
 def heading_calls(figure: Figure, style: Style) -> Iterator[Call]:
     """The title, and the headline numbers."""
-    width = _in_font_sizes(style.width, style)
-    lines = [caption_mathtext(style.title, int(width / _LETTER_WIDTH))] if style.title else []
-    per_line = max(1, int(width / _NUMBER_WIDTH))
-    numbers = [to_mathtext(f"{title}: {text}") for title, text in figure.headline]
-    lines += ["      ".join(numbers[first : first + per_line]) for first in range(0, len(numbers), per_line)]
-    if table := figure.comparison:
-        for line in table.lines:
-            cells = (f"{name} {cell}" for name, cell in zip(table.header, line.cells, strict=True) if cell)
-            lines.append(to_mathtext(f"{line.title}: {';  '.join(cells)}"))
-    if lines:
-        size = style.font_size * (1 if numbers else 1.15)
+    if lines := _heading_lines(figure, style):
+        size = style.font_size * (1 if figure.headline else 1.15)
         yield call("figure.suptitle", "\n".join(lines), fontsize=size, y=1.02 if figure.rows else None)

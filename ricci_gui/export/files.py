@@ -1,16 +1,19 @@
 """Writes a document's figure in the format that a file's name asks for."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ricci_gui import storage
 from ricci_gui.document import Document
 from ricci_gui.engine.support.errors import InputError, quoted
 from ricci_gui.export import booklets, tables
-from ricci_gui.export.figure import picture
+from ricci_gui.export.figure import all_text, picture
 from ricci_gui.export.pgfplots import pgfplots
 from ricci_gui.export.script import script
 from ricci_gui.export.style import Style
 from ricci_gui.plots.description import Figure
+from ricci_gui.plots.markup import beyond_pdflatex
+from ricci_gui.plots.typeset import fonts_for
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.forgiving import forgiving_analysis
 
@@ -35,30 +38,41 @@ def check_format(path: str | Path) -> str:
     return suffix
 
 
+def _unset_letters(figure: Figure, style: Style, suffix: str) -> str:
+    """A warning, or nothing."""
+    text = all_text(figure, style)
+    if suffix == ".tex":
+        letters, cause = beyond_pdflatex(text), "pdflatex cannot set {}, so each stands as a question mark"
+    else:
+        letters, cause = fonts_for(text)[1], "No installed font has {}, so each is drawn as a box"
+    return cause.format(quoted("".join(sorted(letters)), 12)) if letters and suffix != ".csv" else ""
+
+
 def export(
     document: Document, path: str | Path, style: Style, through: str = "k", figure: Figure | None = None
-) -> None:
+) -> str:
+    """Gives a warning if some letter cannot be set."""
     suffix = check_format(path)
     if suffix == ".graphml":
         export_graph(document, path)
-    elif suffix == ".gif":
-        storage.write_atomically(path, booklets.animation(document, style, through))
+        return ""
+    figure = figure or compose(document)
+    if suffix == ".gif":
+        content = booklets.animation(document, style, through)
     elif suffix in storage.FIGURE_SUFFIXES:
-        storage.write_atomically(
-            path,
-            picture(figure or compose(document), style, suffix[1:], storage.stamp(document, style.with_data)),
-        )
+        stamp = storage.stamp(replace(document, paper=style.remembered()), style.with_data)
+        content = picture(figure, style, suffix[1:], stamp)
+    elif suffix == ".csv":
+        content = tables.csv_bytes(tables.figure_csv(replace(style, cites=False).select(figure)))
     else:
-        storage.write_atomically(
-            path, _text(style.select(figure or compose(document)), style, suffix).encode(errors="replace")
-        )
+        content = _source(style.select(figure), style, suffix).encode(errors="replace")
+    storage.write_atomically(path, content)
+    return _unset_letters(style.select(figure), style, suffix)
 
 
-def _text(figure: Figure, style: Style, suffix: str) -> str:
-    if suffix == ".csv":
-        return tables.figure_csv(figure)
+def _source(figure: Figure, style: Style, suffix: str) -> str:
     if suffix == ".tex":
-        return tables.bounds_latex(figure.rows) if figure.rows else pgfplots(figure, style)
+        return tables.bounds_latex(figure.rows, style.cites) if figure.rows else pgfplots(figure, style)
     if figure.rows:
         raise InputError("The table of bounds has no script: export it as CSV or LaTeX")
     return script(figure, style)
@@ -66,5 +80,9 @@ def _text(figure: Figure, style: Style, suffix: str) -> str:
 
 def export_graph(document: Document, path: str | Path) -> None:
     """The state graph with each edge's curvature at the cursor, as GraphML or CSV."""
-    write = tables.graph_csv if Path(path).suffix.lower() == ".csv" else tables.graph_graphml
-    storage.write_atomically(path, write(forgiving_analysis(document)[0]).encode(errors="replace"))
+    a = forgiving_analysis(document)[0]
+    is_csv = Path(path).suffix.lower() == ".csv"
+    content = (
+        tables.csv_bytes(tables.graph_csv(a)) if is_csv else tables.graph_graphml(a).encode(errors="replace")
+    )
+    storage.write_atomically(path, content)

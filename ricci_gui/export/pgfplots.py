@@ -6,6 +6,7 @@ import numpy as np
 
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.export.calls import ink
+from ricci_gui.export.citation import BIBTEX
 from ricci_gui.export.style import Style
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import (
@@ -15,6 +16,7 @@ from ricci_gui.plots.description import (
     Figure,
     HeatMap,
     Item,
+    Labels,
     Line,
     Panel,
     Rule,
@@ -22,9 +24,10 @@ from ricci_gui.plots.description import (
     Segments,
 )
 from ricci_gui.plots.layout import Cell, Layout
-from ricci_gui.plots.markup import literal, to_latex
+from ricci_gui.plots.markup import to_latex
 from ricci_gui.plots.strokes import binned, broken_line, scale_colour
-from ricci_gui.plots.ticks import ticks
+from ricci_gui.plots.ticks import fitting_ticks
+from ricci_gui.plots.typeset import typed
 
 _DASHES = {
     "solid": "solid",
@@ -33,12 +36,15 @@ _DASHES = {
     "dashdot": "dashdotted",
     "none": "only marks",
 }
+_ANCHORS = {"left": "west", "center": "center", "right": "east"}
+_POINTS_AN_INCH = 72
 # In inches.
 _AXIS_WIDTH, _AXIS_HEIGHT, _COLOUR_BAR_WIDTH = 0.65, 0.7, 0.6
 _LEAST_SIDE = 0.5
 _TWO_COLUMN_WIDTH = 5
 _POINTS_A_LINE = 5
 _PANEL_SHARE = 0.85  # of the height; the legend has the rest
+_NARROWER = 0.85  # TeX's digits are wider than those of the other exports
 _MOST_CELLS = 64  # along each side; TeX runs out of memory on many more
 
 
@@ -136,11 +142,17 @@ def _plots(item: Item, panel: Panel, style: Style) -> Iterator[str]:
         yield _plot(look, *broken_line(item, slice(None)))
     elif isinstance(item, HeatMap):
         yield from _cells(item, style)
+    elif isinstance(item, Labels):
+        options = f"anchor={_ANCHORS[item.align]}, inner sep=0.5pt, text={_rgb(ink(item, style))}"
+        options += ", fill=white" if item.is_backed else ""
+        for x, y, text in zip(item.x.tolist(), item.y.tolist(), item.texts, strict=True):
+            yield f"\\node[{options}] at ({x:.6g},{y:.6g}) {{{to_latex(text)}}};"
 
 
-def _axis_options(name: str, axis: Axis) -> str:
+def _axis_options(name: str, axis: Axis, inches: float, style: Style) -> str:
     assert axis.limits
-    marks = ticks(axis, 5)
+    length = max(inches, _LEAST_SIDE) * _POINTS_AN_INCH / style.font_size
+    marks = fitting_ticks(axis, _NARROWER * length, name == "y")
     positions = ",".join(f"{at:.10g}" for at, _ in marks)
     labels = ",".join(f"{{{to_latex(text)}}}" for _, text in marks)
     return (
@@ -162,6 +174,14 @@ def _colour_bar_options(scale: Scale, style: Style) -> list[str]:
     ]
 
 
+def _legend_lines(items: list[Item], style: Style) -> list[str]:
+    return [
+        f"\\addlegendimage{{{_look(item, style)}}}\\addlegendentry{{{to_latex(item.label)}}}"
+        for item in items
+        if item.shown
+    ]
+
+
 def _panel_lines(panel: Panel, layout: Layout, cell: Cell, style: Style) -> Iterator[str]:
     column_width = style.width / layout.columns
     row_height = _PANEL_SHARE * style.height / layout.rows
@@ -173,17 +193,21 @@ def _panel_lines(panel: Panel, layout: Layout, cell: Cell, style: Style) -> Iter
         f"at={{({corner})}}, anchor=north west, scale only axis",
         f"width={max(width, _LEAST_SIDE):.2f}in, height={max(height, _LEAST_SIDE):.2f}in, "
         f"title={{{to_latex(panel.title)}}}",
-        _axis_options("x", panel.x),
-        _axis_options("y", panel.y),
+        _axis_options("x", panel.x, width, style),
+        _axis_options("y", panel.y, height, style),
         "scaled ticks=false, unbounded coords=jump",
+        f"title style={{align=center, text width={max(width, _LEAST_SIDE) + 0.3:.2f}in}}",
+        r"legend cell align=left, legend style={draw=none, font=\tiny}, legend pos=south east",
     ]
     if panel.is_picture:
         options.append("hide axis, axis equal")
     else:
-        options.append("hide axis" if panel.message else "grid=major, grid style=black!8")
+        options.append("grid=major, grid style=black!8" if panel.has_axes else "hide axis")
     if scale:
         options += _colour_bar_options(scale, style)
     yield "\\begin{axis}[\n  " + ",\n  ".join(options) + "]"
+    if panel.has_legend and style.legend != "none":
+        yield from _legend_lines(panel.legend(), style)
     for item in panel.visible():
         yield from _plots(item, panel, style)
     if panel.message:
@@ -196,7 +220,10 @@ def pgfplots(figure: Figure, style: Style) -> str:
     layout = figure.layout
     paper = f"paperwidth={style.width + 0.6:g}in,paperheight={style.height + 1.5:g}in"
     lines = [
+        *(f"% {line}" for line in BIBTEX.splitlines() if style.cites),
         r"\documentclass{article}",
+        r"\usepackage[T1]{fontenc}",
+        r"\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}",
         r"\usepackage{pgfplots,amssymb}",
         f"\\usepackage[{paper},margin=0.1in]{{geometry}}",
         r"\pgfplotsset{compat=1.16}",
@@ -208,6 +235,7 @@ def pgfplots(figure: Figure, style: Style) -> str:
     for panel, cell in zip(figure.panels, layout.cells, strict=True):
         lines += _panel_lines(panel, layout, cell, style)
     entries = [item for item in figure.legend() if item.shown] if style.legend != "none" else []
+    entries = [] if all(panel.has_legend for panel in figure.panels) else entries
     if entries:
         columns = 2 if style.width > _TWO_COLUMN_WIDTH else 1
         lines.append(
@@ -216,11 +244,8 @@ def pgfplots(figure: Figure, style: Style) -> str:
             f"\n  legend columns={columns}, legend cell align=left, legend "
             f"style={{draw=none, anchor=north}}]"
         )
-        lines += [
-            f"\\addlegendimage{{{_look(item, style)}}}\\addlegendentry{{{to_latex(item.label)}}}"
-            for item in entries
-        ]
+        lines += _legend_lines(entries, style)
         lines.append(r"\end{axis}")
     if style.title:
-        lines.append(f"\\node[above] at (current bounding box.north) {{{to_latex(literal(style.title))}}};")
+        lines.append(f"\\node[above] at (current bounding box.north) {{{to_latex(typed(style.title))}}};")
     return "\n".join([*lines, r"\end{tikzpicture}", r"\end{document}", ""])

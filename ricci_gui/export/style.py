@@ -1,10 +1,16 @@
 """How an exported figure looks."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
+import msgspec
+
+from ricci_gui.document import Document
+from ricci_gui.export.citation import cited_panel
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.layout import Layout
 
+SIDES, FONT_SIZES = (1, 40), (4, 72)  # inches, and points
 LEGENDS = ("below", "right", "best", "upper right", "upper left", "lower right", "lower left", "none")
 
 
@@ -18,6 +24,9 @@ class Style:
     grey: bool = False
     panel: str | None = None  # one plot of the tab, by name
     with_data: bool = False  # whether an imported chain goes into the figure's document
+    with_numbers: bool = False  # the headline numbers
+    cites: bool = True  # whether results are named as Paulin's
+    preset: str = "full"  # from which it was changed
 
     @property
     def weight(self) -> float:
@@ -25,11 +34,37 @@ class Style:
         return self.font_size / 16
 
     def select(self, figure: Figure) -> Figure:
+        """What of a figure goes on the page."""
         chosen = tuple(panel for panel in figure.panels if panel.name == self.panel)
-        return Figure(chosen) if chosen else figure
+        figure = Figure(chosen) if chosen else figure
+        panels = tuple(map(cited_panel, figure.panels)) if self.cites else figure.panels
+        return replace(figure, panels=panels, headline=figure.headline if self.with_numbers else ())
+
+    def remembered(self) -> dict[str, Any]:
+        """For a document to keep. Whether its data goes along is decided afresh each time."""
+        return {name: value for name, value in asdict(self).items() if name != "with_data"}
+
+    @staticmethod
+    def of(document: Document) -> "Style | None":
+        """The one in which it was last exported, if that can be used."""
+        try:
+            style = msgspec.convert(dict(document.paper), Style)
+        except msgspec.ValidationError:
+            return None
+        sizes = (style.width, *SIDES), (style.height, *SIDES), (style.font_size, *FONT_SIZES)
+        is_usable = all(low <= size <= high for size, low, high in sizes) and style.legend in LEGENDS
+        return (
+            replace(style, with_data=False)
+            if document.paper and is_usable and style.preset in _PRESETS
+            else None
+        )
 
 
-_PRESETS = {"column": Style(3.4, 2.9, 8), "full": Style(7.0, 3.6, 9), "slide": Style(13.333, 7.5, 18)}
+_PRESETS = {
+    "column": Style(3.4, 2.9, 8, preset="column"),
+    "full": Style(7.0, 3.6, 9),
+    "slide": Style(13.333, 7.5, 18, with_numbers=True, cites=False, preset="slide"),
+}
 _ROW_HEIGHT = 0.4  # as a share of the first
 PRESET_TITLES = {"column": "One column", "full": "Full width", "slide": "Slide, 16:9"}
 

@@ -18,8 +18,10 @@ from ricci_gui.engine.studies.table import Row
 from ricci_gui.engine.support.errors import Refusal, attempt
 from ricci_gui.engine.support.parameters import name_for
 from ricci_gui.engine.support.values import Value, number_text
-from ricci_gui.plots.description import Band, Dots, Figure, HeatMap, Line, Segments
+from ricci_gui.export.citation import cited
+from ricci_gui.plots.description import Band, Dots, Figure, HeatMap, Labels, Line, Segments
 from ricci_gui.plots.markup import plain, to_latex
+from ricci_gui.plots.series import sentence
 
 
 class Cells(NamedTuple):
@@ -39,6 +41,8 @@ class Cells(NamedTuple):
 
 NUMBERS = slice(Cells._fields.index("bound"), Cells._fields.index("status"))
 HEADER = Cells("Result", "Quantity", "At", "Bound", "Truth", "Ratio", "K", "One step", "Status", "Why not")
+_LATEX_SHARES = 0.32, 0.12, 0.14, 0.13, 0.08, 0.07, 0.135  # of the line
+_MOST_LATEX_ROWS = 12  # in one piece
 
 
 def bound_text(row: Row, bound: float | None) -> str:
@@ -47,10 +51,11 @@ def bound_text(row: Row, bound: float | None) -> str:
     return str(Value.at_most(bound) if row.result.side == "upper" else Value.at_least(bound))
 
 
-def cells(row: Row) -> Cells:
+def cells(row: Row, cites: bool = False) -> Cells:
     result = row.result
+    title = f"{row.label} ({STATUS_MARK[result.status]})" if result.status in STATUS_MARK else row.label
     return Cells(
-        f"{row.label} ({STATUS_MARK[result.status]})" if result.status in STATUS_MARK else row.label,
+        cited(title) if cites else title,
         row.quantity_title,
         "" if row.at is None else f"{row.variable} = {number_text(row.at)}",
         bound_text(row, row.bound),
@@ -72,6 +77,11 @@ def _cell(value: Any) -> Any:
             else value
         )
     return "" if isinstance(value, float) and math.isnan(value) else value
+
+
+def csv_bytes(text: str) -> bytes:
+    """Excel reads UTF-8 only after a byte-order mark."""
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
 
 
 def to_csv(rows: Iterable[Sequence[Any]]) -> str:
@@ -126,9 +136,37 @@ def bounds_markdown(rows: Sequence[Row]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def bounds_latex(rows: Sequence[Row]) -> str:
-    header, *body = (" & ".join(map(to_latex, line)) + " \\\\\n" for line in (HEADER, *map(cells, rows)))
-    return f"\\begin{{tabular}}{{lllrrrrrlp{{5cm}}}}\n{header}\\hline\n{''.join(body)}\\end{{tabular}}\n"
+def _latex_line(texts: Sequence[str]) -> str:
+    first, *rest = map(to_latex, texts)
+    return (
+        " & ".join([rf"\raggedright {first}", *(rf"\raggedleft {text}" for text in rest)])
+        + r" \tabularnewline"
+    )
+
+
+def bounds_latex(rows: Sequence[Row], cites: bool = True) -> str:
+    """As wide as the text, and in a table for each quantity, so that pages can break with no package.
+
+    Results that do not apply are left out.
+    """
+    groups: dict[str, list[Cells]] = {}
+    for row in rows:
+        if row.reason is None:
+            groups.setdefault(row.quantity_title, []).append(cells(row, cites))
+    columns = "".join(rf"p{{{share}\linewidth}}" for share in _LATEX_SHARES)
+    lines = [r"\begingroup\footnotesize\setlength{\tabcolsep}{0pt}"]
+    for title, group in groups.items():
+        for first in range(0, len(group), _MOST_LATEX_ROWS):
+            lines += [
+                rf"\par\medskip\noindent\begin{{tabular}}{{{columns}}}",
+                _latex_line([sentence(title), HEADER.at, *HEADER[NUMBERS]]) + r" \hline",
+                *(
+                    _latex_line([row.result, row.at, *row[NUMBERS]])
+                    for row in group[first:][:_MOST_LATEX_ROWS]
+                ),
+                r"\end{tabular}",
+            ]
+    return "\n".join([*lines, r"\par\endgroup", ""])
 
 
 def figure_csv(figure: Figure) -> str:
@@ -146,6 +184,8 @@ def figure_csv(figure: Figure) -> str:
                 columns: Sequence[Any] = ()
                 if isinstance(item, Line | Dots):
                     columns = item.x, item.y, np.nan, np.nan, getattr(item, "values", None)
+                elif isinstance(item, Labels):
+                    columns = item.x, item.y, np.nan, np.nan, np.array([*map(plain, item.texts)], object)
                 elif isinstance(item, Band):
                     columns = item.x, item.low, item.x, item.high, None
                 elif isinstance(item, Segments):

@@ -1,6 +1,6 @@
 """What a plot is, as plain data. The screen, the figure, the script and the CSV all read this."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from ricci_gui.engine.support.errors import Remedy
 from ricci_gui.plots.layout import Layout
 
 Dash = Literal["solid", "dashed", "dotted", "dashdot", "none"]
+DASHES: tuple[Dash, ...] = ("solid", "dashed", "dotted", "dashdot")
 Side = Literal["x", "y"]
 SIDES: tuple[Side, Side] = ("x", "y")
 Changes = Mapping[str, Any]  # new values, by the parameters' names
@@ -24,6 +25,7 @@ class Axis:
     limits: tuple[float, float] | None = None  # by default, those of the items that set the range
     whole: bool = False  # ticks only at whole numbers
     names: tuple[str, ...] = ()  # of the positions 0, 1, …, for a choice
+    has_numbers: bool = True  # at its ticks; a neighbour that shares it may have them instead
     meaning: Hashable = None  # what tells it from another chain's axis in the same plot, if anything does
     counts_steps: bool = False  # so that in continuous time it is turned into time
 
@@ -114,6 +116,15 @@ class HeatMap(Item):
     scale: Scale
 
 
+@dataclass(frozen=True, kw_only=True)
+class Labels(Item):
+    x: Array
+    y: Array
+    texts: tuple[str, ...]
+    align: Literal["left", "center", "right"] = "center"
+    is_backed: bool = False  # by a patch of the ground, so that it can stand on a line
+
+
 @dataclass(frozen=True)
 class Note:
     """Why something is not drawn, or what was assumed."""
@@ -133,6 +144,8 @@ class Panel:
     is_picture: bool = False  # no axes, and equal scales
     notes: tuple[Note, ...] = ()
     kind: str = ""  # a pin's ghost goes to the panels of its kind; by default that is the name
+    is_table: bool = False  # no axes
+    has_legend: bool = False  # of its own, and so no part in the figure's
 
     def __post_init__(self) -> None:
         if not self.kind:
@@ -144,6 +157,22 @@ class Panel:
     def key(self, side: Side) -> str:
         """Of an axis, in a document's ranges and logs."""
         return f"{self.name}:{side}"
+
+    @property
+    def has_axes(self) -> bool:
+        return not (self.is_picture or self.is_table or self.message)
+
+    def legend(self) -> list[Item]:
+        entries: dict[str, Item] = {}
+        for item in self.items:
+            if item.label:
+                entries.setdefault(item.key, item)
+        return list(entries.values())
+
+    def texts(self) -> Iterator[str]:
+        yield from (self.title, self.x.label, self.y.label, self.message, *self.x.names, *self.y.names)
+        for item in self.visible():
+            yield from (item.label, *getattr(item, "texts", ()))
 
     @property
     def is_map(self) -> bool:
@@ -185,6 +214,7 @@ class Figure:
     last_k: int | None = None  # if it is not the usual one
     arrangement: Layout | None = None  # if it is not the usual grid
     comparison: Comparison | None = None
+    latex: str = ""  # a table in it, to copy
     data: Callable[[], Iterable[Sequence[Any]]] | None = (
         None  # for CSV, if the points as drawn say too little
     )
@@ -199,7 +229,7 @@ class Figure:
 
     def legend(self) -> list[Item]:
         entries: dict[str, Item] = {}
-        for item in (item for panel in self.panels for item in panel.items if item.label):
+        for item in (item for panel in self.panels for item in panel.legend()):
             entries.setdefault(item.key, item)
         return list(entries.values())
 

@@ -1,6 +1,7 @@
 """Where a figure's panels stand. The screen, matplotlib, its script and pgfplots all read this."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -25,6 +26,20 @@ class Layout:
             return Layout((Cell(0, 0, rows=2), Cell(0, 1), Cell(1, 1)))
         columns = math.ceil(math.sqrt(panels))
         return Layout(tuple(Cell(*divmod(index, columns)) for index in range(panels)))
+
+    @staticmethod
+    def flowing(widths: Sequence[int], columns: int) -> "Layout":
+        """Row by row, with each panel so many columns wide."""
+        cells = []
+        row = 0
+        column = 0
+        for width in (min(width, columns) for width in widths):
+            if column + width > columns:
+                row += 1
+                column = 0
+            cells.append(Cell(row, column, columns=width))
+            column += width
+        return Layout(tuple(cells))
 
     @property
     def rows(self) -> int:

@@ -35,6 +35,20 @@ _BY_RESULT = {
     "brown": ("Chebyshev", "spectral gap"),
 }
 _RESULT_COLOURS = {number: colour for colour, numbers in _BY_RESULT.items() for number in numbers}
+CHOICES = (
+    "text",
+    "muted",
+    "blue",
+    "red",
+    "green",
+    "pink",
+    "amber",
+    "sky",
+    "indigo",
+    "wine",
+    "olive",
+    "brown",
+)
 SERIES = ("blue", "red", "green", "pink", "amber", "indigo")
 GHOSTS = ("muted", "indigo", "brown", "olive", "wine")
 _DIVERGING = ("#b2182b", "#e8825a", "#c4c4c4", "#5fa6d1", "#2166ac")  # grey at 0, so that edges stay visible

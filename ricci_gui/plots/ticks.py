@@ -1,11 +1,17 @@
 """Axis ticks, the same on screen and on paper."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ricci_gui.plots.description import Axis
-from ricci_gui.plots.markup import literal
+from ricci_gui.plots.markup import literal, unicode_scripts
+
+_FEWEST = 2.6
+# In units of the font size.
+_DIGIT, _SPACE, _HEIGHT = 0.48, 0.6, 1.2
+_USUAL_WIDTH, _USUAL_HEIGHT = 3.6, 2.4  # between two ticks
 
 
 def _power(value: float) -> str:
@@ -37,7 +43,9 @@ def ticks(axis: Axis, most: float) -> list[tuple[float, str]]:
     """At most about so many positions, with their labels."""
     assert axis.limits
     low, high = axis.limits
-    most = min(max(most, 2.6), 9)
+    most = min(max(most, _FEWEST), 9)
+    if not axis.has_numbers:
+        return [(at, "") for at, _ in ticks(replace(axis, has_numbers=True), most)]
     if axis.names:
         return [
             (at, literal(axis.names[round(at)]))
@@ -57,3 +65,26 @@ def ticks(axis: Axis, most: float) -> list[tuple[float, str]]:
             if low <= value <= high
         ]
     return [(10**power, _power(10**power) if power else "1") for power, _ in _linear(first, last, most, True)]
+
+
+def _collide(axis: Axis, marks: list[tuple[float, str]], length: float, is_upright: bool) -> bool:
+    assert axis.limits
+    places = np.array([at for at, _ in marks] + list(axis.limits))
+    places = np.log(places) if axis.log else places
+    along = length * places[:-2] / (places[-1] - places[-2])
+    sizes = np.array(
+        [_HEIGHT if is_upright else _DIGIT * len(unicode_scripts(text)) + _SPACE for _, text in marks]
+    )
+    return bool((np.diff(along) < (sizes[:-1] + sizes[1:]) / 2).any())
+
+
+def fitting_ticks(axis: Axis, length: float, is_upright: bool) -> list[tuple[float, str]]:
+    """Those whose labels stay apart on an axis of this length, in units of the font size."""
+    numbered = replace(axis, has_numbers=True)
+    most = length / (_USUAL_HEIGHT if is_upright else _USUAL_WIDTH)
+    while _collide(axis, ticks(numbered, most), length, is_upright) and most > _FEWEST:
+        most *= 0.8
+    marks = ticks(numbered, most)
+    while _collide(axis, marks, length, is_upright):
+        marks = marks[::2]
+    return marks if axis.has_numbers else [(at, "") for at, _ in marks]

@@ -6,13 +6,23 @@ import html
 import io
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ricci_gui.plots.markup import escape_mathtext, split_formulas
+from ricci_gui.plots.markup import (
+    escape_mathtext,
+    formula,
+    literal,
+    plain,
+    split_formulas,
+    to_mathtext,
+    unicode_scripts,
+)
 
+_REGULAR = 400  # the weight of a font
+_FAMILIES = "STIXGeneral", "DejaVu Sans"
 _STYLE = {
-    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "font.family": list(_FAMILIES),
     "mathtext.fontset": "stix",
     "text.usetex": False,
     "pdf.fonttype": 42,
@@ -32,17 +42,19 @@ _SYNONYMS = {
 _lock = threading.RLock()
 
 
-def house_style(font_size: float) -> dict[str, object]:
-    return {**_STYLE, "font.size": font_size}
+def house_style(font_size: float, more_fonts: Sequence[str] = ()) -> dict[str, object]:
+    """`more_fonts` may be OpenType, which a PDF can embed only as Type 3."""
+    more = {"font.family": [*_FAMILIES, *more_fonts], "pdf.fonttype": 3} if more_fonts else {}
+    return {**_STYLE, "font.size": font_size, **more}
 
 
 @contextmanager
-def matplotlib_style(font_size: float = 10) -> Iterator[None]:
+def matplotlib_style(font_size: float = 10, more_fonts: Sequence[str] = ()) -> Iterator[None]:
     """matplotlib's settings and its parser are global, so one thread uses it at a time."""
     import matplotlib
     import matplotlib.style
 
-    with _lock, matplotlib.style.context(["default", house_style(font_size)]):
+    with _lock, matplotlib.style.context(["default", house_style(font_size, more_fonts)]):
         yield
 
 
@@ -100,6 +112,52 @@ def _parts(caption: str) -> Iterator[tuple[str, bool]]:
             yield f"${part}$", False
 
 
+def typed(text: str) -> str:
+    """The user's text as a label, in which only $formulas$ are markup."""
+    return "".join(formula(part) if is_formula else literal(part) for part, is_formula in _parts(text))
+
+
+def as_typed(label: str) -> str:
+    """What the user would type to get this label."""
+    return re.sub(r" (?=[_^$}])", "", to_mathtext(label))
+
+
+@functools.cache
+def _letters_of(family: str) -> frozenset[int]:
+    from matplotlib import font_manager
+
+    path = font_manager.findfont(font_manager.FontProperties(family=[family]), fallback_to_default=False)
+    return frozenset(font_manager.get_font(path).get_charmap())
+
+
+def _lacking(text: str, family: str) -> set[str]:
+    return {letter for letter in text if ord(letter) not in _letters_of(family) and letter.isprintable()}
+
+
+def fonts_for(text: str) -> tuple[list[str], set[str]]:
+    """Installed fonts for letters that the usual ones lack, such as Chinese; and the letters left."""
+    from matplotlib import font_manager
+
+    fonts = []
+    with _lock:
+        lacking = _lacking(text, _FAMILIES[0]) & _lacking(text, _FAMILIES[1])
+        installed = {
+            font.name for font in font_manager.fontManager.ttflist if lacking and font.weight == _REGULAR
+        }
+        for family in sorted(name for name in installed if not re.search("(?i)last ?resort|emoji", name)):
+            left = _lacking("".join(lacking), family) if lacking else lacking
+            fonts += [family] * (left != lacking)
+            lacking = left
+    return fonts, lacking
+
+
+def set_label(label: str) -> str:
+    """For matplotlib, which turns to other fonts only in a text that has no formula."""
+    with _lock:
+        is_usual = not _lacking(plain(label), _FAMILIES[0])
+    return to_mathtext(label) if is_usual else escape_mathtext(unicode_scripts(label))
+
+
 def caption_html(caption: str, colour: str, pixels: float) -> str:
     return "".join(
         formula_image(part, colour, 1.12 * pixels) if is_formula else html.escape(part).replace("\n", "<br>")
@@ -111,7 +169,10 @@ def caption_mathtext(caption: str, columns: int = 1000) -> str:
     """Wrapped at about so many characters, and never inside a formula."""
     text = ""
     used = 0.0
-    for part, is_formula in _parts(caption):
+    with _lock:
+        is_usual = not _lacking(caption, _FAMILIES[0])
+    in_words = "\n".join(unicode_scripts(typed(line)) for line in caption.split("\n") if not is_usual)
+    for part, is_formula in _parts(caption) if is_usual else [(in_words, False)]:
         for word in [part] if is_formula else re.findall(r"\n|[^\S\n]+|\S+", part):
             length = (
                 len(re.sub(r"\\[A-Za-z]+", "x", word).translate(dict.fromkeys(b"{}_^")))

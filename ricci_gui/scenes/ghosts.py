@@ -7,6 +7,7 @@ from ricci_gui.engine.support.errors import InputError
 from ricci_gui.plots.description import Figure, Line, Note, Panel
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.palette import GHOSTS
+from ricci_gui.plots.typeset import typed
 from ricci_gui.scenes.forgiving import forgiving_analysis
 from ricci_gui.scenes.limits import with_room_for
 
@@ -21,7 +22,7 @@ def _ghost(line: Line, pin: Pin, index: int, rank: int) -> Line:
     return replace(
         line,
         key=f"pin {index}{what}",
-        label=f"{literal(pin.name)} (pinned{what})",
+        label=f"{typed(pin.name)} (pinned{what})",
         colour=GHOSTS[index % len(GHOSTS)],
         dash="dashdot" if rank else line.dash,
         width=1.8,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ricci_gui.document import Document
+from ricci_gui.document import View
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.values import EXACT_TO
 from ricci_gui.plots.description import (
@@ -15,6 +15,7 @@ from ricci_gui.plots.description import (
     Dots,
     HeatMap,
     Item,
+    Labels,
     Line,
     Panel,
     Rule,
@@ -36,7 +37,7 @@ Window = tuple[float, float] | None
 def _extent(item: Item, side: Side, window: Window) -> Array:
     """The coordinates that an item covers; for y, only within the window of x."""
     index = SIDES.index(side)
-    if isinstance(item, Line | Dots | Band):
+    if isinstance(item, Line | Dots | Band | Labels):
         if side == "x":
             return item.x
         inside = (item.x >= window[0]) & (item.x <= window[1]) if window else slice(None)
@@ -83,17 +84,17 @@ def with_room_for(panel: Panel, lines: list[Line]) -> Axis:
     return replace(y, limits=_around(np.r_[y.limits, values], False, _TOP_MARGIN))
 
 
-def settled_axis(document: Document, panel: Panel, side: Side, window: Window = None) -> Axis:
+def settled_axis(view: View, panel: Panel, side: Side, window: Window = None) -> Axis:
     """With the user's choices applied."""
     axis = panel.axis(side)
     key = panel.key(side)
-    log = document.logs.get(key, axis.log) and not (panel.is_map or panel.is_picture)
-    limits = document.ranges.get(key, axis.limits)
+    log = view.logs.get(key, axis.log) and not (panel.is_map or panel.is_picture or panel.is_table)
+    limits = view.ranges.get(key, axis.limits)
     if limits is None or (log and limits[0] <= 0):
         items = (item for item in panel.visible() if item.sets_range or limits)
         found = _around(_covered(items, side, window), log, _margin(panel, side))
         limits = (found[0], limits[1]) if limits and found[0] < limits[1] else found
-    elif axis.log and not log and key not in document.ranges:
+    elif axis.log and not log and key not in view.ranges:
         top = limits[1]
         limits = 0.0, min(top, 1 + _TOP_MARGIN) if top <= _PROBABILITY_TOP else top
     return replace(axis, log=log, limits=(float(limits[0]), float(limits[1])))

@@ -1,17 +1,23 @@
 """All that the window shows of one document."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ricci_gui.document import PLOTS, SELECTED, Document
 from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.engine.chains.continuous import Skeleton
+from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.markup import unicode_scripts
+from ricci_gui.plots.tabs import geometry
 from ricci_gui.plots.tabs.declaration import Hint, Hints
 from ricci_gui.plots.tabs.hints import chain_hints, metric_hints, step_hints
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.explaining import Explanation, explain
 from ricci_gui.scenes.forgiving import forgiving_analysis
+from ricci_gui.scenes.typed_table import MOST_STATES
 from ricci_gui.scenes.words import facts
 
 
@@ -25,6 +31,7 @@ class Scene:
     notices: tuple[Notice, ...]
     hints: Hints
     explanation: Explanation | None
+    curvatures: Mapping[frozenset[str], float]  # of each edge, by its ends' names, while a graph is drawn
 
 
 def _hints(document: Document, a: Analysis, figure: Figure) -> Hints:
@@ -33,6 +40,20 @@ def _hints(document: Document, a: Analysis, figure: Figure) -> Hints:
     if document.tab.needs_curve:
         hints |= step_hints(a, figure.last_k or a.last_k)
     return hints | document.tab.hints(document, a)
+
+
+def is_drawing(document: Document) -> bool:
+    return document.tab is geometry.TAB and document.value(geometry.VIEW) == "draw"
+
+
+def _curvatures(a: Analysis) -> dict[frozenset[str], float]:
+    """Of the moves, which under some metrics are not the pairs that `edges` lists."""
+    chain = attempt(listing_of, a.chain)
+    if isinstance(chain, Unavailable) or chain.size > MOST_STATES or isinstance(chain, Skeleton):
+        return {}
+    moves = chain.kernel.powers.moves
+    names = [frozenset(str(chain.labels[end]) for end in move) for move in moves.tolist()]
+    return dict(zip(names, chain.pairs.kappas_of(moves, a.cursor).tolist(), strict=True))
 
 
 def scene_of(document: Document, explained: bool = False) -> Scene:
@@ -47,4 +68,5 @@ def scene_of(document: Document, explained: bool = False) -> Scene:
         notices=a.chain.provenance.notices,
         hints=_hints(document, a, figure),
         explanation=explain(a, document.value(SELECTED)) if explained else None,
+        curvatures=_curvatures(a) if is_drawing(document) else {},
     )

@@ -2,6 +2,7 @@
 
 import math
 import re
+from difflib import get_close_matches
 
 from ricci_gui.document import Document
 from ricci_gui.engine.analysis.analysis import Analysis
@@ -14,12 +15,14 @@ from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.studies.planner import Run, plan_run
 from ricci_gui.engine.studies.sweep import SWEPT
 from ricci_gui.engine.support.errors import InputError, Pending, Refusal, counted
-from ricci_gui.engine.support.parameters import named
+from ricci_gui.engine.support.parameters import Number, name_for, named
 from ricci_gui.engine.support.values import number_text
-from ricci_gui.plots.markup import literal
+from ricci_gui.plots.markup import literal, split_formulas
 from ricci_gui.scenes.forgiving import forgiving_analysis
 
 _MOST_IN_FULL = 10**12
+_LIVE_NAME = re.compile(r"\[([\w.]+)\]")
+_OF_THE_PLAN = "planned_length", "planned_burn_in"
 
 
 def _size(count: int) -> str:
@@ -99,7 +102,33 @@ def filled(caption: str, document: Document) -> str:
             return match[0]
         return number_text(value) if isinstance(value, int | float) else str(value)
 
-    return re.sub(r"\[([\w.]+)\]", text, caption)
+    return _LIVE_NAME.sub(text, caption)
+
+
+def live_names(model: Model) -> dict[str, dict[str, str]]:
+    """What a caption may hold in brackets, with their titles, under their topics."""
+    topics: dict[str, dict[str, str]] = {
+        "The model": {p.name: p.symbol for p in model.parameters if isinstance(p, Number)}
+    }
+    for name, quantity in SWEPT.items():
+        topics.setdefault(quantity.topic, {})[name] = quantity.title
+    topics["The plan"] = {name: name.replace("_", " ") for name in _OF_THE_PLAN}
+    settings = {
+        name_for(p, model.parameters): p.symbol for p in Settings.parameters() if isinstance(p, Number)
+    }
+    return topics | {"Settings": settings}
+
+
+def unknown_names(caption: str, model: Model) -> list[tuple[str, list[str]]]:
+    """Each name in brackets that stands for nothing, with those that it is close to."""
+    parameters = (*model.parameters, *Settings.parameters())
+    known = [*SWEPT, *_OF_THE_PLAN, *(name for p in parameters for name in (p.name, p.full_name))]
+    names = (name for part in split_formulas(caption)[::2] for name in _LIVE_NAME.findall(part))
+    unknown = [name for name in names if name not in known and not name[0].isdigit()]
+    return [
+        (name, [other for other in SWEPT if name in other][:3] or get_close_matches(name, known, 2))
+        for name in unknown
+    ]
 
 
 def definition_of(model: Model) -> str:

@@ -25,4 +25,5 @@ def without_code(document: Document) -> Document:
         state = without_code(slide.state)
         sliders = tuple(p for p in slide.sliders if p.scope is not Scope.MODEL or p in state.model.parameters)
         slides.append(replace(slide, sliders=sliders, state=state))
-    return replace(_with_snapshot(document), pins=pins, slides=tuple(slides))
+    parts = tuple(replace(part, state=without_code(part.state)) for part in document.composition.parts)
+    return replace(_with_snapshot(document), pins=pins, slides=tuple(slides)).with_composition(parts=parts)

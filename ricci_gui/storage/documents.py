@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from ricci_gui.document import SHARED, Document, Pin, Slide
+from ricci_gui.document import SHARED, Composition, Document, Part, Pin, Slide, View
 from ricci_gui.engine.models import snapshot
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.models.from_rule import rule_model
@@ -37,6 +37,24 @@ def _chosen(values: Values) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+def _view(view: View) -> dict[str, Any]:
+    ranges = {key: (float(low), float(high)) for key, (low, high) in view.ranges.items()}
+    return {"shown": dict(view.shown), "logs": dict(view.logs), "ranges": ranges, "looks": dict(view.looks)}
+
+
+def _composition(figure: Composition) -> schema.Composition:
+    parts = [schema.Part(part.name, _state(part.state), part.plot, part.width) for part in figure.parts]
+    return schema.Composition(
+        parts, figure.columns, figure.shares_x, figure.shares_y, figure.shares_legend, **_view(figure)
+    )
+
+
+def _read_view(saved: schema.State | schema.Composition) -> dict[str, Any]:
+    if not all(low < high and math.isfinite(high - low) for low, high in saved.ranges.values()):
+        raise InputError("The document is damaged: the range of an axis is empty or not finite")
+    return {"shown": saved.shown, "logs": saved.logs, "ranges": saved.ranges, "looks": saved.looks}
+
+
 def _state(document: Document) -> schema.State:
     rule = document.model.rule if document.model.is_own else None
     return schema.State(
@@ -48,9 +66,9 @@ def _state(document: Document) -> schema.State:
         settings=_chosen(document.settings.by_name()),
         options=_chosen(document.options),
         tab=document.tab.name,
-        shown=dict(document.shown),
-        logs=dict(document.logs),
-        ranges={key: (float(low), float(high)) for key, (low, high) in document.ranges.items()},
+        **_view(document),
+        paper=dict(document.paper),
+        figure=_composition(document.composition) if document.composition != Composition() else None,
         pins=[schema.Pin(pin.name, _state(pin.state)) for pin in document.pins],
         rule=schema.Reference(rule.name, rule.digest) if rule else None,
     )
@@ -64,6 +82,7 @@ def encode(document: Document, with_data: bool = True) -> bytes:
             slide.caption,
             [name_for(p, slide.state.model.parameters) for p in slide.sliders],
             _state(slide.state),
+            slide.kind,
         )
         for slide in document.slides
     ]
@@ -118,18 +137,23 @@ class _Reader:
                 name: self._parameter(document, name, value) for name, value in saved.parameters.items()
             }
         document = document.with_parameters(parameters).with_settings(saved.settings)
-        if not all(low < high and math.isfinite(high - low) for low, high in saved.ranges.values()):
-            raise InputError("The document is damaged: the range of an axis is empty or not finite")
         pins = tuple(Pin(pin.name, self.state(pin.state)) for pin in saved.pins)
         document = document.with_options(saved.options)
-        return replace(document, shown=saved.shown, logs=saved.logs, ranges=saved.ranges, pins=pins)
+        composition = self._composition(saved.figure) if saved.figure else Composition()
+        return replace(document, **_read_view(saved), pins=pins, composition=composition, paper=saved.paper)
+
+    def _composition(self, saved: schema.Composition) -> Composition:
+        parts = tuple(Part(part.name, self.state(part.state), part.plot, part.width) for part in saved.parts)
+        return Composition(
+            parts, saved.columns, saved.shares_x, saved.shares_y, saved.shares_legend, **_read_view(saved)
+        )
 
     def slide(self, saved: schema.Slide) -> Slide:
         state = self.state(saved.state)
         known = {name_for(p, state.model.parameters) for p in (*state.model.parameters, *SHARED)}
         names = [name for name in saved.sliders if name in known or not saved.state.rule]
         sliders = tuple(map(state.declaration, names))
-        return Slide(saved.title, saved.caption, sliders, state)
+        return Slide(saved.title, saved.caption, sliders, state, saved.kind)
 
 
 @contextmanager

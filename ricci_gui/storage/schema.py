@@ -2,9 +2,11 @@
 
 import base64
 import zlib
+from typing import Annotated
 
 import msgspec
 
+from ricci_gui.document import MOST_COLUMNS, SlideKind
 from ricci_gui.engine.support.errors import InputError
 from ricci_gui.engine.support.parameters import MOST_FILE_BYTES
 
@@ -30,6 +32,28 @@ class State(msgspec.Struct, kw_only=True, omit_defaults=True):
     ranges: dict[str, tuple[float, float]]
     pins: list["Pin"]
     rule: Reference | None = None  # the text of a model that is the user's rule
+    looks: dict[str, str] = {}
+    paper: dict[str, Scalar] = {}
+    figure: "Composition | None" = None
+
+
+class Part(msgspec.Struct):
+    name: str
+    state: State
+    plot: str
+    width: Annotated[int, msgspec.Meta(ge=1, le=MOST_COLUMNS)]
+
+
+class Composition(msgspec.Struct):
+    parts: list[Part]
+    columns: Annotated[int, msgspec.Meta(ge=1, le=MOST_COLUMNS)]
+    shares_x: bool
+    shares_y: bool
+    shares_legend: bool
+    shown: dict[str, bool]
+    logs: dict[str, bool]
+    ranges: dict[str, tuple[float, float]]
+    looks: dict[str, str]
 
 
 class Pin(msgspec.Struct):
@@ -42,6 +66,7 @@ class Slide(msgspec.Struct):
     caption: str
     sliders: list[str]
     state: State
+    kind: SlideKind = SlideKind.PLOTS
 
 
 class Header(msgspec.Struct):

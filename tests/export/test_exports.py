@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 import networkx as nx
 import numpy as np
 import pytest
+from driver import without_style
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -27,7 +28,7 @@ from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.models import MODELS
 from ricci_gui.export.style import Style
 from ricci_gui.plots import markup, typeset
-from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs import CHAIN_TABS
 
 AWKWARD = ["<b>x&", "$x$", "=A1", "\\input{a}%_^#"]
 
@@ -102,14 +103,14 @@ def test_a_mistake_is_one_line_and_status_2(run, line, message):
     assert message in error and error.count("\n") == 1
 
 
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", CHAIN_TABS)
 def test_every_tab_exports(run, tmp_path, tab):
     for suffix in ("pdf", "svg", "png", "csv", "tex"):
         run(f"figure split_merge N=6 replicas=20 --view {tab} -o out.{suffix}")
     pdf = (tmp_path / "out.pdf").read_bytes()
     assert b"/Type3" not in pdf and b"/FontFile2" in pdf and b"/Subtype /Image" not in pdf
     for suffix in storage.FIGURE_SUFFIXES:
-        assert storage.open_file(f"out{suffix}") == Document.of("split_merge", N=6).assign(
+        assert without_style(storage.open_file(f"out{suffix}")) == Document.of("split_merge", N=6).assign(
             {"tab": tab, "replicas": 20}
         )
     assert len((tmp_path / "out.csv").read_text().splitlines()) > 4

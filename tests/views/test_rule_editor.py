@@ -1,7 +1,7 @@
 """Typing a rule in the window, and what becomes of it in documents and figures."""
 
 import pytest
-from driver import recoverable, wait_until
+from driver import recoverable, wait_until, without_style
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -94,7 +94,7 @@ def test_a_rule_is_private_in_a_figure_and_whole_in_a_document(tmp_path):
     with pytest.raises(MissingData):
         storage.open_file(tmp_path / "figure.svg")
     (tmp_path / "chain.rule").write_text(MORAN)
-    assert storage.open_file(tmp_path / "figure.svg") == document
+    assert without_style(storage.open_file(tmp_path / "figure.svg")) == document
 
 
 def test_show_gives_a_function_sliders(qapp, tmp_path, monkeypatch):

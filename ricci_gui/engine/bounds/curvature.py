@@ -83,7 +83,7 @@ def submultiplicative(a: Analysis, k: Array) -> Bound:
 
 @result(
     "3.2",
-    "Proposition 3.2's recursion",
+    "Recursion of Proposition 3.2",
     "contraction",
     r"W_1(P_x^{k+1},P_y^{k+1}) \leq \mathbb{E}\,W_1(P_X^k,P_Y^k)",
     ERGODIC,

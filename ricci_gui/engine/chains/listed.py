@@ -117,8 +117,9 @@ class ListedChain(
 
     def pair_named(self, text: str) -> tuple[int, int]:
         """By their labels, as in "a; b", or by their numbers, as in "3,7"."""
-        if ";" in text:
-            ends = [self.index(part.strip()) for part in text.split(";")]
+        if ";" in text or not text.replace(",", " ").replace(" ", "").isdecimal():
+            names = text.split(";") if ";" in text else text.split(",") if "," in text else text.split()
+            ends = [self.index(name.strip()) for name in names]
         else:
             ends = [int(part) for part in text.split(",") if part.strip().isdecimal() and len(part) < 10]
         if len(ends) != 2 or ends[0] == ends[1] or max(ends) >= self.size:
@@ -126,7 +127,9 @@ class ListedChain(
         return ends[0], ends[1]
 
     def name_of_pair(self, x: int, y: int) -> str:
-        return f"{x},{y}"
+        names = [str(self.labels[state]) for state in (x, y)]
+        is_plain = all(name == name.strip() and ";" not in name for name in names)
+        return "; ".join(names) if is_plain and names != [str(x), str(y)] else f"{x},{y}"
 
     def structure(self) -> Structure:
         return self.kernel.structure

@@ -28,6 +28,7 @@ from ricci_gui.engine.importing.choices import (
 )
 from ricci_gui.engine.importing.counting import estimate_notice, longest_run, observed_moves
 from ricci_gui.engine.importing.kept_states import KeptStates
+from ricci_gui.engine.importing.places import placed
 from ricci_gui.engine.importing.readers.contents import (
     Columns,
     Contents,
@@ -218,13 +219,14 @@ def assemble(found: Contents, choices: ImportChoices, distance: Table | Network 
         if choices.metric == "auto":
             notices.append(_default_metric_notice(metric))
 
+    drawn = points[:, :2] if points.ndim == 2 and points.shape[1] > 1 else None
     chain = ListedChain(
         kernel,
         metric,
         labels,
         observables=_columns(choices.observables, states, choices),
         edges=kernel.powers.moves if is_graph else None,
-        coordinates=points[:, :2] if points.ndim == 2 and points.shape[1] > 1 else None,
+        coordinates=placed(labels, choices.places) if choices.places else drawn,
     )
     if chain.has_transient_states():
         notices.append(_transience_notice(chain.structure(), states))

@@ -199,6 +199,14 @@ STAYING = Flag(
     in_summary=False,
     is_rare=True,
 )
+PLACES = Parameter(
+    "places",
+    "places",
+    "Where the states were drawn, as JSON.",
+    None,
+    blank="none",
+    relevant=lambda values: False,
+)
 NO_COLUMN = "none"
 
 
@@ -257,6 +265,7 @@ class Building(Group):
     distance: Data | None = declared(DISTANCES)
     closure: bool = declared(CLOSURE)
     coordinates: Data | None = declared(COORDINATES)
+    places: str | None = declared(PLACES)
     break_at_gaps: bool = declared(BREAK_AT_GAPS)
     normalise: bool = declared(NORMALISE)
     stay: bool = declared(STAYING)

@@ -132,7 +132,7 @@ _RHO = "ρ = 1/2 − 1/e − R/(N − 2R)."
 
 @result(
     "Figure 1",
-    "Printed recursion",
+    "Recursion of Figure 1",
     "contraction",
     r"2N\,u'(R) = R + (N-1+R)\,u(R) + (N-1-R)\,u(R+1)",
     is_main=True,

@@ -227,3 +227,7 @@ class Functions:
             changes |= isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
             changes |= isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add | ast.Mult)
         return Effects(chooses, changes)
+
+
+def without_docstring(text: str) -> str:
+    return re.sub(r'(?s)\A\s*""".*?"""', "", text).strip("\n").rstrip()

@@ -267,6 +267,13 @@ class Pairs:
                 kappa[is_tiny] = self.settling.pair_kappas(self.edges()[is_tiny], k)
         return kappa
 
+    def kappas_of(self, pairs: Array, k: int) -> Array:
+        """κ_k(x, y) of any few pairs, to an absolute accuracy."""
+        if np.array_equal(pairs, self.edges()) or not len(pairs):
+            return (1 - self.contractions(k)[: len(pairs)]).round(13) + 0.0
+        search = self._search(pairs)
+        return (1 - self.settling.ratios(pairs, k, search.all_pairs(k), search.pair_errors())).round(13) + 0.0
+
     def worst(self, k: int) -> tuple[int, int]:
         ratios = np.nan_to_num(self.contractions(max(k, 1)))
         if not len(ratios):

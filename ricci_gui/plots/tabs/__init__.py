@@ -2,6 +2,7 @@
 
 from ricci_gui.plots.tabs import (
     bounds,
+    composed,
     concentration,
     curvature,
     geometry,
@@ -12,7 +13,8 @@ from ricci_gui.plots.tabs import (
     sweep,
 )
 
-TABS = {
+CHAIN_TABS = {
     module.TAB.name: module.TAB
     for module in (overview, curvature, geometry, mixing, concentration, mcmc, sweep, bounds, metric)
 }
+TABS = CHAIN_TABS | {composed.TAB.name: composed.TAB}  # the composed figure is of several chains

@@ -13,7 +13,7 @@ from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.errors import Unavailable, attempt
+from ricci_gui.engine.support.errors import Remedy, Unavailable, attempt
 from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots.description import Axis, Band, Dots, Figure, HeatMap, Item, Line, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
@@ -24,9 +24,11 @@ from ricci_gui.plots.tabs.declaration import Hint, Hints, Subject, Tab, view_cho
 
 VIEW = view_choice(
     "geometry_view",
-    "The state graph, one pair, a coupling, a map over levels, or Dobrushin's matrices.",
+    "The state graph or a drawing of one, a pair or its plan, a coupling, levels, or Dobrushin's matrices.",
     "graph",
+    "draw",
     "pair",
+    "plan",
     "coupling",
     "levels",
     "matrices",
@@ -219,8 +221,12 @@ def figure(subject: Subject, a: Analysis) -> Figure:
     if view == "auto":
         is_small = isinstance(a.chain, ListedChain) or (a.chain.count() or math.inf) <= _MOST_DRAWN_STATES
         view = "graph" if is_small or not isinstance(a.chain, HasProfiles) else "levels"
+    if view == "plan":
+        found = attempt(state_graph.plan_figure, a)
+        return found if isinstance(found, Figure) else Figure((absent(view, "The optimal plan", found),))
     build = {
         "graph": lambda: _graph_panels(a),
+        "draw": lambda: (state_graph.curvature_map(a, VIEW),),
         "pair": lambda: state_graph.pair_panels(a, VIEW),
         "coupling": lambda: _coupling_panels(a),
         "levels": lambda: (_level_map(a),),
@@ -230,12 +236,13 @@ def figure(subject: Subject, a: Analysis) -> Figure:
     return Figure(
         panels if isinstance(panels, tuple) else (absent(view, "Geometry", panels),),
         last_k=last_profile(a) if view == "levels" else None,
+        actions=(Remedy("List the plan", VIEW.set_to("plan")),) if view == "pair" else (),
     )
 
 
 def _early_hints(subject: Subject) -> Hints:
     view = subject.value(VIEW)
-    return {PAIR: Hint(is_used=view in ("pair", "coupling")), SEED: Hint(is_used=view == "coupling")}
+    return {PAIR: Hint(is_used=view in ("pair", "plan", "coupling")), SEED: Hint(is_used=view == "coupling")}
 
 
 def _hints(subject: Subject, a: Analysis) -> Hints:

@@ -16,12 +16,16 @@ from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import InputError, Remedy, Unavailable, attempt
 from ricci_gui.engine.support.parameters import Choice
 from ricci_gui.engine.support.values import Value, number_text
-from ricci_gui.plots.description import Axis, Dots, Item, Line, Note, Panel, Scale, Segments
+from ricci_gui.engine.transport.plan import Plan
+from ricci_gui.plots.description import Axis, Dots, Figure, Item, Labels, Line, Note, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
 from ricci_gui.plots.series import ZERO, cursor, moment, steps_axis
+from ricci_gui.plots.tabs.arithmetic import Working, table_panel, working
 from ricci_gui.plots.tabs.curvature import NOISE, curve_items, plotted
 
 MOST_DRAWN_EDGES = 60_000
+_MOST_NAMED, _LONGEST_NAME, _NAME_OFFSET = 24, 12, 0.075
+_MOST_LABELLED, _MOST_ARROWS, _MOST_MASSES = 30, 300, 12
 _WIDE = 30  # lengths that span more are coloured by their logarithm
 
 
@@ -86,6 +90,65 @@ def rings(chain: ListedChain, states: list[int], key: str, label: str = "", colo
     return Dots(key=key, label=label, x=x, y=y, sizes=size, hollow=True, colour=colour, sets_range=False)
 
 
+def _span(chain: ListedChain) -> float:
+    return float(np.ptp(positions(chain), axis=0).max()) or 1.0
+
+
+def names(chain: ListedChain) -> list[Item]:
+    """Of a few states. Each stands on the side away from the state's neighbours."""
+    texts = [str(label) for label in chain.labels[: _MOST_NAMED + 1]]
+    if len(texts) > _MOST_NAMED or max(map(len, texts)) > _LONGEST_NAME:
+        return []
+    points = positions(chain) @ [1, 1j]
+    edges = chain.pairs.edges()
+    directions = []
+    for state, point in enumerate(points):
+        angles = np.sort(np.angle(points[edges[(edges == state).any(axis=1)].sum(axis=1) - state] - point))
+        gaps = np.diff(angles, append=angles[:1] + 2 * np.pi)
+        directions.append(np.exp(1j * (angles + gaps / 2)[gaps.argmax()]) if len(gaps) else 1j)
+    places = points + _NAME_OFFSET * _span(chain) * np.array(directions)
+    return [
+        Labels(key="names", x=places.real, y=places.imag, texts=tuple(map(literal, texts)), is_backed=True)
+    ]
+
+
+def _edge_labels(chain: ListedChain, edges: Array, kappa: Array) -> list[Item]:
+    if len(edges) > _MOST_LABELLED or chain.size > _MOST_NAMED:
+        return []
+    ends = positions(chain)[edges]
+    x, y = (0.55 * ends[:, 0] + 0.45 * ends[:, 1]).T  # off the middle, where diagonals cross
+    texts = tuple(number_text(value, 3) if np.isfinite(value) else "" for value in kappa.tolist())
+    return [Labels(key="edge labels", x=x, y=y, texts=texts, is_backed=True, sets_range=False)]
+
+
+def _heads(chain: ListedChain, start: Array, end: Array, share: float) -> tuple[Array, Array]:
+    """The two barbs of an arrowhead so far along each line, as segments of the complex plane."""
+    barb = 0.035 * _span(chain) * np.exp(1j * np.angle(start - end))
+    tip = start + share * (end - start)
+    return np.r_[tip, tip], np.r_[tip + barb * np.exp(0.45j), tip + barb * np.exp(-0.45j)]
+
+
+def _segments(key: str, starts: Array, ends: Array, **more: Any) -> Segments:
+    return Segments(
+        key=key,
+        starts=np.c_[starts.real, starts.imag],
+        ends=np.c_[ends.real, ends.imag],
+        sets_range=False,
+        **more,
+    )
+
+
+def _one_way_heads(chain: ListedChain) -> list[Item]:
+    matrix = (chain.uniformised if isinstance(chain, Skeleton) else chain).matrix
+    edges = chain.pairs.edges()
+    if len(edges) > _MOST_ARROWS:
+        return []
+    arcs = np.r_[edges, edges[:, ::-1]]
+    is_move = matrix[arcs[:, 0], arcs[:, 1]] > 0
+    start, end = (positions(chain) @ [1, 1j])[arcs[is_move & ~np.roll(is_move, len(edges))]].T
+    return [_segments("one way", *_heads(chain, start, end, 0.8), width=1.8)] if len(start) else []
+
+
 def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None) -> Panel:
     """A click on an edge turns `view` to that pair."""
     chain = drawable(a)
@@ -130,7 +193,14 @@ def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None
     return Panel(
         "graph",
         title,
-        items=(coloured, nodes, rings(chain, [x, y], "pair", label)),
+        items=(
+            coloured,
+            *_one_way_heads(chain),
+            nodes,
+            rings(chain, [x, y], "pair", label),
+            *_edge_labels(chain, edges, kappa),
+            *names(chain),
+        ),
         is_picture=True,
         notes=notes,
     )
@@ -166,30 +236,56 @@ def length_map(chain: ListedChain, moves: Array, lengths: Array) -> Panel:
     return Panel("length map", "The moves by their length", items=(coloured,), is_picture=True)
 
 
-def _arrows(chain: ListedChain, sources: Array, sinks: Array, masses: Array) -> list[Item]:
-    """The heavier moves, in four widths."""
-    points = positions(chain) @ [1, 1j]
+def _arrows(chain: ListedChain, found: Working) -> list[Item]:
+    """The heavier moves, in four widths. A few say their mass."""
+    moves = np.array(found.moves[:_MOST_ARROWS], float).reshape(-1, 4)
+    start, end = (positions(chain) @ [1, 1j])[moves[:, :2].astype(int)].T
+    grade = np.ceil(4 * np.sqrt(moves[:, 2] / moves[:, 2].max(initial=1e-300)))
     items: list[Item] = []
-    heaviest = np.argsort(-masses)[:300]
-    grade = np.ceil(4 * np.sqrt(masses[heaviest] / masses.max(initial=1e-300)))
     for width in (4, 3, 2, 1):
-        start = points[sources[heaviest[grade == width]]]
-        end = points[sinks[heaviest[grade == width]]]
-        barb = 0.03 * np.ptp(positions(chain), axis=0).max() * np.exp(1j * np.angle(start - end))
-        tip = start + 0.7 * (end - start)
-        starts = np.r_[start, tip, tip]
-        ends = np.r_[end, tip + barb * np.exp(0.45j), tip + barb * np.exp(-0.45j)]
+        starts, ends = start[grade == width], end[grade == width]
+        tips, barbs = _heads(chain, starts, ends, 0.75)
         items.append(
-            Segments(
-                key="plan",
-                label="optimal transport",
-                starts=np.c_[starts.real, starts.imag],
-                ends=np.c_[ends.real, ends.imag],
-                width=0.7 * width,
-                sets_range=False,
+            _segments(
+                "plan", np.r_[starts, tips], np.r_[ends, barbs], label="optimal transport", width=0.7 * width
             )
         )
+    if len(moves) <= _MOST_MASSES:
+        places = start + 0.4 * (end - start)
+        texts = tuple(found.masses().values())
+        items.append(
+            Labels(key="plan", x=places.real, y=places.imag, texts=texts, is_backed=True, sets_range=False)
+        )
     return items
+
+
+def _plan_panel(chain: ListedChain, pair: tuple[int, int], plan: Plan, found: Working) -> Panel:
+    scale = Scale("potential", 0, plan.potential.max() or 1.0)
+    sizes = 0.6 * _diameters(chain, np.ones(chain.size))
+    potential = _states(
+        chain, "potential", sizes, plan.potential, "potential", values=plan.potential, scale=scale
+    )
+    items = (
+        backdrop(chain),
+        *_arrows(chain, found),
+        potential,
+        rings(chain, list(pair), "ends"),
+        *names(chain),
+    )
+    return Panel("plan", f"Transport at cost W_1 = {number_text(plan.cost)}", items=items, is_picture=True)
+
+
+def plan_figure(a: Analysis) -> Figure:
+    chain = drawable(a)
+    pair = chosen_pair(a, chain) or chain.pairs.worst(a.cursor)
+    plan = chain.pairs.transport(pair, a.cursor).plan
+    found = working(a, chain, pair, plan)
+    x, y = (literal(chain.labels[state]) for state in pair)
+    picture = replace(
+        _plan_panel(chain, pair, plan, found),
+        title=f"From the law of {x} to that of {y}, at {moment(a, a.cursor)}",
+    )
+    return Figure((picture, table_panel(found)), latex=found.latex())
 
 
 def pair_panels(a: Analysis, view: Choice) -> tuple[Panel, ...]:
@@ -214,17 +310,6 @@ def pair_panels(a: Analysis, view: Choice) -> tuple[Panel, ...]:
             hollow=True,
         ),
     )
-    scale = Scale("potential", 0, plan.potential.max() or 1.0)
-    potential = _states(
-        chain,
-        "potential",
-        0.6 * _diameters(chain, np.ones(chain.size)),
-        plan.potential,
-        "potential",
-        values=plan.potential,
-        scale=scale,
-    )
-    moved = (backdrop(chain), *_arrows(chain, plan.source, plan.sink, plan.mass), potential)
 
     whole = a.shown_curve(most=60)
     own = chain.pairs.own_curve(pair, tuple(whole.k.tolist()))
@@ -251,6 +336,6 @@ def pair_panels(a: Analysis, view: Choice) -> tuple[Panel, ...]:
             items=laws,
             is_picture=True,
         ),
-        Panel("plan", f"Transport at cost W_1 = {number_text(plan.cost)}", items=moved, is_picture=True),
+        _plan_panel(chain, pair, plan, working(a, chain, pair, plan)),
         Panel("pair curve", title, steps_axis(a, a.last_k), Axis("κ_k"), lines),
     )

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
@@ -23,7 +24,7 @@ _OVERHANG = 4  # how far the labels at its ends may stand out, in heights of the
 def _marks(axis: Axis, low: float, high: float, room: float) -> dict[float, str]:
     log = axis.log
     limits = (10 ** max(low, -LARGEST_EXPONENT), 10 ** min(high, LARGEST_EXPONENT)) if log else (low, high)
-    found = ticks(Axis("", log, limits, axis.whole, axis.names), room) if limits[0] < limits[1] else []
+    found = ticks(replace(axis, limits=limits), room) if limits[0] < limits[1] else []
     return {math.log10(at) if log else at: unicode_scripts(text) for at, text in found if at > 0 or not log}
 
 
@@ -39,7 +40,7 @@ class AxisView(pg.AxisItem):
         self._line = QPen()
 
     def describe(self, axis: Axis, font: QFont, size: float, colour: str, line: QPen) -> None:
-        self._described = Axis(log=axis.log, whole=axis.whole, names=axis.names)
+        self._described = Axis(log=axis.log, whole=axis.whole, names=axis.names, has_numbers=axis.has_numbers)
         self._font = font
         self._font_size = size
         self._ink = QColor(colour)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QStaticText
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
+    QHBoxLayout,
     QStyle,
     QStyledItemDelegate,
     QTableView,
@@ -18,12 +19,13 @@ from PySide6.QtWidgets import (
 
 from ricci_gui.engine.studies.table import Row
 from ricci_gui.export import tables
-from ricci_gui.plots.markup import plain, to_unbroken_html
-from ricci_gui.views.widgets.basics import button, configured, label, row, stack, tooltip
+from ricci_gui.plots.markup import plain, to_unbroken_html, unicode_scripts
+from ricci_gui.views.widgets.basics import button, configured, label, stack, tooltip
 from ricci_gui.views.widgets.theme import ink
 
 _MARKUP = Qt.ItemDataRole.UserRole
 _WIDTHS = (35, 20, 10, 11, 16, 9, 7, 11)  # in digits
+_STAGE_ROW_HEIGHT = 1.7  # in heights of the font
 _RATIO, _STATUS = map(tables.Cells._fields.index, ("ratio", "status"))
 
 
@@ -102,6 +104,7 @@ class _Typeset(QStyledItemDelegate):
         super().__init__(parent)
         self._model = model
         self._texts: dict[str, QStaticText] = {}
+        self._font = parent.font()
 
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
@@ -111,6 +114,9 @@ class _Typeset(QStyledItemDelegate):
         markup = self._model.data(index, _MARKUP)
         if not markup:
             return
+        if painter.font() != self._font:
+            self._font = painter.font()
+            self._texts.clear()
         if markup not in self._texts:
             if len(self._texts) > 2000:
                 self._texts.clear()
@@ -131,14 +137,17 @@ class _Typeset(QStyledItemDelegate):
             painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, "…")
             room = room.adjusted(0, 0, -option.fontMetrics.horizontalAdvance("…"), 0)
         painter.setClipRect(room)
-        painter.drawStaticText(left + 5, option.rect.y() + 4, self._texts[markup])
+        painter.drawStaticText(
+            left + 5, option.rect.center().y() - option.fontMetrics.height() // 2, self._texts[markup]
+        )
         painter.restore()
 
 
 class BoundsTable(QWidget):
     explained = Signal(str)
+    kept = Signal(object)  # with the rows that are to stay
 
-    def __init__(self) -> None:
+    def __init__(self, on_stage: bool = False) -> None:
         super().__init__()
         self.model = _Rows(self)
         self.table = configured(
@@ -151,7 +160,7 @@ class BoundsTable(QWidget):
         self.table.setModel(self.model)
         self.table.setItemDelegate(_Typeset(self, self.model))
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
@@ -176,12 +185,45 @@ class BoundsTable(QWidget):
         hint = label(
             "Click a row for its statement. A ratio of 1 means that the bound is attained.", muted=True
         )
-        buttons = row(hint, *self.copiers.values())
-        buttons.setStretch(0, 1)
-        stack(QVBoxLayout(self), self.table, buttons, margin=6)
+        self.keep = button(
+            "Keep", self._keep, "Show only the selected results, here, on a slide and in exports"
+        )
+        tools = QWidget()
+        stack(QHBoxLayout(tools), hint, self.keep, *self.copiers.values()).setStretch(0, 1)
+        stack(QVBoxLayout(self), self.table, tools, margin=6)
+        tools.setHidden(on_stage)
+        self._on_stage = on_stage
+
+    def show_rows(self, rows: Sequence[Row]) -> None:
+        self.model.show_rows(rows)
+        if self._on_stage:
+            self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """No number is cut short: the names of the results take the room that is left."""
+        metrics = self.table.fontMetrics()
+        lines = [tables.HEADER, *map(tables.cells, self.model.rows)]
+        widths = [
+            max(metrics.horizontalAdvance(f"{unicode_scripts(cells[column])}000") for cells in lines)
+            for column in range(_STATUS)
+        ]
+        widths[0] = min(widths[0], max(self.table.viewport().width() - sum(widths[1:]), widths[0] // 3))
+        for column, width in enumerate(widths):
+            self.table.setColumnWidth(column, width)
+        self.table.verticalHeader().setDefaultSectionSize(round(_STAGE_ROW_HEIGHT * metrics.height()))
+
+    def resizeEvent(self, event: object) -> None:
+        if self._on_stage:
+            self._fit_columns()
+
+    def _keep(self) -> None:
+        rows = [self.model.rows[index.row()] for index in self.table.selectionModel().selectedRows()]
+        if rows:
+            self.kept.emit(rows)
 
     def _select(self, index: QModelIndex) -> None:
-        self.explained.emit(self.model.rows[index.row()].result.key)
+        if len(self.table.selectionModel().selectedRows()) <= 1:
+            self.explained.emit(self.model.rows[index.row()].result.key)
 
     def copy(self, write: Callable[[Sequence[Row]], str] = tables.bounds_csv) -> None:
         QApplication.clipboard().setText(write(self.model.rows))

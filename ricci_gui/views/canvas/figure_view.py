@@ -1,10 +1,9 @@
 """The one plot widget: a strip of numbers, a grid of panels, the legend and the notes."""
 
-from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
 
@@ -12,8 +11,9 @@ from ricci_gui.document import Document
 from ricci_gui.plots.description import Figure, Item, Note, Panel, Side
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.views.canvas.comparison import ComparisonView
+from ricci_gui.views.canvas.editing import PlotEditing
 from ricci_gui.views.canvas.headline import Headline
-from ricci_gui.views.canvas.legend import Legend
+from ricci_gui.views.canvas.legend import Entry, Legend
 from ricci_gui.views.canvas.panel_view import PanelView
 from ricci_gui.views.canvas.picking import pick, read_out
 from ricci_gui.views.state.session import Session
@@ -21,6 +21,7 @@ from ricci_gui.views.widgets.basics import Notes, label, stack
 from ricci_gui.views.widgets.theme import ink
 
 _MOST_NOTES = 4
+_LABEL_DEPTH = 1.3  # of the outer part of an axis, in heights of the font
 _EQUAL_SHARE = 1e4  # a height that no row gets, so all get the same, whatever axes their panels have
 
 
@@ -66,7 +67,12 @@ class FigureView(QWidget):
         self._zooming = QTimer(self, singleShot=True, interval=200)
         self._zooming.timeout.connect(self._keep_zoom)
         self._zoomed: dict[str, tuple[float, float]] = {}
+        self.editing = PlotEditing(self, session)
         self.legend.toggled.connect(self._toggle)
+        self.legend.menu_wanted.connect(self._show_curve_menu)
+        self.legend.renaming.connect(
+            lambda entry: self.editing.edit_label(entry.item, self._centre_of(entry))
+        )
         self.notes.chosen.connect(session.assign)
         self.comparison.chosen.connect(session.assign)
         self.canvas.scene().sigMouseMoved.connect(self._hover)
@@ -115,11 +121,11 @@ class FigureView(QWidget):
     def _keep_zoom(self) -> None:
         zoomed = {key: ends for key, ends in self._zoomed.items() if ends[0] < ends[1]}
         self._zoomed = {}
-        self._session.edit(lambda document: replace(document, ranges={**document.ranges, **zoomed}))
+        self._session.edit(lambda document: document.with_view(ranges={**document.view.ranges, **zoomed}))
 
     def reset_zoom(self) -> None:
         self._zoomed = {}
-        self._session.edit(lambda document: replace(document, ranges={}))
+        self._session.edit(lambda document: document.with_view(ranges={}))
 
     def next_panel(self) -> None:
         self.active = (self.active + 1) % max(len(self.figure.panels), 1)
@@ -147,15 +153,53 @@ class FigureView(QWidget):
             log = not panel.axis(side).log
 
             def edit(document: Document) -> Document:
-                ranges = {other: ends for other, ends in document.ranges.items() if other != key}
-                return replace(document, logs={**document.logs, key: log}, ranges=ranges)
+                ranges = {other: ends for other, ends in document.view.ranges.items() if other != key}
+                return document.with_view(logs={**document.view.logs, key: log}, ranges=ranges)
 
             self._session.edit(edit)
 
     def _toggle(self, item: Item) -> None:
         self._session.edit(
-            lambda document: replace(document, shown={**document.shown, item.key: not item.shown})
+            lambda document: document.with_view(shown={**document.view.shown, item.key: not item.shown})
         )
+
+    def _centre_of(self, entry: Entry) -> QPoint:
+        return entry.mapTo(self, entry.rect().center())
+
+    def _show_curve_menu(self, entry: Entry) -> None:
+        self.editing.curve_menu(entry.item, self._centre_of(entry)).popup(
+            entry.mapToGlobal(entry.rect().bottomLeft())
+        )
+
+    def _place_of(self, part: Literal["title", "x", "y"]) -> QPoint:
+        view = self.views[self.active]
+        item = {"title": view.titleLabel, "x": view.x_axis, "y": view.y_axis}[part]
+        return self.canvas.mapTo(self, self.canvas.mapFromScene(item.mapRectToScene(item.rect()).center()))
+
+    def edit_text(self, part: Literal["title", "x", "y"]) -> None:
+        if (panel := self.active_panel()) and (part == "title" or panel.has_axes):
+            self.editing.edit_text(panel, part, self._place_of(part))
+
+    def edit_limits(self, side: Side) -> None:
+        if (panel := self.active_panel()) and panel.has_axes:
+            self.editing.edit_limits(panel, side, self._place_of(side))
+
+    def _double_click(self, position: QPointF) -> None:
+        """On a title or a label it edits that, on the numbers of an axis its limits."""
+        panel = self.active_panel()
+        if panel is None:
+            return
+        area = self.views[self.active].view.sceneBoundingRect()
+        whole = self.views[self.active].sceneBoundingRect()
+        label_depth = _LABEL_DEPTH * self.fontMetrics().height()
+        if position.y() < area.top():
+            self.edit_text("title")
+        elif position.y() > area.bottom():
+            (self.edit_text if position.y() > whole.bottom() - label_depth else self.edit_limits)("x")
+        elif position.x() < area.left():
+            (self.edit_text if position.x() < whole.left() + label_depth else self.edit_limits)("y")
+        else:
+            self.reset_zoom()
 
     def _under(self, position: QPointF) -> tuple[Item, int] | None:
         for index, view in enumerate(self.views[: len(self.figure.panels)]):
@@ -188,7 +232,7 @@ class FigureView(QWidget):
         if event.button() != Qt.MouseButton.LeftButton:
             return
         if event.double():
-            self.reset_zoom()
+            self._double_click(event.scenePos())
         elif found and found[0].choose:
             self._session.assign(found[0].choose(found[1]))
         elif found and found[0].result:

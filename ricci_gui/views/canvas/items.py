@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QStaticText, QTextOption
 from PySide6.QtWidgets import QGraphicsItem
 
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.plots.description import Labels
+from ricci_gui.plots.markup import to_unbroken_html
 
 DASHES = {"dashed": [4.0, 2.0], "dotted": [1.0, 1.6], "dashdot": [5.0, 1.6, 1.0, 1.6]}
 _MOST_SMOOTHED = 3_000  # points of a wide line
@@ -113,3 +115,46 @@ class DotsItem(_Item):
                 continue
             for point in on_screen:
                 painter.drawEllipse(point, size / 2, size / 2)
+
+
+class TextsItem(_Item):
+    """Short labels of a fixed size on screen."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._labels: list[tuple[QPointF, QStaticText]] = []
+        self._font = QFont()
+        self._colour = QColor()
+        self._backing: QColor | None = None
+        self._share_before = 0.5  # of a label's width, left of its point
+
+    def set_texts(
+        self, item: Labels, x: Array, y: Array, font: QFont, colour: QColor, ground: QColor
+    ) -> None:
+        self._labels = []
+        for point, text in zip(map(QPointF, x.tolist(), y.tolist()), item.texts, strict=True):
+            if text:
+                laid_out = QStaticText(to_unbroken_html(text))
+                laid_out.setTextFormat(Qt.TextFormat.RichText)
+                unwrapped = QTextOption()
+                unwrapped.setWrapMode(QTextOption.WrapMode.NoWrap)
+                laid_out.setTextOption(unwrapped)
+                laid_out.prepare(font=font)
+                self._labels.append((point, laid_out))
+        self._font = font
+        self._colour = colour
+        self._backing = ground if item.is_backed else None
+        self._share_before = {"left": 0.0, "center": 0.5, "right": 1.0}[item.align]
+        self._renew()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        transform = painter.transform()
+        painter.resetTransform()
+        painter.setFont(self._font)
+        painter.setPen(self._colour)
+        for point, text in self._labels:
+            size = text.size()
+            corner = transform.map(point) - QPointF(self._share_before * size.width(), size.height() / 2)
+            if self._backing:
+                painter.fillRect(QRectF(corner, size), self._backing)
+            painter.drawStaticText(corner, text)

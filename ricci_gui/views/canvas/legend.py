@@ -5,7 +5,17 @@ from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QResizeEvent, QStaticText, QTextOption
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QImage,
+    QKeySequence,
+    QPainter,
+    QResizeEvent,
+    QShortcut,
+    QStaticText,
+    QTextOption,
+)
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from ricci_gui.engine.support.values import number_text
@@ -139,7 +149,9 @@ class _ColourBar(QWidget):
 class Legend(QWidget):
     """Its widgets persist from frame to frame, and stand in centred lines."""
 
-    toggled = Signal(object)
+    toggled = Signal(object)  # with an item
+    menu_wanted = Signal(object)  # with an entry, as is the next
+    renaming = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -152,13 +164,22 @@ class Legend(QWidget):
     def _toggle(self) -> None:
         self.toggled.emit(cast(Entry, self.sender()).item)
 
+    def _new_entry(self) -> Entry:
+        entry = Entry(self)
+        entry.setToolTip("Click to hide or show. Right-click to rename it, or to choose its colour and dash")
+        entry.clicked.connect(self._toggle)
+        entry.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        entry.customContextMenuRequested.connect(lambda: self.menu_wanted.emit(entry))
+        rename = QShortcut(QKeySequence("F2"), entry, context=Qt.ShortcutContext.WidgetShortcut)
+        rename.activated.connect(lambda: self.renaming.emit(entry))
+        return entry
+
     def show_figure(self, figure: Figure, with_hidden: bool) -> None:
         items = [item for item in figure.legend() if item.shown or with_hidden]
         items.sort(key=lambda item: not item.shown)
         scales = [scale for panel in figure.panels if (scale := panel.scale())]
         while len(self._all_entries) < len(items):
-            self._all_entries.append(Entry(self))
-            self._all_entries[-1].clicked.connect(self._toggle)
+            self._all_entries.append(self._new_entry())
         while len(self._all_bars) < len(scales):
             self._all_bars.append(_ColourBar(self))
         focused = [entry.item.key for entry in self.entries if entry is self.window().focusWidget()]

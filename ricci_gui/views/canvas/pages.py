@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from ricci_gui.plots.description import Figure
+from ricci_gui.plots.tabs import bounds
 from ricci_gui.views.canvas.bounds_table import BoundsTable
 from ricci_gui.views.canvas.figure_view import FigureView
 from ricci_gui.views.state.session import Session
@@ -15,17 +16,16 @@ class Pages(QStackedWidget):
     def __init__(self, session: Session, on_stage: bool = False) -> None:
         super().__init__()
         self.figure = FigureView(session, on_stage)
-        self.table = BoundsTable()
+        self.table = BoundsTable(on_stage)
         for page in (self.figure, self.table):
             self.addWidget(page)
             page.explained.connect(self.explained)
-        for copier in self.table.copiers.values():
-            copier.setVisible(not on_stage)
+        self.table.kept.connect(lambda rows: session.assign(bounds.ROWS.set_to(bounds.naming(rows))))
 
-    def show_figure(self, figure: Figure) -> None:
+    def show_figure(self, figure: Figure, in_front: bool = True) -> None:
+        if in_front:
+            self.setCurrentWidget(self.table if figure.rows else self.figure)
         if figure.rows:
-            self.setCurrentWidget(self.table)
-            self.table.model.show_rows(figure.rows)
+            self.table.show_rows(figure.rows)
         else:
-            self.setCurrentWidget(self.figure)
             self.figure.show_figure(figure)

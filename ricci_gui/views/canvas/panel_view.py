@@ -12,14 +12,27 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.plots import palette
-from ricci_gui.plots.description import SIDES, Axis, Band, Dots, HeatMap, Item, Line, Panel, Rule, Segments
+from ricci_gui.plots.description import (
+    SIDES,
+    Axis,
+    Band,
+    Dots,
+    HeatMap,
+    Item,
+    Labels,
+    Line,
+    Panel,
+    Rule,
+    Segments,
+)
 from ricci_gui.plots.markup import to_html, unicode_scripts
 from ricci_gui.plots.strokes import binned, broken_line, scale_colour
 from ricci_gui.views.canvas.axis_view import LARGEST_EXPONENT, AxisView
-from ricci_gui.views.canvas.items import DotsItem, StrokeItem, pen
+from ricci_gui.views.canvas.items import DotsItem, StrokeItem, TextsItem, pen
 from ricci_gui.views.widgets.theme import ink
 
 _RING_WIDTH = 1.6
+_BACKING_ALPHA = 215
 
 
 def placed(axis: Axis, values: Array) -> Array:
@@ -77,7 +90,7 @@ class PanelView(pg.PlotItem):
 
     def _fit_items(self) -> None:
         area = self.view.viewRect()
-        for kind in (StrokeItem, DotsItem):
+        for kind in (StrokeItem, DotsItem, TextsItem):
             for item in self._pool.get(kind, ()):
                 item.fit(area)
 
@@ -93,7 +106,7 @@ class PanelView(pg.PlotItem):
         self.view.pixel_ratio = pixel_ratio
         size = QFontMetrics(font).height() * 0.92
         colour = ink("text")
-        has_axes = not (panel.is_picture or panel.message)
+        has_axes = panel.has_axes
         if self._changed("title", (panel.title, size, colour)):
             self.titleLabel.setText(
                 f'<span style="font-size:{round(1.08 * size)}px">{to_html(panel.title)}</span>', color=colour
@@ -108,14 +121,17 @@ class PanelView(pg.PlotItem):
             self.titleLabel.setMinimumWidth(10)
             self.titleLabel.updateGeometry()
         for name, item, axis in (("bottom", self.x_axis, panel.x), ("left", self.y_axis, panel.y)):
-            if self._changed(name, (axis.label, axis.log, axis.whole, axis.names, has_axes, size, colour)):
+            if self._changed(
+                name, (axis.label, axis.log, axis.whole, axis.names, axis.has_numbers, has_axes, size, colour)
+            ):
                 item.describe(axis, font, size, colour, pen(ink("muted"), pixel_ratio))
                 self.showAxis(name, has_axes)
         self.view.message = unicode_scripts(panel.message)
         self.view.font = font
         self.view.grid = (self.x_axis, self.y_axis) if has_axes and not panel.is_map else None
-        if self._changed("mouse", not panel.message):
-            self.view.setMouseEnabled(not panel.message, not panel.message)
+        can_zoom = not (panel.message or panel.is_table)
+        if self._changed("mouse", can_zoom):
+            self.view.setMouseEnabled(can_zoom, can_zoom)
         x, y = (tuple(placed(axis, np.array(axis.limits))) for axis in (panel.x, panel.y))
         widest = max(
             (
@@ -203,6 +219,12 @@ class PanelView(pg.PlotItem):
             area.setPath(pg.arrayToQPath(x, y))
             area.setPen(QPen(Qt.PenStyle.NoPen))
             area.setBrush(colour)
+        elif isinstance(item, Labels):
+            ground = QColor(ink("ground"))
+            ground.setAlpha(_BACKING_ALPHA)
+            take(TextsItem).set_texts(
+                item, placed(x_axis, item.x), placed(y_axis, item.y), self.view.font, colour, ground
+            )
         elif isinstance(item, HeatMap):
             left, right, bottom, top = item.extent
             image = take(pg.ImageItem)

@@ -14,7 +14,7 @@ _RIM = 2
 _HEAD_START = 100
 
 
-def _to_segments(starts: Array, ends: Array) -> tuple[Array, Array]:
+def to_segments(starts: Array, ends: Array) -> tuple[Array, Array]:
     """The distances from 0 to segments of the complex plane, and how far along each is nearest."""
     along = ends - starts
     share = np.clip(-(starts * along.conj()).real / np.maximum(np.abs(along) ** 2, 1e-12), 0, 1)
@@ -40,7 +40,7 @@ def pick(panel: Panel, x: float, y: float, pixel: tuple[float, float]) -> tuple[
             continue
         if isinstance(item, Line) and item.dash != "none" and len(item.x) > 1:
             points = offsets(item.x, item.y)
-            distances, share = _to_segments(points[:-1], points[1:])
+            distances, share = to_segments(points[:-1], points[1:])
             indices = np.arange(len(distances)) + (share > 0.5)
         elif isinstance(item, Line) or (isinstance(item, Dots) and item.describe):
             distances = np.abs(offsets(item.x, item.y))
@@ -49,7 +49,7 @@ def pick(panel: Panel, x: float, y: float, pixel: tuple[float, float]) -> tuple[
                 distances = np.where(distances < item.sizes / 2 + _RIM, distances - _HEAD_START, np.inf)
             indices = np.arange(len(distances))
         elif isinstance(item, Segments) and item.describe:
-            distances = _to_segments(offsets(*item.starts.T), offsets(*item.ends.T))[0]
+            distances = to_segments(offsets(*item.starts.T), offsets(*item.ends.T))[0]
             indices = np.arange(len(distances))
         else:
             continue

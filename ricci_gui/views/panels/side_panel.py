@@ -43,8 +43,10 @@ class SidePanel(QScrollArea):
     table_wanted = Signal()
     rule_wanted = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, can_edit: bool = True) -> None:
+        """`can_edit` says whether there are editors for a table and a rule."""
         super().__init__()
+        self._can_edit = can_edit
         configured(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -180,8 +182,8 @@ class SidePanel(QScrollArea):
             self.model_button.setAccessibleDescription(model.title)
             self.facts.setText(" ")
             self.notices.show_notes(())
-            self._table.setVisible(model.table is not None)
-            self._rule.setVisible(model.rule is not None)
+            self._table.setVisible(self._can_edit and model.table is not None)
+            self._rule.setVisible(self._can_edit and model.rule is not None)
             order = [
                 self.model_button,
                 *self.parameters.in_order(),

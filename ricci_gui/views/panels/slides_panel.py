@@ -2,32 +2,49 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QTextCharFormat, QTextDocument
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLineEdit,
+    QListWidget,
+    QMenu,
+    QPlainTextEdit,
+    QPushButton,
+    QTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
 
-from ricci_gui.document import Document, Slide
+from ricci_gui.document import Document, Slide, SlideKind
 from ricci_gui.engine.analysis.settings import ACCURACY, BURN_IN, CURSOR, EPSILON, LENGTH
 from ricci_gui.engine.importing.choices import LAG
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.support.parameters import Choice, Number, Parameter
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.plots.typeset import unset_formulas
+from ricci_gui.scenes.words import live_names, unknown_names
 from ricci_gui.views.state.runner import Lane
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import button, configured, label, row, stack
+from ricci_gui.views.widgets.theme import ink
 
 _STAGE_SETTINGS = (CURSOR, EPSILON, BURN_IN, LENGTH, ACCURACY)
 _FIRST_SLIDERS = 2
+_KINDS = {SlideKind.PLOTS: "Plots", SlideKind.RULE: "Plots and the rule", SlideKind.TEXT: "Text alone"}
 
 
 def _may_stay_live(model: Model) -> list[Parameter]:
     return [p for p in (*model.parameters, *_STAGE_SETTINGS) if isinstance(p, Number | Choice) and p.on_stage]
 
 
-def slide_of(document: Document) -> Slide:
+def slide_of(document: Document, kind: SlideKind = SlideKind.PLOTS) -> Slide:
     """The present state, with the model's first sliders live, and the cursor where it matters."""
+    if kind is SlideKind.TEXT or document.is_composing:
+        return Slide("", "", (), document.state(), kind)
     model = document.model
     numbers = [
         p
@@ -72,6 +89,13 @@ class SlidesPanel(QWidget):
         for listing in (self.list, self.sliders):
             listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.caption.textChanged.connect(self._check_formulas)
+        self.kind = configured(QComboBox(), accessibleName="What the slide shows")
+        for kind, title in _KINDS.items():
+            self.kind.addItem(title, kind.value)
+        self.kind.activated.connect(lambda: self._change(kind=SlideKind(self.kind.currentData())))
+        self.numbers = QPushButton("Insert a number")
+        self.numbers.setMenu(QMenu(self))
+        self.numbers.menu().aboutToShow.connect(self._list_numbers)
         self.up, self.down = button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1))
         self.remove = button("Remove", self._remove)
         self.go = button("Go to", self._go, "Put this slide's state in the window")
@@ -92,6 +116,7 @@ class SlidesPanel(QWidget):
             row(self.up, self.down, self.remove),
             self.title,
             self.caption,
+            row(self.kind, self.numbers),
             self.warning,
             label("Live on stage", muted=True),
             self.sliders,
@@ -112,10 +137,10 @@ class SlidesPanel(QWidget):
 
         self._session.edit(edit, gesture)
 
-    def add(self) -> None:
+    def add(self, kind: SlideKind = SlideKind.PLOTS) -> None:
         self._session.flush()
         index = self.list.currentRow() + 1 or len(self._session.document.slides)
-        self._edit(lambda slides: slides.insert(index, slide_of(self._session.document)))
+        self._edit(lambda slides: slides.insert(index, slide_of(self._session.document, kind)))
         self.list.setCurrentRow(index)
         self.title.setFocus()
         self.title.selectAll()
@@ -140,15 +165,46 @@ class SlidesPanel(QWidget):
 
         self._edit(change, None if "state" in changes else self._gesture)
 
-    def _check_formulas(self) -> None:
-        def tell(formulas: list[str]) -> None:
-            self.warning.setText(
-                f"This formula cannot be set, and will show as typed: {formulas[0]}" if formulas else ""
-            )
+    def _model(self) -> Model:
+        document = self._session.document
+        index = self.list.currentRow()
+        return (document.slides[index].state if 0 <= index < len(document.slides) else document).model
 
+    def _list_numbers(self) -> None:
+        menu = self.numbers.menu()
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
+        menu.clear()
+        for topic, titles in live_names(self._model()).items():
+            submenu = menu.addMenu(topic)
+            for name, title in titles.items():
+                submenu.addAction(
+                    f"{unicode_scripts(title)}\t[{name}]", partial(self.caption.insertPlainText, f"[{name}]")
+                )
+
+    def _check_formulas(self) -> None:
         caption = self.caption.toPlainText()
+        unknown = unknown_names(caption, self._model())
+        self.caption.setExtraSelections([self._marked(name) for name, _ in unknown])
+
+        def tell(formulas: list[str]) -> None:
+            warnings = [
+                f"This formula cannot be set, and will show as typed: {formula}" for formula in formulas[:1]
+            ]
+            for name, close in unknown[:1]:
+                hint = f" Did you mean {' or '.join(f'[{other}]' for other in close)}?" if close else ""
+                warnings.append(f"[{name}] is no live number, and will show as typed.{hint}")
+            self.warning.setText(" ".join(warnings))
+
         self._lane.cancel()
         self._lane.submit(lambda: unset_formulas(caption), tell)
+
+    def _marked(self, name: str) -> QTextEdit.ExtraSelection:
+        mark: Any = QTextEdit.ExtraSelection()
+        mark.cursor = self.caption.document().find(f"[{name}]", 0, QTextDocument.FindFlag.FindCaseSensitively)
+        mark.format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        mark.format.setUnderlineColor(QColor(ink("red")))
+        return mark
 
     def _choose_sliders(self) -> None:
         ticks = (self.sliders.item(index).checkState() for index in range(self.sliders.count()))
@@ -157,7 +213,7 @@ class SlidesPanel(QWidget):
 
     def _go(self) -> None:
         index = self.list.currentRow()
-        self._session.turn_to(lambda document: replace(document.slides[index].state, slides=document.slides))
+        self._session.turn_to(lambda document: document.showing(document.slides[index].state))
 
     def _select(self) -> None:
         self._gesture = object()
@@ -179,6 +235,8 @@ class SlidesPanel(QWidget):
             self.title,
             self.caption,
             self.sliders,
+            self.kind,
+            self.numbers,
             self.go,
             self.recapture,
             self.remove,
@@ -196,6 +254,7 @@ class SlidesPanel(QWidget):
             self.title.setText(title)
         if self.caption.toPlainText() != caption:
             self.caption.setPlainText(caption)
+        self.kind.setCurrentIndex(self.kind.findData(slide.kind.value) if slide else 0)
         offered = _may_stay_live(slide.state.model) if slide else []
         if offered != self._offered:
             self._offered = offered

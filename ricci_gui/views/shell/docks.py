@@ -1,9 +1,11 @@
 """The panels, docked round the plots."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QWidget
 
+from ricci_gui.document import SlideKind
 from ricci_gui.scenes.scene import Scene
+from ricci_gui.views.panels.composer import Composer
 from ricci_gui.views.panels.inspector import Inspector
 from ricci_gui.views.panels.rule_editor import RuleEditor
 from ricci_gui.views.panels.side_panel import SidePanel
@@ -43,7 +45,12 @@ class Docks:
         self.editor = TableEditor(session, lanes.new())
         self.rule = RuleEditor(session, lanes)
         window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
-        self.of_model = _docked(window, "Model", self.side, Area.LeftDockWidgetArea)
+        self.composer = Composer(session)
+        self._left = QStackedWidget()
+        for panel in (self.side, self.composer):
+            self._left.addWidget(panel)
+        self._session = session
+        self.of_model = _docked(window, "Model", self._left, Area.LeftDockWidgetArea)
         self.of_inspector = _docked(window, "Inspector", self.inspector, Area.RightDockWidgetArea)
         self.of_slides = _docked(window, "Slides", self.slides, Area.RightDockWidgetArea)
         self.of_table = _docked(window, "Table", self.editor, Area.BottomDockWidgetArea)
@@ -71,13 +78,14 @@ class Docks:
             )
         self.rule.box.setFocus()
 
-    def add_slide(self) -> None:
+    def add_slide(self, kind: SlideKind = SlideKind.PLOTS) -> None:
         reveal(self.of_slides)
-        self.slides.add()
+        self.slides.add(kind)
 
     def refresh(self) -> None:
-        for panel in (self.side, self.slides, self.editor, self.rule):
+        for panel in (self.side, self.composer, self.slides, self.editor, self.rule):
             panel.refresh()
+        self._left.setCurrentWidget(self.composer if self._session.document.is_composing else self.side)
 
     def show_scene(self, scene: Scene) -> None:
         self.side.show_scene(scene)

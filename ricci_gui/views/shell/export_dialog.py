@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import (
+    QApplication,
     QCheckBox,
     QComboBox,
     QDialog,
@@ -21,8 +22,9 @@ from PySide6.QtWidgets import (
 from ricci_gui.engine.analysis.settings import CURSOR
 from ricci_gui.engine.support.parameters import Number, name_for
 from ricci_gui.export import files
+from ricci_gui.export.citation import BIBTEX
 from ricci_gui.export.figure import picture
-from ricci_gui.export.style import LEGENDS, PRESET_TITLES, Style, preset
+from ricci_gui.export.style import FONT_SIZES, LEGENDS, PRESET_TITLES, SIDES, Style, preset
 from ricci_gui.plots.layout import Layout
 from ricci_gui.plots.markup import plain
 from ricci_gui.scenes.scene import Scene
@@ -51,11 +53,15 @@ class ExportDialog(QDialog):
         self.scene: Scene | None = None
         self._folder = Path()
         self.what, self.kind, self.preset, self.legend, self.through = (QComboBox() for _ in range(5))
-        self.width_box = _spin(1, 40, " in", 0.1)
-        self.height_box = _spin(1, 40, " in", 0.1)
-        self.font_box = _spin(4, 72, " pt", 1)
+        self.width_box = _spin(*SIDES, " in", 0.1)
+        self.height_box = _spin(*SIDES, " in", 0.1)
+        self.font_box = _spin(*FONT_SIZES, " pt", 1)
         self.title = QLineEdit(placeholderText="none; $formulas$ are allowed")
         self.grey = QCheckBox("Greyscale")
+        self.numbers = QCheckBox("Headline numbers")
+        self.cites = QCheckBox("Name results as Paulin's")
+        self.bibtex = button("Copy BibTeX", lambda: QApplication.clipboard().setText(BIBTEX))
+        self._paper: object = {}  # the document's own style, as it was last shown
         self.with_data = QCheckBox("Include the chain's data and names")
         self.with_data.setToolTip(
             "Without this, only someone who has the data can read the figure's settings"
@@ -101,7 +107,16 @@ class ExportDialog(QDialog):
         buttons = row(
             button("&Copy", lambda: copy(self.chosen_style())), None, button("Close", self.close), save_button
         )
-        stack(QVBoxLayout(side), form, self.grey, self._carried, self.with_data, None, buttons)  # type: ignore[arg-type]
+        stack(
+            QVBoxLayout(side),
+            form,  # type: ignore[arg-type]
+            row(self.grey, self.numbers),
+            row(self.cites, self.bibtex),
+            self._carried,
+            self.with_data,
+            None,
+            buttons,
+        )
         stack(QHBoxLayout(self), side, self.preview, margin=12, spacing=12).setStretch(1, 1)
         self.resize(1000, 560)
 
@@ -115,6 +130,8 @@ class ExportDialog(QDialog):
             self.title.textChanged,
             self.legend.currentIndexChanged,
             self.grey.toggled,
+            self.numbers.toggled,
+            self.cites.toggled,
             self.kind.currentIndexChanged,
         ):
             signal.connect(self._schedule)
@@ -139,7 +156,11 @@ class ExportDialog(QDialog):
         self.what.blockSignals(False)
         names = [
             name_for(CURSOR, scene.document.model.parameters),
-            *(p.name for p in scene.document.model.parameters if isinstance(p, Number)),
+            *(
+                p.name
+                for p in scene.document.model.parameters
+                if isinstance(p, Number) and p.relevant(scene.document.parameters)
+            ),
         ]
         if names != [self.through.itemText(i) for i in range(self.through.count())]:
             self.through.clear()
@@ -147,12 +168,30 @@ class ExportDialog(QDialog):
         self.with_data.setVisible(scene.document.state().is_own)
         if is_new:
             self._apply_preset()
+        if scene.document.paper != self._paper and (style := Style.of(scene.document)):
+            self._show_style(style)
+        self._paper = scene.document.paper
         self._schedule()
+
+    def _show_style(self, style: Style) -> None:
+        for box, value in (
+            (self.what, style.panel),
+            (self.preset, style.preset),
+            (self.legend, style.legend),
+        ):
+            box.setCurrentIndex(max(box.findData(value), 0))
+        self.title.setText(style.title)
+        self.grey.setChecked(style.grey)
+        self._show_sizes(style)
 
     def _apply_preset(self) -> None:
         assert self.scene
         layout = Layout.for_count(1) if self.what.currentData() else self.scene.figure.layout
-        style = preset(self.preset.currentData(), layout)
+        self._show_sizes(preset(self.preset.currentData(), layout))
+
+    def _show_sizes(self, style: Style) -> None:
+        self.numbers.setChecked(style.with_numbers)
+        self.cites.setChecked(style.cites)
         for box, value in (
             (self.width_box, style.width),
             (self.height_box, style.height),
@@ -171,6 +210,9 @@ class ExportDialog(QDialog):
             self.grey.isChecked(),
             self.what.currentData(),
             self.with_data.isChecked(),
+            self.numbers.isChecked(),
+            self.cites.isChecked(),
+            self.preset.currentData(),
         )
 
     def _schedule(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from ricci_gui import storage
 from ricci_gui.document import Document
+from ricci_gui.engine.support.errors import InputError
 from ricci_gui.export import booklets, files
 from ricci_gui.export.figure import picture
 from ricci_gui.export.style import Style, preset
@@ -52,9 +53,14 @@ class Exporting:
             document = replace(self._scene.document, slides=self._session.document.slides)
             self._lane.submit(
                 lambda: write(document, path),
-                lambda _: self._messages.mention(f"Exported {path.name}"),
+                lambda warning: self._report(path, warning),
                 effort=document.settings.effort,
             )
+
+    def _report(self, path: Path, warning: object) -> None:
+        self._messages.mention(f"Exported {path.name}")
+        if warning:
+            self._messages.tell(InputError(f"{path.name} was written. {warning}", file=path.name))
 
     def open_dialog(self) -> None:
         if self._scene:
@@ -67,13 +73,14 @@ class Exporting:
 
     def export(self, path: Path, style: Style, through: str = "k") -> None:
         self._write(path, lambda document, path: files.export(document, path, style, through))
+        self._session.edit(lambda document: replace(document, paper=style.remembered()), undoable=False)
 
     def copy(self, style: Style | None = None) -> None:
         scene = self._scene
         if scene and scene.figure.rows and style is None:
             self._table.copy()
         elif scene:
-            chosen = style or preset("full", scene.figure.layout)
+            chosen = style or Style.of(scene.document) or preset("full", scene.figure.layout)
 
             def then(content: bytes) -> None:
                 QApplication.clipboard().setImage(QImage.fromData(content))

@@ -8,10 +8,13 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
 from ricci_gui import storage
-from ricci_gui.document import Document
+from ricci_gui.document import Document, SlideKind
 from ricci_gui.engine.support.jobs import SLOW_TRUTHS
+from ricci_gui.plots.description import SIDES
 from ricci_gui.plots.tabs import TABS
 from ricci_gui.plots.tabs.declaration import Preset
+from ricci_gui.scenes.drawing import DRAWING_VIEW
+from ricci_gui.views.canvas.figure_view import FigureView
 from ricci_gui.views.shell.centre import Centre
 from ricci_gui.views.shell.docks import Docks
 from ricci_gui.views.shell.exporting import Exporting
@@ -111,6 +114,11 @@ def model_menu(bar: QMenuBar, session: Session, docks: Docks, cancel: Act) -> QM
     side = docks.side
     _add(menu, "&Gallery…", side.open_gallery, "Ctrl+G")
     _add(menu, "Write a &rule", docks.edit_rule, "Ctrl+U")
+    _add(
+        menu,
+        "&Draw a graph",
+        partial(session.assign, DRAWING_VIEW),
+    )
     _add(menu, "&Find the best metric", side.show_best_metric)
     _add(menu, "&Pin this result", side.add_pin, "Ctrl+P")
     _add(menu, "Play &k", side.toggle_play, "Ctrl+Space")
@@ -123,16 +131,28 @@ def model_menu(bar: QMenuBar, session: Session, docks: Docks, cancel: Act) -> QM
     return presets
 
 
+def _plot_menu(parent: QMenu, figure: FigureView) -> QMenu:
+    menu = parent.addMenu("&Edit the plot")
+    _add(menu, "&Title", partial(figure.edit_text, "title"))
+    for side in SIDES:
+        _add(menu, f"Label of &{side}", partial(figure.edit_text, side))
+    for side in SIDES:
+        _add(menu, f"Limits of {side}", partial(figure.edit_limits, side))
+    return menu
+
+
 def view_menu(bar: QMenuBar, centre: Centre, docks: Docks, toggle_theme: Act) -> QAction:
     """Gives the action that switches the theme."""
     menu = bar.addMenu("&View")
     for index, tab in enumerate(TABS.values()):
-        _add(menu, tab.title, partial(centre.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
+        _add(menu, tab.title, partial(centre.tabs.turn, index), *([f"Ctrl+{index + 1}"] if index < 9 else []))
     menu.addSeparator()
     figure = centre.pages.figure
     figure.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
     figure.canvas.addActions(
         [
+            _add(menu, "&Add to the figure", centre.add_plot, "Ctrl+F"),
+            _plot_menu(menu, figure).menuAction(),
             _add(menu, "Logarithmic &x axis", partial(figure.toggle_log, "x"), "Ctrl+Shift+L"),
             _add(menu, "Logarithmic &y axis", partial(figure.toggle_log, "y"), "Ctrl+L"),
             _add(menu, "Zoom &in", partial(figure.zoom_by, _ZOOM), Key.ZoomIn, "Ctrl+="),
@@ -160,6 +180,7 @@ def view_menu(bar: QMenuBar, centre: Centre, docks: Docks, toggle_theme: Act) ->
 def present_menu(bar: QMenuBar, presenting: Presenting, docks: Docks) -> None:
     menu = bar.addMenu("&Present")
     _add(menu, "&Add a slide", docks.add_slide, "Ctrl+M")
+    _add(menu, "Add a slide of te&xt", partial(docks.add_slide, SlideKind.TEXT))
     _add(menu, "From the &start", presenting.present, "F5")
     _add(menu, "From &this slide", lambda: presenting.present(docks.slides.list.currentRow()), "Shift+F5")
     _add(menu, "T&our of the paper", presenting.start_tour)

@@ -1,6 +1,5 @@
 """Opening, dropping and pasting. Nothing replaces the open chain until it has been read."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData
@@ -112,7 +111,7 @@ class Opening:
 
         def adopt(present: Document) -> Document:
             if is_figure:
-                return replace(candidate, slides=present.slides)
+                return present.showing(candidate)
             return present.with_model(candidate.model, **candidate.parameters)
 
         def then(question: Question | None) -> None:

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 from ricci_gui import storage
 from ricci_gui.document import SELECTED, Document, first_document
 from ricci_gui.engine.rules.limits import RuleError
+from ricci_gui.engine.support.errors import Refusal
 from ricci_gui.engine.support.jobs import SLOW_TRUTHS
 from ricci_gui.plots.markup import unicode_scripts
-from ricci_gui.scenes.scene import Scene, scene_of
+from ricci_gui.scenes.scene import Scene, is_drawing, scene_of
 from ricci_gui.views.shell import menus
 from ricci_gui.views.shell.centre import Centre
 from ricci_gui.views.shell.docks import Docks, reveal
@@ -58,7 +59,7 @@ class Window(QMainWindow):
         self.live = Live(self, lambda document: scene_of(document, self._is_explaining))
         self.lanes = lanes = Lanes(self)
         self.messages = messages = Messages(self.statusBar(), session.assign)
-        self.centre = Centre(session, (messages.banner, messages.error))
+        self.centre = Centre(session, (messages.banner, messages.error), lanes.new())
         self.setCentralWidget(self.centre)
         self.docks = Docks(self, session, lanes)
         reading = lanes.new()
@@ -91,9 +92,13 @@ class Window(QMainWindow):
         menus.present_menu(bar, self.presenting, self.docks)
         menus.help_menu(bar)
         self.centre.pages.figure.canvas.addActions([copy, export])
+        self._update_panel = button(
+            "Update its panel", self.docks.composer.update_visited, "And go back to the figure"
+        )
         inspector = self.docks.of_inspector.toggleViewAction()
         for tool in (
-            button("Tour of the paper", self.presenting.start_tour, "Twelve live slides; Esc leaves"),
+            self._update_panel,
+            button("Tour of the paper", self.presenting.start_tour, "Live slides; Esc leaves"),
             button("Export…", export.trigger, "Export the figure (Ctrl+E)"),
             button("Inspector", inspector.trigger, "Statements and constants (Ctrl+I)"),
         ):
@@ -110,6 +115,10 @@ class Window(QMainWindow):
         self.centre.pages.explained.connect(self._explain)
         self.docks.of_inspector.visibilityChanged.connect(self._set_explaining)
         self.docks.slides.presented.connect(self.presenting.present)
+        self.presenting.left.connect(self.docks.slides.list.setCurrentRow)
+        self.centre.added.connect(
+            lambda title: self.messages.mention(f"Added to the Figure tab: {unicode_scripts(title)}")
+        )
 
     def _restore_layout(self) -> None:
         self.resize(*_SIZE)
@@ -143,6 +152,7 @@ class Window(QMainWindow):
             self.live.request(document)
         self.centre.refresh()
         self.docks.refresh()
+        self._update_panel.setVisible(self.docks.composer.can_update)
         self._show_title()
 
     def _show_scene(self, scene: Scene) -> None:
@@ -159,7 +169,10 @@ class Window(QMainWindow):
             self.docks.rule.show_error(error)
             if self.session.document.model.is_own and self.docks.of_rule.isHidden():
                 self.docks.edit_rule()
-        if isinstance(error, RuleError) and not self.docks.rule.visibleRegion().isEmpty():
+        if isinstance(error, Refusal) and is_drawing(self.session.document) and self.live.is_stale:
+            self.centre.drawing.show_error(error)
+            self.messages.error.hide()
+        elif isinstance(error, RuleError) and not self.docks.rule.visibleRegion().isEmpty():
             self.messages.error.hide()  # a banner that came and went would shake the plots at every key
         else:
             self.messages.show_error(error, can_dismiss=not self.live.is_stale)
@@ -214,6 +227,8 @@ class Window(QMainWindow):
         """Unsaved work is kept for the next start, so closing asks only if that fails."""
         if focused := self.focusWidget():
             focused.clearFocus()  # which commits a box or a cell that is being typed in
+        if self.presenting.stage:
+            self.presenting.stage.close()  # whose state the window then takes
         self.session.flush()
         if (failure := self.keeping.recovery.finish()) and not self._may_lose_work:
             event.ignore()
@@ -224,9 +239,8 @@ class Window(QMainWindow):
             self.messages.banner.tell(f"Your unsaved work cannot be kept. {failure.cause}.", actions)
             return
         self.preferences.set_layout(self.saveGeometry(), self.saveState())
-        for other in (self.presenting.stage, self.exporting.dialog):
-            if other:
-                other.close()
+        if self.exporting.dialog:
+            self.exporting.dialog.close()
         self.hide()
         for timer in self.findChildren(QTimer):
             timer.stop()

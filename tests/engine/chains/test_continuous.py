@@ -9,7 +9,7 @@ from scipy.linalg import expm
 import ricci_gui as ricci
 from ricci_gui.document import Document
 from ricci_gui.export import tables
-from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs import CHAIN_TABS
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.moves import moves_from
 
@@ -97,7 +97,7 @@ def test_bad_input_names_its_cause(call, cause):
         call()
 
 
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", CHAIN_TABS)
 def test_no_axis_counts_steps(tab):
     document = Document.of("contact", N=3).with_tab(tab)
     figure = compose(document)

@@ -14,7 +14,7 @@ from ricci_gui.engine.metrics.choosing import offered
 from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.models.from_rule import rule_model, typed_rule
 from ricci_gui.export.tables import figure_csv
-from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs import CHAIN_TABS
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.scene import scene_of
 from ricci_gui.storage import documents
@@ -158,6 +158,6 @@ def test_the_comparison_never_switches_and_its_lengths_can_be_loaded(tmp_path):
 def test_every_tab_draws_in_the_best_metric(name):
     document = Document.of(name, metric="best")
     assert not brute.violations(ricci.report(document.chain(), t=[1]))
-    for tab in set(TABS) - {"sweep", "mcmc"}:
+    for tab in set(CHAIN_TABS) - {"sweep", "mcmc"}:
         figure = scene_of(document.with_tab(tab)).figure
         assert figure.rows or all(panel.items or panel.message for panel in figure.panels)

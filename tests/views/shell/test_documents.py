@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from driver import pause, wait_until
+from driver import pause, wait_until, without_style
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import Qt
@@ -122,9 +123,11 @@ def test_an_exported_figure_brings_its_state_back(user, tmp_path, suffix):
     wait_until(lambda: not dialog.preview.pixmap().isNull())
     assert dialog.with_data.isVisible() and not dialog.with_data.isChecked()
     user.window.exporting.export(path, dialog.chosen_style())
-    assert user.settle().command("New").drop(path).settle().document == state  # the examples are at hand
+    assert (
+        without_style(user.settle().command("New").drop(path).settle().document) == state
+    )  # the examples are at hand
     user.window.exporting.export(path, Style(with_data=True))
-    assert user.settle().command("New").drop(path).settle().document == state
+    assert without_style(user.settle().command("New").drop(path).settle().document) == state
 
 
 def test_a_document_from_a_newer_version_or_a_damaged_one():
@@ -193,9 +196,15 @@ def test_the_tour_from_the_first_screen_to_the_end(user):
         assert list(stage.form.controls) == list(slide.sliders)
         assert not any(panel.message for panel in stage.scene.figure.panels), slide.title
         captions.append(stage.caption.text())
+        plotted = " ".join(
+            item.label for panel in stage.scene.figure.panels for item in panel.items if item.shown
+        )
+        for result in re.findall(r"(?:Theorem|Proposition|Remark) [\d.]+\d", slide.caption):
+            assert result in plotted, slide.title
+        assert "N = " in re.sub("<.*?>", "", stage.subject.text()).replace("&nbsp;", " ")
         QTest.keyClick(stage, (Qt.Key.Key_PageDown, Qt.Key.Key_Right)[index % 2])
         user.settle()
-    assert len(captions) == 13 and "step 113." in captions[3]
+    assert len(captions) == 14 and "step 113." in captions[3]
     assert not any(mark in caption for caption in captions for mark in ("[", "$", "…", "not known"))
     QTest.keyClick(stage, Qt.Key.Key_Escape)
     assert user.stage is None and user.document == before

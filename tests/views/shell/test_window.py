@@ -25,7 +25,7 @@ from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.models.forbidden_cube import Cube
 from ricci_gui.engine.support import costs
-from ricci_gui.plots.tabs import TABS
+from ricci_gui.plots.tabs import CHAIN_TABS
 
 
 def assert_shows_the_curve_of(user, chain, panel=0):
@@ -67,7 +67,7 @@ def test_the_plot_follows_a_drag_which_is_undone_in_one_step(user):
 def test_every_model_on_every_tab(user, model):
     user.window.session.edit(lambda document: document.with_model(model).assign({"replicas": 8}))
     user.command("Inspector")
-    for tab in TABS:
+    for tab in CHAIN_TABS:
         user.tab(tab)
         views = user.control(f"{tab}_view").parameter.options if tab in ("curvature", "geometry") else [None]
         for view in views:
@@ -151,7 +151,7 @@ def test_hover_legend_log_axis_and_zoom(user):
 def test_a_click_on_a_bound_explains_it(user):
     line = user.tab("overview").settle().drawn("Figure 1|")
     user.click_plot(line.x[-20], line.y[-20]).settle()
-    assert "Printed recursion" in user.inspector.toPlainText() and "<img" in user.inspector.toHtml()
+    assert "Recursion of Figure 1" in user.inspector.toPlainText() and "<img" in user.inspector.toHtml()
 
 
 def test_the_bounds_table_sorts_explains_and_copies(user):
@@ -165,7 +165,7 @@ def test_the_bounds_table_sorts_explains_and_copies(user):
     for name, start in (
         ("CSV", "result,quantity"),
         ("Markdown", "| Result |"),
-        ("LaTeX", "\\begin{tabular}"),
+        ("LaTeX", "\\begingroup"),
     ):
         table.copiers[name].click()
         assert QApplication.clipboard().text().startswith(start)
@@ -245,7 +245,7 @@ def test_a_pin_stays_as_a_ghost_and_can_be_named_and_removed(user):
 
 
 def test_a_sweep_preset_and_a_click_on_the_phase_diagram(user):
-    critical, _, _, phases, _ = (preset.title for preset in TABS["sweep"].presets)
+    critical, _, _, phases, _ = (preset.title for preset in CHAIN_TABS["sweep"].presets)
     line = user.command(critical).settle().drawn("kappa_sum")
     assert (
         line.y[-1] / 10_000**1.5 == pytest.approx(1.5379, abs=1e-4)

@@ -6,7 +6,7 @@ import re
 import zlib
 
 import pytest
-from driver import recoverable
+from driver import recoverable, without_style
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -204,14 +204,14 @@ def test_a_figure_shows_only_the_hash_unless_the_box_is_ticked(tmp_path):
     with pytest.raises(ricci.InputError, match="leaves out"):
         storage.open_file(path)
     (tmp_path / "renamed.txt").write_bytes(CELLS)
-    assert storage.open_file(path) == document
+    assert without_style(storage.open_file(path)) == document
     assert b"patients" in metadata(private_figure(tmp_path, "patients.csv", with_data=True)[1])
 
 
 def test_a_figure_finds_its_data_inside_a_document_beside_it(tmp_path):
     document, path = private_figure(tmp_path, "pasted cells")
     storage.save(document.with_model("cycle"), tmp_path / "talk.ricci")
-    assert storage.open_file(path) == document
+    assert without_style(storage.open_file(path)) == document
 
 
 def test_a_figure_asks_for_data_that_was_pasted(user, tmp_path, monkeypatch):
@@ -220,4 +220,4 @@ def test_a_figure_asks_for_data_that_was_pasted(user, tmp_path, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(storage.resource("icon.svg")), ""))
     assert "is not that data" in user.press(banner, "Choose").settle().message.text.text()
     QApplication.clipboard().setText(CELLS.decode() + "\n")
-    assert user.press(banner, "Paste").settle().document == document
+    assert without_style(user.press(banner, "Paste").settle().document) == document

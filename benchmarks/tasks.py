@@ -86,6 +86,36 @@ def readers(folder, seed):
     show("Reading a file, by its entries or edges", ("format", "100", "10,000", "100,000"), rows)
 
 
+def own_chains(folder, seed):
+    rng = np.random.default_rng(seed)
+    walks = {
+        "geometric graph, 300": lambda: nx.random_geometric_graph(300, 0.12, seed=seed),
+        "Barabási-Albert (2,000, 3)": lambda: nx.barabasi_albert_graph(2000, 3, seed=seed),
+        "cycle, 2,000": lambda: nx.cycle_graph(2000),
+    }
+    rows = []
+    for name, make in walks.items():
+        graph = make()
+        chain = ricci.from_graph(graph.subgraph(max(nx.connected_components(graph), key=len)))
+        took, found = timed(lambda chain=chain: ricci.best_metric(chain))
+        rows.append(
+            (f"best metric, {name}", f"{seconds(took)}; κ_1 = {found.kappa:.2g} of {found.ceiling:.2g}")
+        )
+    states = rng.integers(20, size=10**6)
+    for name, lines in {
+        "in one column": (f"s{state}" for state in states),
+        "with ids and times": (
+            f"{index // 100},{index % 100},s{state}" for index, state in enumerate(states)
+        ),
+    }.items():
+        path = folder / "observed.csv"
+        path.write_text("\n".join(["state" if "one" in name else "id,time,state", *lines]))
+        rows.append(
+            (f"a million observations, {name}", seconds(timed(lambda path=path: ricci.load(path))[0]))
+        )
+    show("Metrics and observations", ("what", "measured"), rows)
+
+
 def the_rest(folder):
     rows = []
     for name in ("forbidden_cube", "curie_weiss", "ising_1d", "split_merge"):
@@ -133,4 +163,5 @@ def run(seed):
     with tempfile.TemporaryDirectory() as folder:
         reports()
         readers(Path(folder), seed)
+        own_chains(Path(folder), seed)
         the_rest(Path(folder))

@@ -21,7 +21,11 @@ def shoot(user, widget, name):
 application = QApplication([])
 with tempfile.TemporaryDirectory() as home:
     user = Driver(Path(home)).settle()
-    shoot(user, user.tab("overview").window, "overview")
+    tutorial = (HERE / "tutorial.md").read_text(encoding="utf-8")
+    user.command("Write a rule").window.docks.rule.box.setPlainText(
+        tutorial.split("```")[1].removeprefix("rule\n")
+    )
+    shoot(user, user.settle().select("plots", "Multi-step curvature").window, "overview")
     stage = user.command("Tour of the paper").settle().stage
     stage.showNormal()
     stage.resize(1280, 720)

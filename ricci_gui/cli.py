@@ -70,6 +70,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            # Windows would give a file or a pipe its old code page, which has no κ.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     parser = _parser()
     options, later = parser.parse_known_args(arguments)
     if unknown := [word for word in later if word.startswith("-") or options.command == "models"]:
@@ -77,9 +81,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     quieten_libraries()
     from ricci_gui import commands
 
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
     try:
         sys.stdout.write(commands.run(options, later))
         sys.stdout.flush()

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ricci_gui import api, storage
-from ricci_gui.document import Document
+from ricci_gui.document import OPTIONS, Document
 from ricci_gui.engine.analysis.quantities import title_of
 from ricci_gui.engine.analysis.settings import CURSOR, Settings
 from ricci_gui.engine.bounds.declaration import STATUS_MARK
+from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.metrics.choices import MetricChoices
 from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.models.from_rule import raise_fault
@@ -70,7 +71,9 @@ def _models() -> str:
         for model in MODELS.values()
     ]
     parts.append(f"The metric, of every model\n{_columns([*map(_describe, MetricChoices.parameters())])}")
+    parts.append(f"Import choices, for a file\n{_columns([*map(_describe, ImportChoices.parameters())])}")
     parts.append(f"Settings\n{_columns([*map(_describe, Settings.parameters())])}")
+    parts.append(f"Options of the tabs\n{_columns([*map(_describe, OPTIONS)])}")
     parts.append(
         f"Quantities\n{_columns([(f'  {name}', plain(quantity.title)) for name, quantity in SWEPT.items()])}"
     )

@@ -284,8 +284,8 @@ class Document(Subject, View):
 
 
 def first_document() -> Document:
-    """The paper's Figure 1."""
-    return Document.of("forbidden_cube").with_tab("curvature")
+    """The paper's first example, on the Overview."""
+    return Document.of("forbidden_cube")
 
 
 def from_file(data: Data) -> Document:

@@ -166,7 +166,13 @@ class Driver:
         return self
 
     def toggle(self, key):
-        """Click an entry of the legend."""
+        """Click an entry of a legend, or choose a hidden one from its menu."""
+        for legend in self.figure.legend.all:
+            hidden = [item.key for item in legend.hidden]
+            if key in hidden:
+                legend.more.menu().aboutToShow.emit()
+                legend.more.menu().actions()[hidden.index(key)].trigger()
+                return self
         QTest.mouseClick(next(entry for entry in self.figure.legend.entries if entry.item.key == key), LEFT)
         return self
 

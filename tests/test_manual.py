@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -12,12 +13,9 @@ import ricci_gui as ricci
 from ricci_gui.cli import main
 from ricci_gui.document import Document
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.bounds import GENERAL, results_for
 from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.metrics.choices import METRIC, MetricChoices
 from ricci_gui.engine.models import MODELS
-from ricci_gui.engine.models.curie_weiss import CurieWeiss
-from ricci_gui.engine.models.ising_1d import Ising
 from ricci_gui.engine.studies.table import ONCE, rows_for
 from ricci_gui.scenes.compose import compose
 
@@ -26,6 +24,9 @@ PAGES = {
     path: path.read_text(encoding="utf-8")
     for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
 }
+
+
+STATEMENTS = runpy.run_path(ROOT / "docs" / "statements.py")
 
 
 def blocks(language):
@@ -57,7 +58,7 @@ def test_a_command(line, tmp_path, monkeypatch):
 
 
 def test_the_rule():
-    assert [ricci.from_rule(block).count() for block in blocks("rule")] == [21]
+    assert [ricci.from_rule(block).count() for block in blocks("rule")] == [21, 21]
 
 
 def test_the_new_model_bound_and_tab():
@@ -72,19 +73,17 @@ def test_the_new_model_bound_and_tab():
 
 
 def test_every_model_result_and_choice_is_listed():
-    results = {
-        *GENERAL,
-        *CurieWeiss.results,
-        *Ising.results,
-        *(result for name in MODELS for result in results_for(ricci.model(name))),
-    }
     for page, names in (
         ("models", set(MODELS) - {"imported"}),
-        ("bounds", {result.number for result in results}),
+        ("bounds", {result.number for result in STATEMENTS["all_results"]()}),
         ("metrics", {*METRIC.options, *(choice.name for choice in MetricChoices.parameters()[3:])}),
         ("files", {choice.name for choice in ImportChoices.parameters()}),
     ):
         assert not [name for name in names if f"`{name}`" not in PAGES[ROOT / "docs" / f"{page}.md"]]
+
+
+def test_the_statements_are_those_that_are_declared():
+    assert STATEMENTS["page"]() == PAGES[ROOT / "docs" / "bounds.md"], "run docs/statements.py"
 
 
 def test_links_lead_somewhere():

@@ -58,7 +58,7 @@ def cells(row: Row, cites: bool = False) -> Cells:
         cited(title) if cites else title,
         row.quantity_title,
         "" if row.at is None else f"{row.variable} = {number_text(row.at)}",
-        bound_text(row, row.bound),
+        "0" if row.bound == 0 and str(row.truth) == "0" else bound_text(row, row.bound),
         str(row.truth or ""),
         "" if row.ratio is None else number_text(round(row.ratio, 9), 3),
         "" if row.K is None else f"{row.K:,}",

@@ -56,7 +56,6 @@ class Scale:
 class Item:
     key: str  # items with one key share a legend entry, and are hidden together
     label: str = ""  # no legend entry if empty
-    short_label: str = ""  # in its place while the item is hidden
     colour: str = "text"  # a name from the palette
     shown: bool = True
     sets_range: bool = True
@@ -232,6 +231,14 @@ class Figure:
         for item in (item for panel in self.panels for item in panel.legend()):
             entries.setdefault(item.key, item)
         return list(entries.values())
+
+    @property
+    def shares_legend(self) -> bool:
+        """On screen: if the user asked for that, or if one panel has the entries of all."""
+        if any(panel.has_legend for panel in self.panels):
+            return False
+        is_composed = not self.titles
+        return is_composed or any(len(panel.legend()) == len(self.legend()) for panel in self.panels)
 
     def notes(self) -> list[Note]:
         notes = (*self.remarks, *(note for panel in self.panels for note in panel.notes))

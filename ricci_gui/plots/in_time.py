@@ -24,7 +24,7 @@ def _stretched(item: Item, step: float) -> Item:
 def _renamed(item: Item) -> Item:
     if isinstance(item, Dots | Segments | HeatMap) and item.scale:
         item = replace(item, scale=replace(item.scale, label=_words(item.scale.label)))
-    return replace(item, label=_words(item.label), short_label=_words(item.short_label))
+    return replace(item, label=_words(item.label))
 
 
 def _panel(panel: Panel, step: float) -> Panel:

@@ -22,16 +22,20 @@ _COLOURS = {
     "wine": ("#882255", "#f0688f"),
     "olive": ("#85852a", "#c3c65b"),
     "brown": ("#7d5a3c", "#c9a584"),
+    "teal": ("#005f66", "#5aa9a9"),
+    "purple": ("#9b30c9", "#d98cff"),
 }
 _BY_RESULT = {
-    "blue": ("3.3", "3.13", "3.15", "3.22"),
-    "red": ("3.2", "3.5", "3.14", "3.23"),
+    "blue": ("3.3", "3.15", "3.22"),
+    "red": ("3.2", "3.23"),
     "green": ("E1", "E2", "Figure 1", "4.4", "4.6", "(4.4)"),
     "pink": ("3.16",),
     "amber": ("one-step", "3.4", "tilted"),
     "sky": ("random scan",),
     "indigo": ("E3", "(2.4)"),
     "olive": ("3.17",),
+    "teal": ("3.14",),
+    "purple": ("3.5", "3.13"),
     "brown": ("Chebyshev", "spectral gap"),
 }
 _RESULT_COLOURS = {number: colour for colour, numbers in _BY_RESULT.items() for number in numbers}
@@ -48,6 +52,8 @@ CHOICES = (
     "wine",
     "olive",
     "brown",
+    "teal",
+    "purple",
 )
 SERIES = ("blue", "red", "green", "pink", "amber", "indigo")
 GHOSTS = ("muted", "indigo", "brown", "olive", "wine")

@@ -62,7 +62,6 @@ def bound_line(a: Analysis, result: Result, x: Array, y: Array) -> Line:
     return Line(
         key=f"{result.number}|{result.form}",
         label=f"{result.name} ({result.aside}; {kind})" if shares_brackets else f"{result.label} ({kind})",
-        short_label=result.label,
         x=x,
         y=y,
         colour=result_colour(result.number),

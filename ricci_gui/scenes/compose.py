@@ -36,7 +36,7 @@ def _restyled(view: View, item: Item) -> Item:
     if item.key in view.shown:
         changes["shown"] = view.shown[item.key]
     if item.label and (label := view.looks.get(look_key(item.key, "label"))):
-        changes |= {"label": typed(label), "short_label": ""}
+        changes["label"] = typed(label)
     if (colour := view.looks.get(look_key(item.key, "colour"))) in palette.CHOICES:
         changes["colour"] = colour
     if isinstance(item, Line | Rule) and (dash := view.looks.get(look_key(item.key, "dash"))) in DASHES:

@@ -188,6 +188,20 @@ def test_pgfplots_compiles(run, awkward, line):
     assert done.returncode == 0, done.stdout[-800:]
 
 
+@pytest.mark.parametrize(("line", "letter"), [("figure --help", "…"), ("report cycle", "κ")])
+def test_redirected_output_is_utf_8_whatever_the_code_page(line, letter):
+    command = [sys.executable, "-m", "ricci_gui.cli", *line.split()]
+    done = subprocess.run(
+        command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp437"}
+    )
+    assert letter in done.stdout.decode("utf-8")
+
+
+def test_the_list_of_models_has_import_choices_and_options(run):
+    listing = run("models")
+    assert all(f"  {name}=" in listing for name in ("orientation", "geometry_view", "rescale"))
+
+
 def test_animation_and_report(run, tmp_path):
     run("figure cycle --view geometry --through k=1:4 -o out.gif")
     assert Image.open(tmp_path / "out.gif").n_frames == 4

@@ -16,6 +16,7 @@ from ricci_gui.export import files
 from ricci_gui.export.style import Style
 from ricci_gui.plots.tabs import TABS
 from ricci_gui.storage import disk
+from ricci_gui.views.canvas.graph_canvas import Tool
 from ricci_gui.views.widgets.controls import ChoiceControl, FlagControl, NumberControl
 
 COMMANDS = (
@@ -34,7 +35,43 @@ COMMANDS = (
     "Table",
     "Pin this result",
     "Add a slide",
+    "Add a slide of text",
+    "Add to the figure",
 )
+RULE_EDITS = ("0", "1", "x", " ", "\n", "(", "#", "")
+
+
+def edit_a_rule(user, rng):
+    """Most of these edits break it."""
+    user.command("Write a rule")
+    box = user.window.docks.rule.box
+    cursor = box.textCursor()
+    cursor.setPosition(rng.randrange(len(box.toPlainText()) + 1))
+    cursor.deleteChar()
+    cursor.insertText(rng.choice(RULE_EDITS))
+
+
+def draw_a_graph(user, rng):
+    page = user.command("Draw a graph").drawing
+    for _ in range(4):
+        page.tools[rng.choice([Tool.JOIN, *Tool])].click()
+        places = [*page.canvas.drawing.places[:8], (rng.random(), rng.uniform(0.3, 0.7))]
+        user.stroke(rng.choice(places), rng.choice(places))
+        pause(0.01)
+
+
+def compose_a_figure(user, rng):
+    composer = user.command("Add to the figure").tab("figure").window.docks.composer
+    composer.list.setCurrentRow(rng.randrange(composer.list.count() + 1) - 1)
+    composer.columns.setValue(rng.randint(1, 3))
+    rng.choice([composer.earlier, composer.later, composer.go, *composer.shared.values()]).click()
+    if composer.list.count() > 3:
+        composer.remove.click()
+
+
+def reword_a_plot(user, rng):
+    user.command(rng.choice(["Title", "Label of x", "Limits of x", "Limits of y"]))
+    user.fill(user.figure.editing.box, rng.choice(["", "0, 5", "1e-9 to 1", "$x^2$", "$\\bad{", "<b>"]))
 
 
 def act(user, rng, folder):
@@ -45,6 +82,11 @@ def act(user, rng, folder):
         for control in form.controls.values()
         if control.widgets[0].isVisible()
     ]
+    if not controls or rng.random() < 0.2:
+        rng.choice([edit_a_rule, draw_a_graph, compose_a_figure, reword_a_plot])(user, rng)
+        if rng.random() < 0.5:
+            user.tab(rng.choice(list(TABS)))
+        return
     control, roll = rng.choice(controls), rng.random()
     if roll < 0.40:
         if isinstance(control, NumberControl):
@@ -70,6 +112,8 @@ def act(user, rng, folder):
         user.command(rng.choice(COMMANDS))
         if len(user.document.pins) > 2:
             user.side.unpin.click()
+        if len(user.document.slides) > 20:
+            user.slides.remove.click()
     elif roll < 0.91 and user.figure.legend.entries:
         rng.choice(user.figure.legend.entries).click()
     elif roll < 0.95 and user.figure.figure.panels:

@@ -114,6 +114,10 @@ def asymptotic_variance(a: Analysis) -> Value:
     return ask(a.chain, CanLump).lumping(a.f, FROM_PI).asymptotic_variance()
 
 
+def _average_bias(a: Analysis) -> Value:
+    return Value.exact(0.0) if a.start.is_stationary else lumping(a).moments(a.t0, a.n).bias.magnitude()
+
+
 _CURVATURE = {
     "kappa_1": Quantity("κ_1", lambda a: a.curvature.kappa(1)),
     "kappa_k": Quantity("κ_k at the cursor", lambda a: a.curvature.kappa(a.settings.k or a.cursor)),
@@ -170,7 +174,7 @@ _OBSERVABLE = {
     "mean": Quantity("mean of f", lambda a: a.f.mean()),
     "variance": Quantity("variance of f", lambda a: Value.exact(a.f.law().variance)),
     "start_distance": Quantity("W_1(q, π)", _start_distance),
-    "average_bias": Quantity("bias of the average", lambda a: lumping(a).moments(a.t0, a.n).bias.magnitude()),
+    "average_bias": Quantity("bias of the average", _average_bias),
     "average_variance": Quantity("variance of the average", lambda a: lumping(a).moments(a.t0, a.n).variance),
     "asymptotic_variance": Quantity("asymptotic variance of f", asymptotic_variance),
 }

@@ -18,8 +18,8 @@ FORMULA = _text(
     "formula", "formula", "A function of the observable, which is written x: abs(x), x^2, x > 0.", blank="x"
 )
 CURSOR = _steps("k", "k", "The cursor: the number of steps for profiles, edge colours and the table.")
-LAST_K = _steps("k_max", "last k", "Where the plots against k end.", low=2)
-THEOREM_K = _steps("K", "K", "The theorems' K, which must have κ_K > 0.", blank="best")
+LAST_K = _steps("k_max", "last k", "Where the plots against k end.", low=2, is_rare=True)
+THEOREM_K = _steps("K", "K", "The theorems' K, which must have κ_K > 0.", blank="best", is_rare=True)
 EPSILON = _number(
     "epsilon",
     "ε",
@@ -39,11 +39,18 @@ SEED = _number(
     "seed", "seed", "The seed of the simulation.", 0, 0, 10**9, whole=True, slider=(0, 100), is_lasting=True
 )
 ACCURACY = _number(
-    "accuracy", "ε", "The planner's tolerance for the average.", None, 1e-100, 1e100, log=True, blank="auto"
+    "accuracy",
+    "tolerance",
+    "The planner's tolerance for the average.",
+    None,
+    1e-100,
+    1e100,
+    log=True,
+    blank="auto",
 )
 RISK = _number(
     "risk",
-    "δ",
+    "risk δ",
     "The planner's chance of missing that tolerance.",
     0.05,
     1e-12,

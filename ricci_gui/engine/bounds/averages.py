@@ -167,7 +167,7 @@ def variance_from_pseudo_gap(a: Analysis, _: Array) -> float:
 
 @result(
     "E1",
-    "E1",
+    "Martingale variance",
     "average_variance",
     r"\mathrm{Var}_q Z \leq \dfrac{L^2}{n^2}\left(\sum_{j=1}^{N} w_{N-j}^2\,\mathbb{E}_q "
     r"S(X_{j-1})+w_N^2\,s(q)\right)",
@@ -177,7 +177,6 @@ def variance_from_pseudo_gap(a: Analysis, _: Array) -> float:
     is_main=True,
     note="N = t_0 + n, and w_m sums 1 − κ_k over the n steps up to m. From π it is at most (L κ_Σ^c)² E S "
     "/ n.",
-    aside="martingale variance",
 )
 def e1(a: Analysis, _: Array) -> float:
     spread = a.local.spread
@@ -272,7 +271,7 @@ _WINDOWS = " C_2 and C_∞ are the sum of squares and the largest of the window 
 
 @result(
     "E2",
-    "E2",
+    "Hoeffding-Bennett",
     "average_tail",
     _TAIL + r"2\min\left(e^{-n^2u^2/(2\sigma_\infty^2L^2C_2)},\ e^{-(v/c^2)\,h(cu/v)}\right)",
     POSITIVE_K,
@@ -283,7 +282,6 @@ _WINDOWS = " C_2 and C_∞ are the sum of squares and the largest of the window 
     note="u = t − b, v = S_{max} C_2 (L/n)², c = 2σ_∞L C_∞/n, and h(u) = (1 + u) log(1 + u) − u."
     + _WINDOWS
     + _CENTRE,
-    aside="Hoeffding, Bennett",
 )
 def e2(a: Analysis, t: Array) -> Array:
     sums = window_sums(a)
@@ -292,7 +290,7 @@ def e2(a: Analysis, t: Array) -> Array:
 
 @result(
     "E3",
-    "E3",
+    "Bernstein, by mean spread",
     "average_tail",
     _TAIL + r"G\left(t-b;\ \dfrac{32L^2}{3n^2}(C_2\mathbb{E}S+C_\infty^2\|S\|E(x)\kappa_\Sigma^c),\ "
     r"\dfrac{n}{LC_\infty}\min\left(\dfrac{1}{6\sigma_\infty},\dfrac{3}{8\|S\|\kappa_\Sigma^c}\right)\right)",
@@ -301,7 +299,6 @@ def e2(a: Analysis, t: Array) -> Array:
     status="derived",
     note=G_NOTE + _WINDOWS + _CENTRE,
     constants="lipschitz kappa_sum spread_mean spread_lipschitz sigma_inf",
-    aside="mean spread",
 )
 def e3(a: Analysis, t: Array) -> Array:
     sums = window_sums(a)
@@ -317,7 +314,7 @@ def e3(a: Analysis, t: Array) -> Array:
     r"\mathbb{P}(|Z-\mathbb{E}_\pi f| \geq t) \leq \mathrm{Var}_q Z\,/\,(t-|\mathrm{bias}|)^2",
     POSITIVE_K,
     status="classical",
-    note="With the variance from E1, and the bias from Proposition 3.19.",
+    note="With the martingale variance, and the bias from Proposition 3.19.",
 )
 def chebyshev(a: Analysis, t: Array) -> Array:
     room = t - bias_summed.compute(a, t)

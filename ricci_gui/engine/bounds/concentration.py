@@ -223,15 +223,14 @@ def variable_spread(a: Analysis, t: Array) -> Bound:
 
 @result(
     "E2",
-    "E2",
+    "Hoeffding-Bennett",
     "tail",
-    _TAIL + r"2\min\left(e^{-t^2/(2\sigma_\infty^2L^2A)},\ e^{-(v/b^2)\,h(bt/v)}\right)",
+    _TAIL + r"2\min\left(e^{-t^2/(2\sigma_\infty^2L^2C_2)},\ e^{-(v/b^2)\,h(bt/v)}\right)",
     POSITIVE_K,
     BOUNDED_JUMPS,
     status="derived",
     constants="lipschitz square_sum peak spread_max sigma_inf",
-    note="A = Σ(1 − κ_k)², v = S_{max} A L², b = 2σ_∞LM, and h(u) = (1 + u) log(1 + u) − u.",
-    aside="Hoeffding, Bennett",
+    note="C_2 = Σ(1 − κ_k)², v = S_{max} C_2 L², b = 2σ_∞LM, and h(u) = (1 + u) log(1 + u) − u.",
 )
 def e2(a: Analysis, t: Array) -> Array:
     return martingale.e2_tail(a, t, 1, a.A2, a.M)
@@ -239,16 +238,15 @@ def e2(a: Analysis, t: Array) -> Array:
 
 @result(
     "E3",
-    "E3",
+    "Bernstein, by mean spread",
     "tail",
-    _TAIL + r"G\left(t;\ \dfrac{32}{3}L^2A\,\mathbb{E}S,\ \dfrac{1}{LM}\min\left(\dfrac{1}{6\sigma_\infty},"
+    _TAIL + r"G\left(t;\ \dfrac{32}{3}L^2C_2\,\mathbb{E}S,\ \dfrac{1}{LM}\min\left(\dfrac{1}{6\sigma_\infty},"
     r"\dfrac{3}{8\|S\|\kappa_\Sigma^c}\right)\right)",
     POSITIVE_K,
     BOUNDED_JUMPS,
     status="derived",
-    note="A = Σ(1 − κ_k)². " + G_NOTE,
+    note="C_2 = Σ(1 − κ_k)². " + G_NOTE,
     constants="lipschitz square_sum kappa_sum peak spread_mean spread_lipschitz sigma_inf",
-    aside="mean spread",
 )
 def e3(a: Analysis, t: Array) -> Bound:
     scale, rate = martingale.e3_constants(a, 1, a.A2, a.M, 0.0)

@@ -115,7 +115,7 @@ class Cube(Exchangeable, HasExactKappa, HasRecursion):
 
     def slow_modes(self) -> tuple[Array, Array, str]:
         below, centre, above = self._bands()[1]
-        return 1 - centre, below[1:] * above[:-1], "that are odd in two sites"
+        return 1 - centre, below[1:] * above[:-1], "that change sign when two bits swap"
 
 
 def _rho(a: Analysis) -> tuple[float, float, int]:

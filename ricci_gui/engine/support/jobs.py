@@ -29,7 +29,7 @@ USUAL = 3.0
 PATIENT = 900.0
 SLOW_TRUTHS = Flag(
     "patient",
-    "slow truths",
+    "slow exact values",
     "Also compute exact values that take minutes.",
     False,
     scope=Scope.SETTINGS,

@@ -19,6 +19,7 @@ from ricci_gui.plots.series import FLOOR, Reasons, bound_line, evaluated, headli
 from ricci_gui.plots.tabs.declaration import Subject, Tab
 
 _MOST_STEPS = 150
+_PAST_THE_END = 1.25  # times the largest deviation that f has
 
 
 def tail_line(law: Law, last: float) -> Line:
@@ -30,6 +31,15 @@ def tail_line(law: Law, last: float) -> Line:
     return truth(t, law.tail(t))
 
 
+def _envelope_label(bounds: dict[Result, Bound]) -> str:
+    """Names the bounds that it follows, from left to right."""
+    results = list(bounds)
+    values = np.array([bound.value for bound in bounds.values()])
+    best = values.argmin(axis=0)[values.min(axis=0) < 1]
+    names = list(dict.fromkeys(results[index].name for index in best))
+    return f"least bound: {', then '.join(names)}" if names else "least bound"
+
+
 def tail_items(a: Analysis, bounds: dict[Result, Bound], t: Array, with_envelope: bool) -> list[Item]:
     items: list[Item] = []
     if with_envelope and bounds:
@@ -37,7 +47,7 @@ def tail_items(a: Analysis, bounds: dict[Result, Bound], t: Array, with_envelope
         items.append(
             Line(
                 key="envelope",
-                label="best of all bounds",
+                label=_envelope_label(bounds),
                 x=t,
                 y=least,
                 colour="faint",
@@ -85,6 +95,8 @@ def _tail_panel(a: Analysis, only_main: bool) -> Panel:
     reasons = Reasons()
     law = reasons.attempt("The exact tail", a.f.law)
     last = 6 * a.deviation_scale
+    if law and law.is_discrete and law.deviations[-1] > 0:
+        last = min(last, _PAST_THE_END * law.deviations[-1])
     t = np.linspace(0, last, 121)
     results = [result for result in results_for(a.chain, "tail") if result.is_main or not only_main]
     bounds = evaluated(a, results, t, reasons)

@@ -38,6 +38,7 @@ VIEW = view_choice(
 )
 NOISE = 1e-13
 _RUNS_OFF = 3  # a bound that ends so many times above the curve's peak
+_SQUEEZED = 200  # the length of the axis, over the part that holds the action
 _MOST_LEVELS = 600  # that are drawn
 
 
@@ -88,6 +89,13 @@ def _bootstrap_items(a: Analysis, curve: Curve, log: bool, reasons: Reasons) -> 
     ]
 
 
+def _spans_decades(curve: Curve) -> bool:
+    """Whether a linear axis would squeeze the first half of its swing against the edge."""
+    swing = np.abs(1 - curve.hopeful)
+    halfway = max(curve.k[np.argmax(swing >= swing.max() / 2)], 1)
+    return bool(swing.max() > NOISE and _SQUEEZED * halfway < curve.k[-1])
+
+
 def curve_panel(a: Analysis, log: bool = False, only_main: bool = False, last: int | None = None) -> Panel:
     last = min(last or a.last_k, int(a.curve.k[-1]))
     curve = a.shown_curve(last)
@@ -130,7 +138,7 @@ def curve_panel(a: Analysis, log: bool = False, only_main: bool = False, last: i
     return Panel(
         "contraction" if log else "curvature",
         title,
-        steps_axis(a, last),
+        replace(steps_axis(a, last), log=_spans_decades(curve)),
         y,
         (*(() if log else (ZERO,)), *items),
         notes=reasons.notes(),

@@ -20,6 +20,7 @@ from ricci_gui.engine.studies.table import ONCE, best_bound
 from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
 from ricci_gui.plots.description import Axis, Figure, Item, Line, Panel, Rule, Side
+from ricci_gui.plots.palette import result_colour
 from ricci_gui.plots.series import ZERO, Reasons, bound_line, headline, moment, or_reason, steps_axis, truth
 from ricci_gui.plots.tabs.declaration import Subject, Tab
 
@@ -87,11 +88,7 @@ def _gap_panel(a: Analysis) -> Panel:
     tops = []
 
     def add_bound(result: Result, y: np.ndarray, label: str, **more: Any) -> None:
-        items.append(
-            replace(
-                bound_line(a, result, k, y), key=label, label=f"{label} (bound)", short_label=label, **more
-            )
-        )
+        items.append(replace(bound_line(a, result, k, y), key=label, label=f"{label} (bound)", **more))
         tops.append(y.max() if items[-1].shown else 0)
 
     rate = rate_result(a)
@@ -162,8 +159,11 @@ def _generator_panel(a: Analysis, chain: ContinuousChain) -> Panel:
     side: Side = "y" if _is_real(values) else "x"
     items: list[Item] = []
     if isinstance(gap, Value):
-        key = rate_result(a).key
-        items.append(Rule(key=_RATE_BOUND, axis=side, at=-gap.low, colour="red", dash="dashed", result=key))
+        result = rate_result(a)
+        colour = result_colour(result.number)
+        items.append(
+            Rule(key=_RATE_BOUND, axis=side, at=-gap.low, colour=colour, dash="dashed", result=result.key)
+        )
     if side == "x":
         items.append(truth(rates.real, rates.imag, dash="none", marked=True))
         return Panel("complex rates", "Eigenvalues of Q", Axis("Re λ"), Axis("Im λ"), tuple(items))
@@ -181,7 +181,7 @@ def _spectrum_panel(a: Analysis) -> Panel:
     radius = [1 - gap.low] if isinstance(gap, Value) else []
     bound: dict[str, Any] = {
         "key": _GAP_BOUND,
-        "colour": "red",
+        "colour": result_colour(rate_result(a).number),
         "dash": "dashed",
         "result": rate_result(a).key,
     }

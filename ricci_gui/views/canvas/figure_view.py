@@ -5,22 +5,22 @@ from typing import Any, Literal
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from ricci_gui.document import Document
-from ricci_gui.plots.description import Figure, Item, Note, Panel, Side
+from ricci_gui.plots.description import Figure, Item, Panel, Side
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.views.canvas.comparison import ComparisonView
 from ricci_gui.views.canvas.editing import PlotEditing
 from ricci_gui.views.canvas.headline import Headline
 from ricci_gui.views.canvas.legend import Entry, Legend
+from ricci_gui.views.canvas.panel_legends import PanelLegends
 from ricci_gui.views.canvas.panel_view import PanelView
 from ricci_gui.views.canvas.picking import pick, read_out
 from ricci_gui.views.state.session import Session
-from ricci_gui.views.widgets.basics import Notes, label, stack
+from ricci_gui.views.widgets.basics import Notes, configured, label, row, stack
 from ricci_gui.views.widgets.theme import ink
 
-_MOST_NOTES = 4
 _LABEL_DEPTH = 1.3  # of the outer part of an axis, in heights of the font
 _EQUAL_SHARE = 1e4  # a height that no row gets, so all get the same, whatever axes their panels have
 
@@ -49,13 +49,17 @@ class FigureView(QWidget):
         self.canvas.ci.setSpacing(10)
         self.views: list[PanelView] = []
         self.headline = Headline()
-        self.legend = Legend()
+        self.legend = PanelLegends(self.canvas, self._new_legend)
         self.notes = Notes("Notes")
         self.comparison = ComparisonView()
-        below = self.legend, self.comparison, self.notes
-        for text in (self.headline, *below):
+        self.more_notes = configured(QToolButton(), autoRaise=True, checkable=True)
+        self.more_notes.toggled.connect(self._show_notes)
+        below = self.legend.shared, self.comparison
+        for text in (self.headline, *below, self.notes):
             text.setMinimumWidth(50)
-        stack(QVBoxLayout(self), self.headline, self.canvas, *below, margin=8).setStretch(1, 1)
+        notes = row(self.notes, self.more_notes)
+        notes.setStretch(0, 1)
+        stack(QVBoxLayout(self), self.headline, self.canvas, *below, notes, margin=8).setStretch(1, 1)
         self.read_out = label(wrap=False)
         self.read_out.setParent(self)
         self.read_out.setFrameShape(QFrame.Shape.StyledPanel)
@@ -68,16 +72,18 @@ class FigureView(QWidget):
         self._zooming.timeout.connect(self._keep_zoom)
         self._zoomed: dict[str, tuple[float, float]] = {}
         self.editing = PlotEditing(self, session)
-        self.legend.toggled.connect(self._toggle)
-        self.legend.menu_wanted.connect(self._show_curve_menu)
-        self.legend.renaming.connect(
-            lambda entry: self.editing.edit_label(entry.item, self._centre_of(entry))
-        )
         self.notes.chosen.connect(session.assign)
         self.comparison.chosen.connect(session.assign)
         self.canvas.scene().sigMouseMoved.connect(self._hover)
         self.canvas.scene().sigMouseClicked.connect(self._click)
         self.canvas.viewport().installEventFilter(self)
+
+    def _new_legend(self) -> Legend:
+        legend = Legend()
+        legend.toggled.connect(self._toggle)
+        legend.menu_wanted.connect(self._show_curve_menu)
+        legend.renaming.connect(lambda entry: self.editing.edit_label(entry.item, self._centre_of(entry)))
+        return legend
 
     def show_figure(self, figure: Figure) -> None:
         if figure.layout != self.figure.layout:
@@ -89,13 +95,19 @@ class FigureView(QWidget):
             if panel.key("x") not in self._zoomed:  # or the user is moving it now
                 view.show_panel(panel, self.font(), self.zoom, self.devicePixelRatioF())
         self.headline.show_numbers(figure.headline)
-        self.legend.show_figure(figure, with_hidden=not self._on_stage)
+        self.legend.show_figure(figure, self.views, with_hidden=not self._on_stage)
         self.comparison.show_comparison(figure.comparison)
-        notes = sorted(figure.notes(), key=lambda note: not note.remedies)
-        if len(notes) > _MOST_NOTES:
-            notes[_MOST_NOTES:] = [Note("The Bounds tab has the other reasons.")]
-        self.notes.show_notes(() if self._on_stage else notes, " &nbsp; ")
+        self._show_notes()
         self.read_out.hide()
+
+    def _show_notes(self) -> None:
+        """The remarks on the whole figure, or else the first reason, and the rest on a click."""
+        notes = [] if self._on_stage else self.figure.notes()
+        notes.sort(key=lambda note: (note not in self.figure.remarks, not note.remedies))
+        usual = notes[: max(len(self.figure.remarks), 1)]
+        self.notes.show_notes(notes if self.more_notes.isChecked() else usual, " &nbsp; ")
+        self.more_notes.setText(f"All {len(notes)} notes")
+        self.more_notes.setVisible(len(usual) < len(notes))
 
     def _arrange(self, figure: Figure) -> None:
         grid = self.canvas.ci
@@ -195,7 +207,8 @@ class FigureView(QWidget):
         if position.y() < area.top():
             self.edit_text("title")
         elif position.y() > area.bottom():
-            (self.edit_text if position.y() > whole.bottom() - label_depth else self.edit_limits)("x")
+            axis_end = self.views[self.active].x_axis.geometry().bottom() + whole.top()
+            (self.edit_text if position.y() > axis_end - label_depth else self.edit_limits)("x")
         elif position.x() < area.left():
             (self.edit_text if position.x() < whole.left() + label_depth else self.edit_limits)("y")
         else:

@@ -1,6 +1,7 @@
-"""The legend under the plots. It never covers data, and a click on an entry hides or shows it."""
+"""A legend under a plot. It never covers data. A click hides an entry, and "more" lists the hidden ones."""
 
 import math
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -16,13 +17,14 @@ from PySide6.QtGui import (
     QStaticText,
     QTextOption,
 )
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMenu, QToolButton, QWidget
 
 from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import Band, Dots, Figure, Item, Scale
-from ricci_gui.plots.markup import plain, to_unbroken_html
+from ricci_gui.plots.markup import plain, to_unbroken_html, unicode_scripts
 from ricci_gui.views.canvas.items import pen
+from ricci_gui.views.widgets.basics import configured
 from ricci_gui.views.widgets.theme import ink
 
 # In heights of the font.
@@ -58,11 +60,10 @@ class _Text:
 
 
 class Entry(QAbstractButton):
-    """A swatch and a label. It is checked while its item is shown."""
+    """A swatch and a label."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setCheckable(True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.item = Item(key="")
@@ -71,10 +72,9 @@ class Entry(QAbstractButton):
 
     def show_item(self, item: Item) -> None:
         self.item = item
-        markup = item.label if item.shown else item.short_label or item.label
+        markup = item.label
         swatch = [getattr(item, name, None) for name in ("colour", "width", "dash", "hollow")]
-        look = markup, item.shown, type(item), swatch, self.font()
-        self.setChecked(item.shown)
+        look = markup, type(item), swatch, self.font()
         if look == self._look:
             return
         self._look = look
@@ -88,7 +88,7 @@ class Entry(QAbstractButton):
 
     def _paint_swatch(self, painter: QPainter, size: int) -> None:
         item = self.item
-        colour = ink(item.colour if item.shown else "faint")
+        colour = ink(item.colour)
         shade = QColor(colour)
         width = _SWATCH_WIDTH * size
         middle = size / 2
@@ -113,7 +113,7 @@ class Entry(QAbstractButton):
                 painter.fillRect(self.rect(), QColor(ink("grid")))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_swatch(painter, size)
-            painter.setPen(QColor(ink("text" if self.item.shown else "muted")))
+            painter.setPen(QColor(ink("text")))
             painter.drawStaticText(QPointF((_SWATCH_WIDTH + _PADDING) * size, 0), self._label.laid_out)
 
 
@@ -155,18 +155,30 @@ class Legend(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Legend: activate an entry to hide or show it")
+        self.setAccessibleName("Legend: activate an entry to hide it")
         self.entries: list[Entry] = []  # those in use
         self._all_entries: list[Entry] = []
         self._all_bars: list[_ColourBar] = []
         self._parts: list[QWidget] = []
+        self.hidden: list[Item] = []
+        self.more = configured(QToolButton(self), autoRaise=True, toolTip="Curves that can be shown too")
+        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.more.setMenu(QMenu(self))
+        self.more.menu().aboutToShow.connect(self._list_hidden)
+
+    def _list_hidden(self) -> None:
+        menu = self.more.menu()
+        menu.clear()
+        for item in self.hidden:
+            title = unicode_scripts(item.label).replace("&", "&&")
+            menu.addAction(title, partial(self.toggled.emit, item))
 
     def _toggle(self) -> None:
         self.toggled.emit(cast(Entry, self.sender()).item)
 
     def _new_entry(self) -> Entry:
         entry = Entry(self)
-        entry.setToolTip("Click to hide or show. Right-click to rename it, or to choose its colour and dash")
+        entry.setToolTip("Click to hide. Right-click to rename it, or to choose its colour and dash")
         entry.clicked.connect(self._toggle)
         entry.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         entry.customContextMenuRequested.connect(lambda: self.menu_wanted.emit(entry))
@@ -175,8 +187,8 @@ class Legend(QWidget):
         return entry
 
     def show_figure(self, figure: Figure, with_hidden: bool) -> None:
-        items = [item for item in figure.legend() if item.shown or with_hidden]
-        items.sort(key=lambda item: not item.shown)
+        items = [item for item in figure.legend() if item.shown]
+        self.hidden = [item for item in figure.legend() if with_hidden and not item.shown]
         scales = [scale for panel in figure.panels if (scale := panel.scale())]
         while len(self._all_entries) < len(items):
             self._all_entries.append(self._new_entry())
@@ -185,14 +197,18 @@ class Legend(QWidget):
         focused = [entry.item.key for entry in self.entries if entry is self.window().focusWidget()]
         for entry, item in zip(self._all_entries, items, strict=False):
             entry.show_item(item)
-            if item.key in focused:  # a hidden item moves to the end, and the focus goes with it
-                entry.setFocus()
         for bar, scale in zip(self._all_bars, scales, strict=False):
             bar.show_scale(scale)
         self.entries = self._all_entries[: len(items)]
         self._parts = [*self._all_bars[: len(scales)], *self.entries]
-        for part in (*self._all_bars, *self._all_entries):
+        if self.hidden:
+            self.more.setText(f"{len(self.hidden)} more")
+            self.more.resize(self.more.sizeHint().width(), round(_LINE_HEIGHT * self.fontMetrics().height()))
+            self._parts.append(self.more)
+        for part in (*self._all_bars, *self._all_entries, self.more):
             part.setVisible(part in self._parts)
+        if any(item.key in focused for item in self.hidden):  # the focus follows what was just hidden
+            self.more.setFocus()
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -215,6 +231,12 @@ class Legend(QWidget):
                 part.move(left, number * height)
                 left += part.width() + gap
         self.setFixedHeight(len(lines) * height)
+
+    def fit_to(self, width: int) -> None:
+        """At once, where a resize event might come later."""
+        if width != self.width():
+            self.resize(width, self.height())
+            self._lay_out()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():

@@ -88,6 +88,10 @@ class PanelView(pg.PlotItem):
         self._pool: dict[type, list[Any]] = {}
         self._texts: dict[str, object] = {}
 
+    def leave_room_below(self, depth: int) -> None:
+        if self._changed("room below", depth):
+            self.layout.setContentsMargins(1, 1, 1, 1 + depth)
+
     def _fit_items(self) -> None:
         area = self.view.viewRect()
         for kind in (StrokeItem, DotsItem, TextsItem):

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QListWidget, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QSpinBox, QVBoxLayout, QWidget
 
 from ricci_gui.document import MOST_COLUMNS, Document, Part
 from ricci_gui.plots.tabs import composed
 from ricci_gui.views.state.session import Session
-from ricci_gui.views.widgets.basics import button, configured, label, row, stack
+from ricci_gui.views.widgets.basics import CheckBox, button, configured, label, row, stack
 
 _SHARED = {
     "shares_x": "Share the x axes",
@@ -36,7 +36,7 @@ class Composer(QWidget):
             lambda count: session.edit(lambda d: d.with_composition(columns=count))
         )
         self.span.valueChanged.connect(self._widen)
-        self.shared = {name: QCheckBox(title) for name, title in _SHARED.items()}
+        self.shared = {name: CheckBox(title) for name, title in _SHARED.items()}
         for name, box in self.shared.items():
             box.clicked.connect(
                 lambda is_on, name=name: session.edit(lambda d: d.with_composition(**{name: is_on}))

@@ -28,7 +28,7 @@ from ricci_gui.scenes.scene import Scene
 from ricci_gui.scenes.words import definition_of
 from ricci_gui.views.panels.gallery import Gallery
 from ricci_gui.views.state.session import Session
-from ricci_gui.views.widgets.basics import Notes, button, configured, label, row, stack
+from ricci_gui.views.widgets.basics import CheckBox, Notes, button, configured, label, row, stack
 from ricci_gui.views.widgets.form import Form, hints_of
 from ricci_gui.views.widgets.player import Player
 
@@ -37,6 +37,13 @@ _IN_SOME_TAB = [parameter for parameter in SHARED if any(parameter in tab.contro
 
 def _divider() -> QFrame:
     return QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
+
+
+def _unfolded(used: list[Parameter], document: Document, more: QCheckBox) -> list[Parameter]:
+    """The rare ones wait until the box is ticked, unless they have been set."""
+    usual = [p for p in used if not p.is_rare or document.value(p) != p.default]
+    more.setVisible(len(usual) < len(used))
+    return used if more.isChecked() else usual
 
 
 class SidePanel(QScrollArea):
@@ -73,12 +80,14 @@ class SidePanel(QScrollArea):
         )
         self.settings = Form(session)
         self.settings.declare((*_IN_SOME_TAB, TIME_STEP))
-        self._more = QCheckBox("More choices")
+        self._more = CheckBox("More choices")
         self._more.toggled.connect(self.refresh)
+        self.more_settings = CheckBox("More settings")
+        self.more_settings.toggled.connect(self.refresh)
         self._table = button("Edit the table", self.table_wanted.emit)
         self._rule = button("Edit this rule", self.rule_wanted.emit)
         self.player = Player(self, session)
-        self.play = button("Play", self.toggle_play, "Run the cursor k through its range (Ctrl+Space)")
+        self.play = button("Play", self.toggle_play, "Run the cursor k through its range (Ctrl+K)")
         self.player.on_stop = lambda: self.play.setText("Play")
         self.pins = configured(
             QListWidget(), accessibleName="Pins", toolTip="Double-click or press F2 to rename"
@@ -100,6 +109,7 @@ class SidePanel(QScrollArea):
             self.notices,
             _divider(),
             self.settings,
+            self.more_settings,
             row(self.play, self.pin, self.unpin, None),
             self.pins,
             None,
@@ -152,15 +162,13 @@ class SidePanel(QScrollArea):
         self.refresh()
 
     def _offered(self, document: Document) -> list[Parameter]:
-        """The model's parameters that have a bearing. The rare ones wait to be asked for."""
+        """The model's parameters that have a bearing."""
         used = [
             parameter
             for parameter in self.parameters.controls
             if parameter.relevant(document.parameters) and self._hints.get(parameter, Hint()).is_used
         ]
-        usual = [p for p in used if not p.is_rare or document.value(p) != p.default]
-        self._more.setVisible(len(usual) < len(used))
-        return used if self._more.isChecked() else usual
+        return _unfolded(used, document, self._more)
 
     def _is_used(self, document: Document, parameter: Parameter) -> bool:
         if parameter not in (*document.tab.occasional, TIME_STEP):
@@ -194,6 +202,7 @@ class SidePanel(QScrollArea):
                 self.find_metric,
                 self.notices,
                 *self.settings.in_order(),
+                self.more_settings,
                 self.play,
                 self.pin,
                 self.unpin,
@@ -209,7 +218,10 @@ class SidePanel(QScrollArea):
             lambda parameter: parameter.relevant(document.parameters) or parameter in document.tab.controls,
         )
         self.find_metric.setVisible(model.metric is not None and document.tab is not metric.TAB)
-        self.settings.refresh(document, self._scene, lambda parameter: self._is_used(document, parameter))
+        used = [parameter for parameter in self.settings.controls if self._is_used(document, parameter)]
+        self.settings.refresh(
+            document, self._scene, _unfolded(used, document, self.more_settings).__contains__
+        )
         self.play.setVisible(CURSOR in document.tab.controls)
         self._show_pins([pin.name for pin in document.pins])
 

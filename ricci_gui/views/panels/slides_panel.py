@@ -111,7 +111,9 @@ class SlidesPanel(QWidget):
             QVBoxLayout(self),
             self.list,
             row(
-                button("Add", self.add, "Add the present state as a slide (Ctrl+M)"), self.go, self.recapture
+                button("Add", self.add, "Add the present state as a slide (Ctrl+Shift+N)"),
+                self.go,
+                self.recapture,
             ),
             row(self.up, self.down, self.remove),
             self.title,

@@ -11,6 +11,7 @@ from ricci_gui.plots.tabs import TABS
 from ricci_gui.scenes.scene import Scene, is_drawing
 from ricci_gui.views.canvas.drawing_page import DrawingPage
 from ricci_gui.views.canvas.pages import Pages
+from ricci_gui.views.panels.welcome import Welcome
 from ricci_gui.views.state.runner import Lane
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import Banner, button, row, stack
@@ -28,6 +29,7 @@ class Centre(QWidget):
         self._session = session
         self._scene: Scene | None = None
         self.tabs = TabBar(session)
+        self.welcome = Welcome()
         self.pages = Pages(session)
         self.drawing = DrawingPage(session, lane)
         self.pages.addWidget(self.drawing)
@@ -41,7 +43,9 @@ class Centre(QWidget):
         self._latex.hide()
         self._tools = row(self.views, self.presets, self.action, self._latex, self._zoom, None)
         self._tools.setContentsMargins(6, 5, 6, 5)
-        layout = stack(QVBoxLayout(self), self.tabs, *banners, self.pages, self._tools, spacing=0)
+        layout = stack(
+            QVBoxLayout(self), self.tabs, *banners, self.welcome, self.pages, self._tools, spacing=0
+        )
         layout.setStretchFactor(self.pages, 1)
 
     def add_tool(self, tool: QPushButton) -> None:
@@ -69,6 +73,7 @@ class Centre(QWidget):
     def refresh(self) -> None:
         document = self._session.document
         self.tabs.refresh()
+        self.welcome.refresh(document)
         if is_drawing(document):
             self.pages.setCurrentWidget(self.drawing)
             self.drawing.refresh()

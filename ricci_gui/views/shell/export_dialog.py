@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import (
     QApplication,
-    QCheckBox,
     QComboBox,
     QDialog,
     QDoubleSpinBox,
@@ -29,7 +28,7 @@ from ricci_gui.plots.layout import Layout
 from ricci_gui.plots.markup import plain
 from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.state.runner import Lane
-from ricci_gui.views.widgets.basics import ask_where, button, configured, label, row, stack
+from ricci_gui.views.widgets.basics import CheckBox, ask_where, button, configured, label, row, stack
 
 
 def _spin(low: float, high: float, suffix: str, step: float) -> QDoubleSpinBox:
@@ -57,12 +56,12 @@ class ExportDialog(QDialog):
         self.height_box = _spin(*SIDES, " in", 0.1)
         self.font_box = _spin(*FONT_SIZES, " pt", 1)
         self.title = QLineEdit(placeholderText="none; $formulas$ are allowed")
-        self.grey = QCheckBox("Greyscale")
-        self.numbers = QCheckBox("Headline numbers")
-        self.cites = QCheckBox("Name results as Paulin's")
+        self.grey = CheckBox("Greyscale")
+        self.numbers = CheckBox("Headline numbers")
+        self.cites = CheckBox("Name results as Paulin's")
         self.bibtex = button("Copy BibTeX", lambda: QApplication.clipboard().setText(BIBTEX))
         self._paper: object = {}  # the document's own style, as it was last shown
-        self.with_data = QCheckBox("Include the chain's data and names")
+        self.with_data = CheckBox("Include the chain's data and names")
         self.with_data.setToolTip(
             "Without this, only someone who has the data can read the figure's settings"
         )

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from ricci_gui import __version__, storage
 from ricci_gui.plots.markup import to_html
-from ricci_gui.views.widgets.basics import configured, stack
+from ricci_gui.views.widgets.basics import configured, stack, with_native_keys
 
 
 def show_help(window: QWidget, title: str, name: str) -> None:
@@ -16,7 +16,7 @@ def show_help(window: QWidget, title: str, name: str) -> None:
         .replace("VERSION", __version__)
         .splitlines()
     )
-    entries = (line.rpartition("\t") for line in paragraphs if line)
+    entries = (with_native_keys(line).rpartition("\t") for line in paragraphs if line)
     dialog = configured(QDialog(window), windowTitle=title)
     text = configured(QTextBrowser(), accessibleName=title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

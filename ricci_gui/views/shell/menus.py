@@ -121,8 +121,8 @@ def model_menu(bar: QMenuBar, session: Session, docks: Docks, cancel: Act) -> QM
     )
     _add(menu, "&Find the best metric", side.show_best_metric)
     _add(menu, "&Pin this result", side.add_pin, "Ctrl+P")
-    _add(menu, "Play &k", side.toggle_play, "Ctrl+Space")
-    _add(menu, "Compute the &slow truths", partial(session.assign, SLOW_TRUTHS.set_to(True)))
+    _add(menu, "Play &k", side.toggle_play, "Ctrl+K")
+    _add(menu, "Compute the &slow exact values", partial(session.assign, SLOW_TRUTHS.set_to(True)))
     _add(menu, "&Cancel", cancel, "Esc")
     presets = menu.addMenu("S&weep presets")
     for tab in TABS.values():
@@ -179,7 +179,7 @@ def view_menu(bar: QMenuBar, centre: Centre, docks: Docks, toggle_theme: Act) ->
 
 def present_menu(bar: QMenuBar, presenting: Presenting, docks: Docks) -> None:
     menu = bar.addMenu("&Present")
-    _add(menu, "&Add a slide", docks.add_slide, "Ctrl+M")
+    _add(menu, "&Add a slide", docks.add_slide, "Ctrl+Shift+N")
     _add(menu, "Add a slide of te&xt", partial(docks.add_slide, SlideKind.TEXT))
     _add(menu, "From the &start", presenting.present, "F5")
     _add(menu, "From &this slide", lambda: presenting.present(docks.slides.list.currentRow()), "Shift+F5")

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QStatusBar
 
-from ricci_gui.engine.support.errors import Refusal
+from ricci_gui.engine.support.errors import Refusal, Unavailable
 from ricci_gui.plots.description import Changes
 from ricci_gui.plots.series import sentence
 from ricci_gui.views.state.runner import Unexpected
@@ -30,6 +30,7 @@ class Messages:
     def __init__(self, status_bar: QStatusBar, cure: Cure) -> None:
         self._status_bar = status_bar
         self._cure = cure
+        self._of_the_chain: str | None = None  # the banner's text, if it is about the present chain
         self.error = Banner("Error")  # about the present document; it goes when a good picture comes
         self.banner = Banner("Message")  # about something that the user tried; it stays until dismissed
 
@@ -38,6 +39,12 @@ class Messages:
 
     def tell(self, error: Exception, cure: Cure | None = None) -> None:
         _explain(self.banner, error, cure or self._cure, [("Dismiss", self.banner.hide)])
+        self._of_the_chain = self.banner.text.text() if isinstance(error, Unavailable) else None
+
+    def forget_the_chain(self) -> None:
+        """What could not be done with one chain says nothing of the next."""
+        if self.banner.text.text() == self._of_the_chain:
+            self.banner.hide()
 
     def mention(self, news: str) -> None:
         self._status_bar.showMessage(news, _NEWS_MS)

@@ -50,7 +50,7 @@ class Status(QObject):
         )
         self.cancel = button("Cancel", cancel, "Esc")
         self.slow_truths = button(
-            "Compute the slow truths",
+            "Compute the slow exact values",
             compute_slow_truths,
             "Some exact values would take from seconds to minutes",
         )

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from ricci_gui import storage
+from ricci_gui import storage, work
 from ricci_gui.document import SELECTED, Document, first_document
 from ricci_gui.engine.rules.limits import RuleError
 from ricci_gui.engine.support.errors import Refusal
@@ -95,10 +95,16 @@ class Window(QMainWindow):
         self._update_panel = button(
             "Update its panel", self.docks.composer.update_visited, "And go back to the figure"
         )
+        self.centre.welcome.offer(
+            [
+                ("Tour of the paper", self.presenting.start_tour),
+                ("Write a rule", self.docks.edit_rule),
+                ("Open a file…", self.opening.choose_and_open),
+            ]
+        )
         inspector = self.docks.of_inspector.toggleViewAction()
         for tool in (
             self._update_panel,
-            button("Tour of the paper", self.presenting.start_tour, "Live slides; Esc leaves"),
             button("Export…", export.trigger, "Export the figure (Ctrl+E)"),
             button("Inspector", inspector.trigger, "Statements and constants (Ctrl+I)"),
         ):
@@ -156,8 +162,11 @@ class Window(QMainWindow):
         self._show_title()
 
     def _show_scene(self, scene: Scene) -> None:
+        former = self.scene
         self.scene = scene
         self.messages.error.hide()
+        if former and work.is_other_chain(former.document, scene.document):
+            self.messages.forget_the_chain()
         for part in (self.centre, self.docks, self.exporting):
             part.show_scene(scene)
         self.status.show_method(f"Curvature: {unicode_scripts(scene.method)}" if scene.method else "")

@@ -1,19 +1,23 @@
 """Small widgets that the panels share."""
 
 import html
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QFileDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QStyle,
+    QStyleOptionButton,
     QVBoxLayout,
     QWidget,
 )
@@ -21,7 +25,7 @@ from PySide6.QtWidgets import (
 from ricci_gui.engine.support.errors import Remedy
 from ricci_gui.plots.description import Note
 from ricci_gui.plots.markup import to_html
-from ricci_gui.views.widgets.theme import ink
+from ricci_gui.views.widgets.theme import ink, is_dark
 
 Widget = TypeVar("Widget", bound=QWidget)
 
@@ -48,10 +52,30 @@ def tooltip(text: str) -> str:
     return f"<span>{html.escape(text)}</span>"
 
 
+def with_native_keys(text: str) -> str:
+    """As this system writes them: on macOS, Ctrl+K is ⌘K."""
+    native = QKeySequence.SequenceFormat.NativeText
+    return re.sub(r"Ctrl\+(Shift\+)?\w\b", lambda keys: QKeySequence(keys[0]).toString(native), text)
+
+
+class CheckBox(QCheckBox):
+    """The style draws its outline darker than the window, where the dark theme loses it."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if is_dark():
+            option = QStyleOptionButton()
+            self.initStyleOption(option)
+            box = self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self)
+            with QPainter(self) as painter:
+                painter.setPen(QColor(ink("muted")))
+                painter.drawRect(box.adjusted(0, 0, -1, -1))
+
+
 def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButton:
     made = QPushButton(text)
     made.setAutoDefault(False)
-    made.setToolTip(tip)
+    made.setToolTip(with_native_keys(tip))
     made.clicked.connect(lambda: action())
     return made
 

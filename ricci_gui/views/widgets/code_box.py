@@ -21,6 +21,8 @@ from ricci_gui.engine.rules.functions import BUILTINS, CHOICES
 from ricci_gui.engine.rules.syntax import DECLARATIONS
 from ricci_gui.views.widgets.theme import ink
 
+# On macOS Qt calls the Control key Meta, and Cmd+Tab belongs to the system.
+_CONTROL = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 _INDENT = "    "
 _QUOTES = '"""'
 _KEYWORDS = (
@@ -138,7 +140,7 @@ class CodeBox(QPlainTextEdit):
         """Tab indents, Backspace takes an indent away, and a new line keeps it. Ctrl+Tab leaves the box."""
         cursor = self.textCursor()
         before = cursor.block().text()[: cursor.positionInBlock()]
-        is_plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        is_plain = not event.modifiers() & _CONTROL
         if is_plain and event.key() == Qt.Key.Key_Tab:
             cursor.clearSelection()
             cursor.insertText(_INDENT)

@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
-    QCheckBox,
     QComboBox,
     QFileDialog,
     QLineEdit,
@@ -23,7 +22,7 @@ from ricci_gui.engine.support.parameters import Choice, File, Flag, Named, Numbe
 from ricci_gui.plots.markup import plain, to_html
 from ricci_gui.plots.tabs.declaration import Hint
 from ricci_gui.views.state.session import Session
-from ricci_gui.views.widgets.basics import configured, label
+from ricci_gui.views.widgets.basics import CheckBox, configured, label
 
 
 def slider_values(parameter: Number, low: float, high: float) -> list[float]:
@@ -229,7 +228,7 @@ class ChoiceControl(Control):
 class FlagControl(Control):
     def __init__(self, parent: QWidget, session: Session, parameter: Parameter) -> None:
         super().__init__(parent, session, parameter)
-        self.box = QCheckBox()
+        self.box = CheckBox()
         self.box.clicked.connect(lambda checked: self.set(checked))
         self.adopt(self.box)
 

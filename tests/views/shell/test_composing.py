@@ -1,5 +1,7 @@
 """A figure for a paper, made of plots of different chains."""
 
+import re
+
 import pytest
 from driver import LEFT
 from PySide6.QtCore import Qt
@@ -35,7 +37,10 @@ def test_two_chains_stand_side_by_side_and_are_saved(user, tmp_path):
     for kind in ("pdf", "svg", "png", "csv", "tex", "py"):
         path = tmp_path / f"figure.{kind}"
         assert main(["figure", str(tmp_path / "paper.ricci"), "--view", "figure", "-o", str(path)]) == 0
-    assert all("N = 12" in (tmp_path / f"figure.{kind}").read_text("utf-8") for kind in ("csv", "py"))
+    for kind in ("csv", "py", "tex"):
+        assert re.search(r"\(b\).* Cycle, \W*N\W*= 12", (tmp_path / f"figure.{kind}").read_text("utf-8")), (
+            kind
+        )
     assert storage.open_file(tmp_path / "figure.pdf").composition == user.document.composition
 
 

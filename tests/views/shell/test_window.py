@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QLineEdit,
+    QPushButton,
     QScrollBar,
     QTextBrowser,
 )
@@ -39,7 +40,52 @@ def start_long_work(user):
     wait_until(user.window.status.cancel.isVisible)
 
 
-def test_it_opens_on_figure_1(user):
+def test_it_opens_on_the_overview_with_the_definition_and_three_ways_on(user):
+    welcome = user.window.centre.welcome
+    assert user.document.tab.name == "overview" and welcome.definition.isVisible()
+    assert len(welcome.ways.findChildren(QPushButton)) == 3
+    assert user.push("Write a rule").settle().window.docks.of_rule.isVisible()
+    user.choose_model("cycle").settle()
+    assert welcome.definition.isVisible() and not welcome.ways.isVisible()
+
+
+def test_rare_settings_wait_until_they_are_asked_for_or_set(user):
+    box = user.tab("curvature").settle().control("K").box
+    assert not box.isVisible()
+    user.side.more_settings.click()
+    user.type("K", 200).side.more_settings.click()
+    assert box.isVisible() and not user.control("k_max").box.isVisible()
+
+
+def test_each_plot_has_its_own_legend_clear_of_its_axes(user):
+    figure = user.tab("concentration").settle().figure
+    _, tail, _, moments = figure.legend.all
+    assert "3.15|" in [entry.item.key for entry in tail.entries] and tail.hidden
+    assert {entry.item.key for entry in moments.entries} == {"3.13|", "3.14|"}
+    for legend, view in ((tail, figure.views[0]), (moments, figure.views[2])):
+        axis = figure.canvas.mapFromScene(view.x_axis.mapRectToScene(view.x_axis.rect())).boundingRect()
+        assert axis.bottom() - 2 <= legend.y() and legend.geometry().bottom() <= figure.canvas.height()
+    short = figure.notes.text()
+    figure.more_notes.click()
+    assert len(figure.notes.text()) > len(short)
+
+
+def test_what_could_not_be_done_with_one_chain_is_not_said_of_the_next(user, tmp_path):
+    user.window.exporting.export_graph(tmp_path / "graph.graphml")
+    assert user.settle().message.isVisible()
+    assert not user.choose_model("cycle").settle().message.isVisible()
+
+
+def test_undo_after_a_bad_cell_takes_back_only_that_cell(user):
+    table = user.command("weather.csv").settle().command("Edit as a table").settle().editor.table
+    table.item(3, 1).setText("1/2")
+    good = user.settle().document
+    table.item(0, 2).setText("oops")
+    assert user.command("Undo").settle().document == good and table.item(0, 2).text() != "oops"
+
+
+def test_the_curvature_tab_has_figure_1(user):
+    user.tab("curvature").settle()
     assert [panel.title for panel in user.figure.figure.panels] == [
         "(a) k = 1",
         "(b) k = 100",
@@ -141,7 +187,9 @@ def test_hover_legend_log_axis_and_zoom(user):
     figure.canvas.scene().sigMouseMoved.emit(QPointF(user.place(line.x[150], line.y[150])))
     assert figure.read_out.isVisible() and "exact" in figure.read_out.text()
     assert "Theorem 3.15 (bound)" in user.legend()
-    assert not user.toggle("3.15|").settle().drawn("3.15|", 1).shown and user.legend()[-1] == "Theorem 3.15"
+    assert not user.toggle("3.15|").settle().drawn("3.15|", 1).shown
+    assert "Theorem 3.15 (bound)" not in user.legend()
+    assert user.toggle("3.15|").settle().drawn("3.15|", 1).shown
     assert user.command("Logarithmic x axis").settle().figure.figure.panels[0].x.log
     whole = figure.figure.panels[0].y.limits
     assert np.ptp(user.command("Zoom in").settle().figure.figure.panels[0].y.limits) < 0.8 * np.ptp(whole)
@@ -172,7 +220,7 @@ def test_the_bounds_table_sorts_explains_and_copies(user):
 
 
 def test_play_runs_the_cursor(user):
-    user.side.play.click()
+    user.tab("curvature").settle().side.play.click()
     wait_until(lambda: (user.document.settings.k or 0) > 10)
     user.side.play.click()
     assert user.settle().figure.figure.panels[1].title == f"(b) k = {user.document.settings.k}"
@@ -326,7 +374,7 @@ def test_the_slow_truths_are_computed_when_asked_for(user, monkeypatch):
     user.window.status.slow_truths.click()
     exact = listing_of(ricci.model("forbidden_cube", N=9, R=3)).kernel.mixing_time(0.25)
     assert dict(user.settle().figure.figure.headline)["mixing time"].isdigit()
-    user.type("N", 9).command("Compute the slow truths").settle()
+    user.type("N", 9).command("Compute the slow exact values").settle()
     assert dict(user.figure.figure.headline)["mixing time"] == str(exact)
 
 
@@ -351,13 +399,12 @@ def test_the_control_that_mends_an_error_stays_at_hand(user):
     assert user.control("vary").box.count() > 5 and user.control("show").box.count() > 20
 
 
-def test_the_focus_follows_a_legend_entry_that_is_hidden(user):
+def test_the_focus_follows_a_legend_entry_that_is_hidden_to_its_menu(user):
     user.choose_model("Cycle").tab("concentration").settle()
     user.figure.legend.entries[0].setFocus()
-    for _ in range(2):
-        QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Space)
-        user.settle()
-    assert list(user.document.shown.values()) == [True]
+    QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Space)
+    assert list(user.settle().document.shown.values()) == [False]
+    assert user.window.focusWidget() is user.figure.legend.all[1].more
 
 
 def test_the_first_picture_of_a_drag_has_the_sum_to_four_digits_and_the_next_has_it_exactly(user):
@@ -370,6 +417,7 @@ def test_the_first_picture_of_a_drag_has_the_sum_to_four_digits_and_the_next_has
 
 
 def test_lines_and_ticks_are_painted_after_a_pan(user):
+    user.tab("curvature").settle()
     view = user.tab("overview").settle().figure.views[0]
 
     def ink_in(item):

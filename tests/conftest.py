@@ -14,6 +14,8 @@ def open_window(qtbot, tmp_path):
     """Opens real windows that share one folder of preferences, as runs of the program do."""
     from driver import Driver
 
+    from ricci_gui.views.widgets.theme import apply_theme, is_dark
+
     drivers = []
 
     def open_window():
@@ -24,6 +26,8 @@ def open_window(qtbot, tmp_path):
     for driver in drivers:
         driver.window.close()
         driver.window.deleteLater()
+    if is_dark():
+        apply_theme(False)  # or the next test would start in the dark
     qtbot.wait(1)
     gc.collect()
 

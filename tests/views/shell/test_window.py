@@ -417,7 +417,6 @@ def test_the_first_picture_of_a_drag_has_the_sum_to_four_digits_and_the_next_has
 
 
 def test_lines_and_ticks_are_painted_after_a_pan(user):
-    user.tab("curvature").settle()
     view = user.tab("overview").settle().figure.views[0]
 
     def ink_in(item):

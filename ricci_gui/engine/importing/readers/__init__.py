@@ -17,6 +17,7 @@ from ricci_gui.engine.importing.readers.cells import Grid, decode, text_grid, wo
 from ricci_gui.engine.importing.readers.contents import Contents, Meaning, Network, Table
 from ricci_gui.engine.importing.readers.deciding import graph_or_matrix, read_grid
 from ricci_gui.engine.importing.readers.literals import is_literal, is_surely_literal
+from ricci_gui.engine.importing.readers.matrices import check_diagonal
 from ricci_gui.engine.importing.readers.moves import network_as_table
 from ricci_gui.engine.importing.readers.nested import read_code
 from ricci_gui.engine.importing.readers.observed import from_lists
@@ -48,6 +49,7 @@ _BY_SUFFIX: dict[str, Reader] = {
     ".paj": pajek.read_pajek,
 }
 _MATLAB_HEADER = 136  # bytes, among which a binary file has a zero
+_FIRST_BYTES = 2_000
 _EDGE_SUFFIXES = (".edgelist", ".edges", ".el", ".ncol")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".json", ".tra", *_BY_SUFFIX, *_EDGE_SUFFIXES)
 _REFUSED = {
@@ -129,10 +131,16 @@ def _as_told(found: Contents, reading: Reading) -> Contents:
     return found
 
 
+def _is_code(data: Data) -> bool:
+    return is_literal(data.content[:_FIRST_BYTES].decode(errors="replace"))
+
+
 def _read(data: Data, reading: Reading, is_plain: bool) -> Contents:
     with about(data):
         found = _open(data, reading)
         if not isinstance(found, Grid):
+            if isinstance(found, Table) and reading.read_as == "auto" and not is_plain and _is_code(data):
+                check_diagonal(found)
             return _as_told(found, reading)
         is_named_a_graph = _suffix(data) in _EDGE_SUFFIXES
         if reading.read_as == "auto" and (is_plain or is_named_a_graph):

@@ -86,7 +86,8 @@ class Records:
     columns: dict[int, Column]
 
     @staticmethod
-    def of(grid: Grid, after: int, wanted: Iterable[int]) -> "Records":
+    def of(grid: Grid, after: int, wanted: Iterable[int], telling: Sequence[int] = ()) -> "Records":
+        """If some columns are `telling`, they alone decide which rows are empty."""
         indices: dict[int, dict[str, int]] = {place: defaultdict(count().__next__) for place in wanted}
         codes: dict[int, list[int]] = {place: [] for place in indices}
         width = max(indices) + 1
@@ -105,7 +106,8 @@ class Records:
             stripped = list(map(str.strip, column.names))
             columns[place] = column if stripped == column.names else column.renamed(stripped)
         records = Records(grid, after, columns)
-        return records.taking(~np.all([column.holds(frozenset([""])) for column in columns.values()], axis=0))
+        is_empty = [columns[place].holds(frozenset([""])) for place in telling or columns]
+        return records.taking(~np.all(is_empty, axis=0))
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).codes)
@@ -189,6 +191,10 @@ def numbers_named(names: Sequence[str], decimal: str) -> list[float] | None:
         return [cell_value(name, decimal) for name in names] if all(map(is_number, names)) else None
     except InputError:
         return None
+
+
+def has_fractions(cells: list[str]) -> bool:
+    return any(number % 1 for cell in cells for number in numbers_named([cell], "auto") or ())
 
 
 def in_numerical_order(states: Column, decimal: str) -> Column | None:

@@ -4,11 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from ricci_gui.engine.importing.choices import FROM_COLUMN, TO_COLUMN, VALUE_COLUMN, Reading
-from ricci_gui.engine.importing.readers.cells import DASHES, HEAD_ROWS, Grid, filled, is_number, is_whole
-from ricci_gui.engine.importing.readers.columns import MISSING, Column, numbers_named
+from ricci_gui.engine.importing.choices import (
+    FROM_COLUMN,
+    ID_COLUMN,
+    STATE_COLUMN,
+    TIME_COLUMN,
+    TO_COLUMN,
+    VALUE_COLUMN,
+    Reading,
+)
+from ricci_gui.engine.importing.readers.cells import Grid, filled, is_number, is_whole
+from ricci_gui.engine.importing.readers.columns import MISSING, Column, has_fractions, numbers_named
 from ricci_gui.engine.importing.readers.contents import Contents, Meaning, Network, Table
-from ricci_gui.engine.importing.readers.edge_lists import has_attributes, is_edge_list, read_edge_list
+from ricci_gui.engine.importing.readers.dated_pairs import dated_ends, edges_or_moves
+from ricci_gui.engine.importing.readers.edge_lists import (
+    has_attributes,
+    has_named_ends,
+    is_edge_list,
+    read_edge_list,
+)
+from ricci_gui.engine.importing.readers.matrices import as_titled, check_diagonal
 from ricci_gui.engine.importing.readers.moves import (
     MoveList,
     likely_ends,
@@ -17,12 +32,14 @@ from ricci_gui.engine.importing.readers.moves import (
     read_moves,
     titled_ends,
 )
-from ricci_gui.engine.importing.readers.panels import is_panel, untitled_roles
+from ricci_gui.engine.importing.readers.panels import is_a_log, is_panel, is_wide, untitled_roles
+from ricci_gui.engine.importing.readers.paths import Paths
 from ricci_gui.engine.importing.readers.roles import Heading, Role, role_of
 from ricci_gui.engine.importing.readers.sequences import read_sequences
-from ricci_gui.engine.importing.readers.tables import as_printed_table, read_table
+from ricci_gui.engine.importing.readers.series import as_series
+from ricci_gui.engine.importing.readers.tables import as_printed_table, read_table, with_whole_labels
 from ricci_gui.engine.importing.readers.times import looks_like_a_date
-from ricci_gui.engine.support.errors import InputError, Remedy
+from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 
 _AROUND_A_MATRIX = 12  # rows: its titles, header, totals and notes
 _STRAY_REPEATS = 0.1  # of the rows of a graph
@@ -30,6 +47,8 @@ _LEAST_TRAJECTORY = 10  # rows
 _ALIKE = 0.3
 _AS_A_GRAPH = Remedy("A graph", {"read_as": "edges"})
 _AS_A_PANEL = Remedy("Observations in time", {"read_as": "sequence"})
+_AS_CHANCES = Remedy("Probabilities of moves", {"read_as": "moves"})
+_AS_RATES = Remedy("Rates", {"read_as": "rates"})
 _ROWS_OR_COLUMNS = tuple(
     Remedy(f"Each {line} is a sequence", {"read_as": "sequence", "orientation": f"{line}s"})
     for line in ("row", "column")
@@ -39,27 +58,40 @@ _ROWS_OR_COLUMNS = tuple(
 def graph_or_matrix(grid: Grid, reading: Reading, is_named_a_graph: bool) -> Table | Network:
     """For a file that is known to hold no other kind of thing."""
     if reading.read_as == "edges" or (reading.read_as == "auto" and (is_named_a_graph or is_edge_list(grid))):
+        return _edges(grid, reading)
+    return _table(grid, reading)
+
+
+def _table(grid: Grid, reading: Reading) -> Table:
+    try:
+        return read_table(grid, reading.header, reading.matching)
+    except InputError:
+        joined = with_whole_labels(grid)
+        if not joined:
+            raise
+    return read_table(joined, reading.header, reading.matching)
+
+
+def _edges(grid: Grid, reading: Reading) -> Network:
+    """Dates are neither ends nor weights."""
+    try:
         return read_edge_list(grid, reading)
-    return read_table(grid, reading.header, reading.matching)
+    except InputError:
+        heading = Heading.of(grid, reading)
+        ends = None if heading.is_chosen(FROM_COLUMN) else dated_ends(grid, heading)
+        if not ends:
+            raise
+    first, second = map(heading.name, ends)
+    return read_edge_list(grid, replace(reading, from_column=first, to_column=second))
 
 
 def _matrix(grid: Grid, reading: Reading) -> Table:
-    return _checked(read_table(grid, reading.header, reading.matching), grid)
+    return _checked(_table(grid, reading), grid, reading)
 
 
-def _checked(table: Table, grid: Grid) -> Table:
-    """Dashes down the diagonal are how rates are printed, and also counts of changes."""
-    numbers = table.numbers
-    dashed = sum(any(cell in DASHES for cell in cells) for _, cells in grid.head)
-    has_dashed_diagonal = dashed >= min(numbers.shape[0], HEAD_ROWS // 2) and not numbers.diagonal().any()
-    sums = (numbers.sum(axis=axis) for axis in (0, 1))
-    if has_dashed_diagonal and not any(
-        np.allclose(found, total, rtol=0.03) for found in sums for total in (1, 100)
-    ):
-        remedies = [Remedy("Rates", {"read_as": "rates"}), Remedy("Counts or weights", {"read_as": "matrix"})]
-        raise InputError(
-            "The diagonal is left out. Are the other entries rates, or counts of moves?", remedies
-        )
+def _checked(table: Table, grid: Grid, reading: Reading) -> Table:
+    table = as_titled(table, grid, reading)
+    check_diagonal(table, grid)
     return table
 
 
@@ -68,7 +100,7 @@ def _chain(moves: MoveList, meaning: Meaning) -> Contents:
 
 
 def _as_a_graph(heading: Heading, ends: tuple[int, int]) -> Remedy:
-    if ends == (0, 1):
+    if sorted(ends) == [0, 1]:
         return _AS_A_GRAPH
     columns = {FROM_COLUMN.name: heading.name(ends[0]), TO_COLUMN.name: heading.name(ends[1])}
     return replace(_AS_A_GRAPH, changes={**_AS_A_GRAPH.changes, **columns})
@@ -114,10 +146,48 @@ def _unless_a_chain(grid: Grid, heading: Heading) -> Network | None:
     return replace(graph, other_readings=(_AS_A_PANEL,) if may_be_a_panel else ())
 
 
+def _check_is_no_graph(moves: MoveList, heading: Heading, meaning: Meaning) -> None:
+    """A graph's edges may carry a confidence called probability, or a bandwidth called rate."""
+    ends = likely_ends(heading)
+    if heading.says_order(ends) or moves.sums_to_one() or not moves.lists_each_pair_once():
+        return
+    as_a_graph = _as_a_graph(heading, ends)
+    changes = {**as_a_graph.changes, "direction": "drop"}
+    if FROM_COLUMN.name in changes:
+        changes[VALUE_COLUMN.name] = moves.columns.taken[VALUE_COLUMN]
+    raise InputError(
+        "No pair is listed both ways. Is each row an edge of a graph, or a move in one direction?",
+        [replace(as_a_graph, changes=changes), _AS_RATES if meaning is Meaning.RATES else _AS_CHANCES],
+    )
+
+
+def _check_are_rates(moves: MoveList) -> None:
+    if moves.may_be_shares():
+        text = (
+            f"Is {quoted(moves.title)} the probability of a move in one step, or a rate in continuous time?"
+        )
+        raise InputError(text, [_AS_CHANCES, _AS_RATES])
+
+
+def _directed_moves(grid: Grid, reading: Reading) -> Contents:
+    """Of rows that are known to be moves, and no graph."""
+    if reading.read_as != "auto":
+        return _as_told(grid, Heading.of(grid, reading))
+    moves = read_moves(grid, Heading.of(grid, reading))
+    meaning = meaning_of(moves)
+    if meaning is Meaning.RATES:
+        _check_are_rates(moves)
+    if meaning is Meaning.UNKNOWN and moves.values is not None:
+        as_weights = Remedy("Counts or weights", {"read_as": "moves"})
+        raise InputError("Are the numbers counts of moves, or rates?", [as_weights, _AS_RATES])
+    return _chain(moves, meaning)
+
+
 def _pairs(grid: Grid, heading: Heading) -> Contents:
     """Rows that name two states."""
     ends = likely_ends(heading)
-    is_a_graph = is_edge_list(grid)
+    has_ends_first = sorted(titled_ends(heading) or (0, 1)) == [0, 1]
+    is_a_graph = is_edge_list(grid) and (has_ends_first or has_named_ends(grid))
     kinds = {cell.lower() for cells in heading.rows for cell in cells[2:]}
     if is_a_graph and (
         has_attributes(grid) or heading.having(Role.LENGTH) or kinds & {"directed", "undirected"}
@@ -133,6 +203,10 @@ def _pairs(grid: Grid, heading: Heading) -> Contents:
     is_observed = moves.values is None and (
         heading.says_states(ends) or (moves.has_repeated_loop and heading.says_order(ends))
     )
+    if meaning in (Meaning.CHANCES, Meaning.RATES) and not is_chosen:
+        _check_is_no_graph(moves, heading, meaning)
+    if meaning is Meaning.RATES:
+        _check_are_rates(moves)
     if is_chosen or is_counted or is_observed or meaning in (Meaning.CHANCES, Meaning.RATES):
         return _chain(moves, meaning)
     _check_is_a_graph(moves, heading, is_a_graph)
@@ -177,7 +251,7 @@ def _block(grid: Grid, heading: Heading) -> Contents:
             and len({len(row) for row in heading.rows}) > 1
         )
         is_timed = role_of(heading.titles[0]) in (Role.ID, Role.TIME) or len(heading.having(Role.TIME)) > 2
-        if is_ragged or is_timed:
+        if is_ragged or is_timed or (is_wide(heading) and heading.titles[0] and not heading.dated()):
             return read_sequences(grid, heading)
         raise InputError("The cells look like states. Which way does time run?", _ROWS_OR_COLUMNS)
     try:
@@ -188,16 +262,12 @@ def _block(grid: Grid, heading: Heading) -> Contents:
         raise InputError(error.cause, _ROWS_OR_COLUMNS) from None
 
 
-def _has_fractions(cells: list[str]) -> bool:
-    return any(number % 1 for cell in cells for number in numbers_named([cell], "auto") or ())
-
-
 def _is_one_line_of_states(heading: Heading) -> bool:
     if len(heading.rows) > 1:
         return len(heading.places()) == 1
     cells = filled(heading.rows[0])
     return len(cells) == 1 or (
-        len(cells) > 3 and len(set(cells)) < len(cells) and not _has_fractions(cells[1:500])
+        len(cells) > 3 and len(set(cells)) < len(cells) and not has_fractions(cells[1:500])
     )
 
 
@@ -210,13 +280,18 @@ def _decided(grid: Grid, heading: Heading) -> Contents:
     is_told = ends and (heading.says_order(ends) and heading.having(Role.CHANCE, Role.COUNT, Role.RATE))
     if not is_narrow and not is_told and not is_edge_list(grid):
         try:
-            table = read_table(grid, reading.header, reading.matching)
+            table = _table(grid, reading)
         except InputError:
             pass  # if nothing else fits, it is read again for its message
         else:
-            return _checked(table, grid)
-    if ends and (is_told or is_edge_list(grid) or not _has_fractions(heading.cells(ends[0]))):
+            return _checked(table, grid, reading)
+    if ends and (is_told or is_edge_list(grid) or not heading.has_fractions(ends[0])):
         return _pairs(grid, heading)
+    is_chosen = any(map(heading.is_chosen, (ID_COLUMN, TIME_COLUMN, STATE_COLUMN)))
+    if not is_chosen and (dated := dated_ends(grid, heading)):
+        raise edges_or_moves(heading, dated)
+    if is_chosen or is_a_log(heading):
+        return read_sequences(grid, heading)
     is_panel_by_titles = (
         is_panel(heading) and not _has_two_ends(heading) and len(heading.rows) > len(heading.titles)
     )
@@ -231,26 +306,37 @@ def _decided(grid: Grid, heading: Heading) -> Contents:
 def read_grid(grid: Grid, reading: Reading) -> Contents:
     if reading.read_as in ("matrix", "edges"):
         return graph_or_matrix(grid, reading, False)
+    if series := as_series(grid):
+        heading = Heading.of(series, reading)
+        return (
+            read_sequences(series, heading) if len(heading.titles) == 2 else _directed_moves(series, reading)
+        )
     heading = Heading.of(grid, reading)
-    if reading.read_as == "auto":
-        return _decided(grid, heading)
+    if paths := Paths.of(grid, heading):
+        listed = paths.as_moves()
+        return _directed_moves(listed, reading) if listed else paths.observations()
+    return _decided(grid, heading) if reading.read_as == "auto" else _as_told(grid, heading)
+
+
+def _as_told(grid: Grid, heading: Heading) -> Contents:
+    reading = heading.reading
     is_listed = bool(titled_ends(heading)) or _are_triplets(grid, heading)
     if reading.read_as == "sequence":
         is_paired = len(heading.places()) == 2 and len(heading.rows) > 2 and reading.orientation == "auto"
         is_paired = is_paired and not is_panel(heading) and not untitled_roles(heading)
-        if (
-            titled_ends(heading)
-            or is_paired
-            or (_has_two_ends(heading) and heading.has_titles and not is_panel(heading))
-        ):
+        is_alike = _has_two_ends(heading) and heading.has_titles and not is_panel(heading)
+        if titled_ends(heading) or is_paired or (is_alike and reading.orientation == "auto"):
             return read_moves(grid, heading, with_values=False).observations()
         return read_sequences(grid, heading)
     if reading.read_as == "moves":
         moves = read_moves(grid, heading)
         meaning = meaning_of(moves)
-        return _chain(moves, Meaning.UNKNOWN if meaning is Meaning.RATES else meaning)
+        if meaning is Meaning.RATES:
+            meaning = Meaning.CHANCES if moves.may_be_shares() else Meaning.UNKNOWN
+        return _chain(moves, meaning)
     if not is_listed and not is_edge_list(grid):
-        return replace(read_table(grid, reading.header, reading.matching), meaning=Meaning.RATES)
+        table = _table(grid, reading)
+        return replace(as_titled(table, grid, reading), meaning=Meaning.RATES)
     moves = read_moves(grid, heading)
     if moves.values is None:
         raise InputError("The table has no column of rates")

@@ -41,6 +41,10 @@ def _named_columns(head: list[Row]) -> tuple[int, int, int, int | None] | None:
     return None
 
 
+def has_named_ends(grid: Grid) -> bool:
+    return _named_columns(grid.head) is not None
+
+
 def _body(head: list[Row]) -> list[list[str]]:
     return [cells for _, cells in head[body_start(head) :]]
 

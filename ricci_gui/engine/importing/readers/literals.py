@@ -40,6 +40,9 @@ _ENVIRONMENT = re.compile(
     r"(?s)(?:\\[dt]?frac\{?(\d+)\}?\{?(\d+)\}?\s*(?:\\left.)?\s*)?"  # a factor before it
     r"\\begin\{(\w*matrix\*?|array|tabular)\}(?:\[\w\]|\{[lcr|@{} ]*\})?(.*?)\\end\{\3\}"
 )
+_BORDERED = re.compile(r"\\k?bordermatrix\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+_CHAINS = ("dtmc", "MarkovChain", "DiscreteMarkovProcess")  # each holds its matrix as it was given
+_R_NAMES = {"rownames": ("index",), "colnames": ("columns",), "dimnames": ("index", "columns")}
 _TRANSPOSES = ("'", ".'", ".T")
 _KEPT_AS_THEY_ARE = {
     *("array", "asarray", "matrix", "mat", "Matrix", "tensor", "vstack", "csr_matrix", "csr_array"),
@@ -61,7 +64,7 @@ def _tidied(text: str) -> str:
 
 
 def _is_latex(text: str) -> bool:
-    return "\\begin{" in text[:_FIRST_LETTERS]
+    return bool(re.search(r"\\begin\{|\\k?bordermatrix", text[:_FIRST_LETTERS]))
 
 
 def is_literal(text: str) -> bool:
@@ -76,6 +79,28 @@ def is_surely_literal(text: str) -> bool:
 
 class _Word(str):
     """A cell that was not in quotes."""
+
+
+class _Pair(str):
+    """A key such as ("up", "down")."""
+
+    ends: list[Any]
+
+
+def _key(value: Any) -> str:
+    if not isinstance(value, list) or len(value) != 2:
+        return str(value)
+    pair = _Pair(value)
+    pair.ends = value
+    return pair
+
+
+def pairs_as_rows(numbers: Any, title: str) -> list[list[Any]] | None:
+    """A table of moves, from a dict that has a number for each pair of states."""
+    if not isinstance(numbers, dict) or not all(isinstance(number, _Word) for number in numbers.values()):
+        return None
+    rows = [[*key.ends, number] for key, number in numbers.items() if isinstance(key, _Pair)]
+    return [["from", "to", title], *rows] if rows and len(rows) == len(numbers) else None
 
 
 class _Bracket(NamedTuple):
@@ -157,6 +182,16 @@ def _r_matrix(arguments: list[Any], named: dict[str, Any]) -> Any:
     )
 
 
+def _of_a_chain(name: str, arguments: list[Any], named: dict[str, Any]) -> Any:
+    """Its matrix, with the names of its states if it has any."""
+    lists = [value for value in (*arguments, *named.values()) if isinstance(value, list) and value]
+    matrices = [value for value in lists if isinstance(value[0], list)]
+    if len(matrices) != 1:
+        raise InputError(f"The call to {quoted(name)} does not show one matrix: paste the matrix itself")
+    labels = [value for value in lists if all(type(cell) is str for cell in value)]
+    return {"data": matrices[0], "index": labels[0]} if labels else matrices[0]
+
+
 def _called(name: str, arguments: list[Any], named: dict[str, Any]) -> Any:
     short = name.rpartition(".")[2] if name not in _KEPT_AS_THEY_ARE else name
     data = arguments[0] if arguments else named.get("data")
@@ -166,6 +201,10 @@ def _called(name: str, arguments: list[Any], named: dict[str, Any]) -> Any:
         return data
     if short in ("t", "transpose", "Transpose") and len(arguments) == 1:
         return _transposed(data)
+    if short in _CHAINS:
+        return _of_a_chain(name, arguments, named)
+    if short == "Counter" and (counts := pairs_as_rows(data, "count")):
+        return counts
     if short == "cbind":
         return _transposed(arguments or list(named.values()))
     if name == "matrix" and isinstance(data, list) and data and not isinstance(data[0], list):
@@ -228,7 +267,7 @@ class _Parser:
             if self._next in (":", "=", "->"):
                 self._take()
                 self._skip_lines()
-                named[str(value)] = self._value(depth)
+                named[_key(value)] = self._value(depth)
             else:
                 lines[-1].append(value)
         self._take()
@@ -290,11 +329,36 @@ class _Parser:
             else:
                 return value
 
+    def _names_a_matrix(self) -> bool:
+        call = self._tokens[self._at : self._at + 5]
+        return call[0] in _R_NAMES and call[1::2] == ["(", ")"] and call[4:] in (["<-"], ["="])
+
+    def _take_names(self) -> None:
+        """R's rownames(P) <- colnames(P) <- c(…)."""
+        calls = []
+        while self._names_a_matrix():
+            calls.append((self._next, self._tokens[self._at + 2]))
+            self._at += 5
+            self._skip_lines()
+        names = self._value(0)
+        for call, name in calls:
+            sides = list(names.values()) if isinstance(names, dict) else names
+            sides = sides if call == "dimnames" else [names]
+            is_listed = isinstance(sides, list) and all(isinstance(side, list) for side in sides)
+            if not is_listed or not isinstance(self.known.get(name), list | dict):
+                raise InputError(f"{call} needs a matrix that is given above it, and a list of names")
+            matrix = self.known[name]
+            labelled = matrix if isinstance(matrix, dict) else {"data": matrix, "index": sides[0]}
+            self.known[name] = labelled | dict(zip(_R_NAMES[call], sides, strict=False))
+
     def statements(self) -> dict[str, Any]:
         """The values that are assigned, by their names, and one that is not as "data"."""
         while self._next:
             if self._next in (";", "\n"):
                 self._take()
+                continue
+            if self._names_a_matrix():
+                self._take_names()
                 continue
             name = "data"
             if self._tokens[self._at + 1] in ("=", "<-", ":="):
@@ -306,7 +370,12 @@ class _Parser:
                 continue
             elif name in self.known:
                 raise self._fault(self._take())
-            self.known[name] = self._value(0)
+            is_a_chain = self._next.rpartition(".")[2] in _CHAINS
+            value = self._value(0)
+            if is_a_chain:  # it stands for the matrix that it was made from
+                matrix = value["data"] if isinstance(value, dict) else value
+                name = next((known for known, given in self.known.items() if given is matrix), name)
+            self.known[name] = value
             if self._next not in ("", ";", "\n"):
                 raise self._fault(self._take())
         return self.known
@@ -328,6 +397,7 @@ def _latex_cell(cell: str) -> Any:
 
 def _latex(text: str) -> dict[str, Any]:
     matrices = {}
+    text = _BORDERED.sub(r"\\begin{matrix}\1\\end{matrix}", text)
     for number, (top, bottom, _, body) in enumerate(_ENVIRONMENT.findall(re.sub(r"(?<!\\)%.*", "", text)), 1):
         body = re.sub(r"\\(?:hline|toprule|midrule|bottomrule)", "", body)
         lines = re.split(r"\\\\(?:\[[^]]*\])?|\\cr\b", body)

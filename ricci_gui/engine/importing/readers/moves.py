@@ -31,13 +31,15 @@ from ricci_gui.engine.importing.readers.contents import (
     table_of,
 )
 from ricci_gui.engine.importing.readers.edge_lists import both_ends, chosen_ends
-from ricci_gui.engine.importing.readers.roles import Heading, Role, role_of
+from ricci_gui.engine.importing.readers.roles import Heading, Role, role_of, split_title
+from ricci_gui.engine.importing.readers.timelines import runs_backwards
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.errors import InputError, counted, quoted
 
 _ROUNDING = 0.03  # how far a sum of rounded probabilities may be from 1
 _MEANINGS = {Role.CHANCE: Meaning.CHANCES, Role.COUNT: Meaning.COUNTS, Role.RATE: Meaning.RATES}
+_IN_CONTINUOUS_TIME = frozenset(("hazard", "intensity", "constant", "jump", "lambda", "q", "k"))
 _MOST_COMPARED = 30  # columns
 
 
@@ -70,7 +72,20 @@ def likeness(heading: Heading, first: int, second: int | None) -> float:
     return len(set.intersection(*values)) / max(len(set.union(*values)), 1)
 
 
+def in_time_order(heading: Heading, ends: tuple[int, int]) -> tuple[int, int]:
+    """The earlier first, under titles such as current and previous, t and t−1, or 2021 and 2020."""
+    if heading.is_chosen(FROM_COLUMN) or heading.is_chosen(TO_COLUMN):
+        return ends
+    first, second = (heading.titles[place] for place in ends)
+    is_told = "from" in split_title(first) or "to" in split_title(second)
+    return ends[::-1] if not is_told and runs_backwards(first, second, heading.reading.dates) else ends
+
+
 def likely_ends(heading: Heading) -> tuple[int, int]:
+    return in_time_order(heading, _two_ends(heading))
+
+
+def _two_ends(heading: Heading) -> tuple[int, int]:
     """Failing titles, the first two columns; or among many, the two that are most alike."""
     if ends := titled_ends(heading):
         return ends
@@ -112,6 +127,7 @@ class MoveList:
     is_titled: bool = False  # so that the direction is known
     notices: Sequence[str] = ()
     columns: Columns = NO_COLUMNS
+    title: str = ""  # of the values
 
     @property
     def pairs(self) -> Array:
@@ -129,6 +145,25 @@ class MoveList:
     def has_repeated_loop(self) -> bool:
         rows, counts = self.repeats
         return bool((counts[self.pairs[rows, 0] == self.pairs[rows, 1]] > 1).any())
+
+    @property
+    def has_loops(self) -> bool:
+        return bool((self.pairs[:, 0] == self.pairs[:, 1]).any())
+
+    def lists_each_pair_once(self) -> bool:
+        """In one direction only, as an undirected graph does."""
+        codes = np.sort(self.pairs, axis=1) @ [len(self.ends.names), 1]
+        return not self.has_loops and len(np.unique(codes)) == len(codes)
+
+    def may_be_shares(self) -> bool:
+        """Whether its "rates" could be chances, as a conversion rate or a rate of staying put is."""
+        words = set(split_title(self.title))
+        if self.values is None or self.values.min() < 0 or words.isdisjoint(("rate", "rates")):
+            return False
+        stays = self.values[self.pairs[:, 0] == self.pairs[:, 1]].any()
+        is_qualified = len(words) > 1 and words.isdisjoint(_IN_CONTINUOUS_TIME)
+        fits = np.bincount(self.pairs[:, 0], self.values).max() <= 100 * (1 + _ROUNDING)
+        return bool(fits and (stays or is_qualified))
 
     def sums_to_one(self) -> bool:
         """From each state, and not merely because each has one move. 100 will do."""
@@ -221,15 +256,16 @@ def read_moves(grid: Grid, heading: Heading, with_values: bool = True) -> MoveLi
         if np.isnan(values).any():
             line = records.line_of(int(np.isnan(values).argmax()))
             raise InputError(f"Line {line} has no number in {heading.told(value)}")
-    role = None if value is None else role_of(heading.titles[value])
+    title = "" if value is None else heading.titles[value]
     columns = heading.columns({FROM_COLUMN: source, TO_COLUMN: target, VALUE_COLUMN: value})
-    return MoveList(states, values, role, titled_ends(heading) is not None, notices + spelt, columns)
+    return MoveList(
+        states, values, role_of(title), titled_ends(heading) is not None, notices + spelt, columns, title
+    )
 
 
 def meaning_of(moves: MoveList) -> Meaning:
     """Surveys call a probability a rate, so with loops the sums decide."""
     titled = _MEANINGS.get(moves.role, Meaning.UNKNOWN) if moves.role else Meaning.UNKNOWN
-    has_loops = (moves.pairs[:, 0] == moves.pairs[:, 1]).any()
-    if moves.sums_to_one() and (titled is Meaning.UNKNOWN or (titled is Meaning.RATES and has_loops)):
+    if moves.sums_to_one() and (titled is Meaning.UNKNOWN or (titled is Meaning.RATES and moves.has_loops)):
         return Meaning.CHANCES
     return titled

@@ -9,7 +9,7 @@ from ricci_gui.engine.importing.readers.arrays import LABEL_NAMES
 from ricci_gui.engine.importing.readers.cells import Grid, listed_grid
 from ricci_gui.engine.importing.readers.contents import Network, Table, check_size, choose_named, choose_part
 from ricci_gui.engine.importing.readers.graphs import read_node_link
-from ricci_gui.engine.importing.readers.literals import read_literal
+from ricci_gui.engine.importing.readers.literals import pairs_as_rows, read_literal
 from ricci_gui.engine.importing.readers.tables import read_table
 from ricci_gui.engine.support.errors import InputError
 
@@ -60,6 +60,8 @@ def from_nested(data: Any, reading: Reading) -> Grid | Table | Network:
         return _from_list(data, reading)
     if not isinstance(data, dict) or not data:
         raise InputError("This holds neither a matrix nor a graph")
+    if moves := pairs_as_rows(data, "value"):
+        return _grid(moves)
     if "nodes" in data and ("links" in data or "edges" in data):
         return read_node_link(data)
     values = list(data.values())

@@ -59,6 +59,15 @@ def _observations(seen: Column, is_seen: Array, runs: Array) -> Observations:
     return Observations(seen.names, states, runs)
 
 
+def from_rows(
+    rows: Sequence[Sequence[str]], grid: Grid, reading: Reading, notices: list[str]
+) -> Observations:
+    lengths = list(map(len, rows))
+    check_size(0, observations=sum(lengths))
+    runs = np.repeat(np.arange(len(rows), dtype=np.int32), lengths)
+    return from_text(Column.of(chain.from_iterable(rows)), runs, grid, reading, notices)
+
+
 def from_text(column: Column, runs: Array, grid: Grid, reading: Reading, notices: list[str]) -> Observations:
     """States stand in numerical or else in alphabetical order, whatever the order of the rows."""
     is_seen = ~column.holds(MISSING)

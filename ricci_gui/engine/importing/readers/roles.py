@@ -7,13 +7,16 @@ from enum import Enum, auto
 
 from ricci_gui.engine.importing.choices import NO_COLUMN, Reading
 from ricci_gui.engine.importing.readers.cells import Grid, Row, filled, is_number
+from ricci_gui.engine.importing.readers.columns import has_fractions
 from ricci_gui.engine.importing.readers.contents import Columns
+from ricci_gui.engine.importing.readers.times import looks_like_a_date
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 from ricci_gui.engine.support.parameters import Parameter, pick
 
 _MOST_TITLES = 8
 _MOST_COLUMNS = 500  # that are looked at
 _MOST_OFFERED = 8
+_OVER_A_SERIES = ["", "0"]  # as pandas saves one that has no name
 
 
 class Role(Enum):
@@ -46,7 +49,7 @@ _WORDS = {
     ),
     Role.TIME: _words(
         "time times date datetime timestamp step year years month months day days week weeks quarter period "
-        "wave frame age visit iteration iter hour"
+        "wave frame age visit iteration iter hour census"
     ),
     Role.SOURCE: _words(
         "from source src origin tail current previous prev prior start before initial old lag"
@@ -67,12 +70,12 @@ _IN_ORDER = _words("from to var1 var2 current previous prev prior next before af
 _OF_STATES = _words("state status rating stage current previous prev prior next following")
 
 
-def _split_title(title: str) -> list[str]:
+def split_title(title: str) -> list[str]:
     return re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).lower())
 
 
 def role_of(title: str) -> Role | None:
-    words = _split_title(title)
+    words = split_title(title)
     whole = next((role for role, titles in _WHOLE_TITLES.items() if "".join(words) in titles), None)
     roles = [role for role, known in _WORDS.items() if not known.isdisjoint(words)]
     ends = [role for role in roles if role in (Role.SOURCE, Role.TARGET)]
@@ -98,8 +101,14 @@ def body_start(head: list[Row]) -> int:
     return first
 
 
+def _is_number_or_date(cell: str) -> bool:
+    return is_number(cell) or looks_like_a_date(cell)
+
+
 def _is_header(cells: list[str], below: list[list[str]]) -> bool:
-    """Its titles say so, or it has words over numbers. No title comes again below it."""
+    """Its titles say so, or it has words over numbers or dates. No title comes again below it."""
+    if cells == _OVER_A_SERIES and len(below) > 2 and all(len(row) == 2 for row in below):
+        return True
     titles = filled(cells)
     width = max(map(len, map(filled, below)))
     has_corner = not cells[0] and len(titles) == width - 1  # as pandas and R write over the row numbers
@@ -113,8 +122,8 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool:
         return False
     is_over_numbers = any(
         title
-        and not is_number(title)
-        and all(is_number(row[place]) for row in below if filled(row[place : place + 1]))
+        and not _is_number_or_date(title)
+        and all(_is_number_or_date(row[place]) for row in below if filled(row[place : place + 1]))
         for place, title in enumerate(cells[: min(width, _MOST_COLUMNS)])
     )
     return len(titles) <= max(map(len, below)) and (
@@ -159,12 +168,21 @@ class Heading:
         return [row[place] for row in self.rows if filled(row[place : place + 1])]
 
     def places(self) -> list[int]:
-        """The columns that hold data. Beside titles, one that has none only numbers the rows."""
+        """The columns that hold data. Beside titles, one that has none counts only if it has dates."""
         return [
             place
             for place, title in enumerate(self.titles)
-            if self.cells(place) and (title or not self.has_titles)
+            if self.cells(place) and (title or not self.has_titles or self._is_dated(place))
         ]
+
+    def _is_dated(self, place: int) -> bool:
+        return all(map(looks_like_a_date, self.cells(place)))
+
+    def dated(self) -> list[int]:
+        return list(filter(self._is_dated, self.places()))
+
+    def has_fractions(self, place: int) -> bool:
+        return has_fractions(self.cells(place))
 
     def name(self, place: int | None) -> str:
         """As a choice takes it."""
@@ -209,7 +227,7 @@ class Heading:
         return InputError(text, remedies)
 
     def says(self, places: tuple[int, int], known: frozenset[str]) -> bool:
-        titles = [_split_title(self.titles[place]) for place in places]
+        titles = [split_title(self.titles[place]) for place in places]
         return any(not known.isdisjoint([*words, "".join(words)]) for words in titles)
 
     def says_order(self, ends: tuple[int, int]) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 from scipy import sparse
 
-from ricci_gui.engine.importing.readers.cells import Grid, Row, filled, is_number, is_whole
+from ricci_gui.engine.importing.readers.cells import Grid, Row, filled, is_number, is_whole, listed_grid
 from ricci_gui.engine.importing.readers.contents import (
     Table,
     check_distinct,
@@ -228,6 +228,22 @@ def as_printed_table(grid: Grid) -> Grid | None:
             skip = index + 1 + has_row_name
             heading = [(line, ["", *names])]
             return replace(grid, rows=lambda: chain(heading, islice(grid.rows(), skip, None)), raw=None)  # noqa: B023
+    return None
+
+
+def with_whole_labels(grid: Grid) -> Grid | None:
+    """A printed table whose labels, such as "State 1", were split at their spaces."""
+    rows = [cells for _, cells in grid.head]
+    for start, header in enumerate(rows[:_MOST_TITLES_NAMED]):
+        below = rows[start + 1 :]
+        size = len(below)
+        labels = [cells[:-size] for cells in below]
+        if len(header) > size > 1 and all(labels) and list(chain.from_iterable(labels)) == header:
+            names = list(map(" ".join, labels))
+            body: list[list[object]] = [
+                [name, *cells[-size:]] for name, cells in zip(names, below, strict=True)
+            ]
+            return listed_grid([["", *names], *body], grid.decimal)
     return None
 
 

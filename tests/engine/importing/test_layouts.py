@@ -1,5 +1,6 @@
 """Layouts that look like others: each gives the right chain, or a question with the right answer."""
 
+import json
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 import ricci_gui as ricci
+from ricci_gui import storage
 from ricci_gui.document import Document
 from ricci_gui.engine.support.parameters import Data
 
@@ -92,6 +94,10 @@ def short(value):
         "from\\to,a,b,c\na,6,3,1\nb,2,4,4\nc,5,0,5",
         ",to a,to b,to c\nfrom a,6,3,1\nfrom b,2,4,4\nfrom c,5,0,5",
         listed("{x} -> {y}: {p}"),
+        listed("P({x} -> {y}) = {p}"),
+        listed("{x} -> {y} [{p}]"),
+        ",x<1,x>1,x>2\nx<1,6,3,1\nx>1,2,4,4\nx>2,5,0,5",
+        lines((f"f{x}{y}{k},{y},{x}" for x, y, n in LISTED for k in range(n)), "firm,grade_2021,grade_2020"),
         listed("{x}→{y},{n}", "move,count"),
         "x  y\na  a  6\n   b  3\n   c  1\nb  a  2\n   b  4\n   c  4\nc  a  5\n   c  5\ndtype: int64",
         "    a low  b  c very high\na low 6 3 1\nb 2 4 4\nc very high 5 0 5",
@@ -121,6 +127,10 @@ def test_titles_and_sums_that_disagree_are_a_question():
         wide("firm,2024,2023,2022,2021,2020", range(4, -1, -1)),
         wide("id,t1,t10,t11,t2,t3", [0, 3, 4, 1, 2]),
         wide("id,week 51,week 52,week 1,week 2,week 3"),
+        wide("id,t-4,t-3,t-2,t-1,t"),
+        wide("id,t,t-1,t-2,t-3,t-4", range(4, -1, -1)),
+        wide("id,Feb,Jan,Dec,Nov,Oct", range(4, -1, -1)),
+        lines(f"u{run} {' > '.join(history)} 1" for run, history in enumerate(HISTORIES)),
         wide("id,baseline,week 1,week 2,week 3,week 4"),
         wide("id,arm,v1,v2,v3,v4,v5", facts=lambda run: f"{run},{'XY'[run % 2]}"),
         wide("id,arm,Jan,Feb,Mar,Apr,May", facts=lambda run: f"{run},{'XY'[run % 2]}"),
@@ -128,7 +138,7 @@ def test_titles_and_sums_that_disagree_are_a_question():
             (",".join([str(day(t)), *(history[t] for history in HISTORIES)]) for t in (4, 3, 2, 1, 0)),
             "date," + ",".join("ABCDEFGH"),
         ),
-        *(lines(map(mark.join, HISTORIES)) for mark in (" > ", "->", " → ", "-", " - ")),
+        *(lines(map(mark.join, HISTORIES)) for mark in (" > ", "->", " → ", "-", " - ", "/")),
         lines((f"{run},{' > '.join(history)}" for run, history in enumerate(HISTORIES)), "user,journey"),
         panel("{site},{plot},{t},{s}", "site,plot,year,state"),
     ],
@@ -175,6 +185,33 @@ def test_a_dash_within_a_name_is_no_separator():
 )
 def test_a_question_keeps_the_sequences_apart(content, answers):
     assert matrix(answered(content, *answers)) == pytest.approx(counted(HISTORIES))
+
+
+def test_subjects_that_take_turns_are_a_question():
+    rows = (
+        f"k{run},{day(8 * time + run)},{history[time]}"
+        for time in range(5)
+        for run, history in enumerate(HISTORIES)
+    )
+    chain = answered(lines(rows, "isin,date,rating"), {"id_column": "isin"})
+    assert matrix(chain) == pytest.approx(counted(HISTORIES))
+
+
+def test_arrows_that_never_repeat_may_be_a_graph():
+    content = "1 -> 2\n2 -> 3\n3 -> 1"
+    assert matrix(answered(content, {"read_as": "moves"}))[0].tolist() == [0, 1, 0]
+    assert matrix(answered(content, {"read_as": "edges", "direction": "keep"}))[0].tolist() == [0.5, 0.5, 0]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    ("content", "first_row"),
+    [("to/from,a,b\na,1,3\nb,2,2", [0.25, 0.75]), ("0,.1,.3\n.2,0,.1\n.1,.1,0", [0, 0.25, 0.75])],
+)
+def test_an_old_document_keeps_the_matrix_as_it_stood(content, first_row, version):
+    saved = json.loads(storage.encode(Document.of("imported", file=Data.of("m.csv", content.encode()))))
+    opened = storage.open_data(Data.of("old.ricci", json.dumps(saved | {"version": version}).encode()))
+    assert matrix(opened.chain())[0] == pytest.approx(first_row)
 
 
 def test_short_words_may_be_states():

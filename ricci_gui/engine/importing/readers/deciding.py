@@ -38,6 +38,7 @@ from ricci_gui.engine.importing.readers.roles import Heading, Role, role_of
 from ricci_gui.engine.importing.readers.sequences import read_sequences
 from ricci_gui.engine.importing.readers.series import as_series
 from ricci_gui.engine.importing.readers.tables import as_printed_table, read_table, with_whole_labels
+from ricci_gui.engine.importing.readers.timelines import timed_places
 from ricci_gui.engine.importing.readers.times import looks_like_a_date
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 
@@ -271,6 +272,18 @@ def _is_one_line_of_states(heading: Heading) -> bool:
     )
 
 
+def _is_before_and_after(heading: Heading) -> bool:
+    """An id, and its state in words at each of two times."""
+    timed = timed_places(heading.titles)
+    if len(timed) != 2 or role_of(heading.titles[0]) is not Role.ID:
+        return False
+    title = heading.titles[timed[0]]
+    is_in_time = is_number(title) or role_of(title) in (Role.TIME, Role.STATE)
+    return (
+        is_in_time and likeness(heading, *timed) > _ALIKE and not any(map(is_number, heading.cells(timed[0])))
+    )
+
+
 def _decided(grid: Grid, heading: Heading) -> Contents:
     reading = heading.reading
     if as_printed_table(grid):
@@ -290,7 +303,7 @@ def _decided(grid: Grid, heading: Heading) -> Contents:
     is_chosen = any(map(heading.is_chosen, (ID_COLUMN, TIME_COLUMN, STATE_COLUMN)))
     if not is_chosen and (dated := dated_ends(grid, heading)):
         raise edges_or_moves(heading, dated)
-    if is_chosen or is_a_log(heading):
+    if is_chosen or is_a_log(heading) or _is_before_and_after(heading):
         return read_sequences(grid, heading)
     is_panel_by_titles = (
         is_panel(heading) and not _has_two_ends(heading) and len(heading.rows) > len(heading.titles)
@@ -304,6 +317,9 @@ def _decided(grid: Grid, heading: Heading) -> Contents:
 
 
 def read_grid(grid: Grid, reading: Reading) -> Contents:
+    if reading.read_as == "edges" and not reading.from_column:
+        arrows = Paths.of(grid, Heading.of(grid, reading))
+        grid = (arrows and arrows.as_arcs()) or grid
     if reading.read_as in ("matrix", "edges"):
         return graph_or_matrix(grid, reading, False)
     if series := as_series(grid):
@@ -313,6 +329,10 @@ def read_grid(grid: Grid, reading: Reading) -> Contents:
         )
     heading = Heading.of(grid, reading)
     if paths := Paths.of(grid, heading):
+        if reading.read_as == "auto" and paths.as_arcs():
+            as_a_graph = replace(_AS_A_GRAPH, changes={**_AS_A_GRAPH.changes, "direction": "keep"})
+            remedies = [Remedy("Observed moves", {"read_as": "moves"}), as_a_graph]
+            raise InputError("Is each arrow a move of a chain, or an edge of a graph?", remedies)
         listed = paths.as_moves()
         return _directed_moves(listed, reading) if listed else paths.observations()
     return _decided(grid, heading) if reading.read_as == "auto" else _as_told(grid, heading)

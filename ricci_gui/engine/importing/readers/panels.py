@@ -27,6 +27,7 @@ _IN_ORDER = Remedy("Keep the file's order", {TIME_COLUMN.name: NO_COLUMN})
 _ANY_ID = "Does a column tell one sequence from another?"
 _MOST_IDS = 8  # columns that are tried
 _LEAST_RUN = 1.5  # observations of an id, on average
+_FEW_LEVELS = 4
 _UNEVEN = 0.15  # of a step in time; months differ by less
 _LEAST_WIDE = 3  # times
 
@@ -156,12 +157,15 @@ def _check_is_one_sequence(heading: Heading, groups: dict[int, Array], times: Ar
     """Subjects that are never seen at the same time would be shuffled into one sequence."""
     steps = np.diff(times)
     is_regular = len(steps) < 2 or np.ptp(steps) <= _UNEVEN * np.abs(steps).min()
-    ids = [
-        place
-        for place, runs in groups.items()
-        if _LEAST_RUN * len(np.unique(runs)) <= len(runs)
-        and (not is_regular or np.count_nonzero(np.diff(runs)) + 1 == len(np.unique(runs)))
-    ]
+
+    def may_be_an_id(place: int) -> bool:
+        """At regular times, a few numbers that alternate are a fact about each day."""
+        count = len(np.unique(groups[place]))
+        is_in_runs = np.count_nonzero(np.diff(groups[place])) + 1 == count
+        is_a_fact = count <= _FEW_LEVELS and all(map(is_number, heading.cells(place)))
+        return _LEAST_RUN * count <= len(times) and (is_in_runs or not (is_regular and is_a_fact))
+
+    ids = list(filter(may_be_an_id, groups))
     if ids:
         raise heading.question(_ANY_ID, ID_COLUMN, [*ids, None])
 

@@ -25,6 +25,7 @@ from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 _LEAST_SPELT = 8  # letters, for a word to pass for a sequence of them
 _LEAST_SHORT = 3  # letters, for the question to arise
 _FEW_LETTERS = 4
+_MARKS = frozenset("-–/:_")
 _MOST_TITLES = 4
 _LETTERS_OR_WORDS = (
     Remedy("A sequence of letters", {"read_as": "sequence", "orientation": "rows"}),
@@ -64,6 +65,12 @@ def _may_be_spelt(words: list[str]) -> bool:
     return is_few and min(lengths) >= _LEAST_SHORT and len(words) > 2 * len(letters)
 
 
+def _letters(word: str) -> list[str]:
+    """Without a mark that stands between every two."""
+    marks = set(word[1::2])
+    return list(word[::2] if len(marks) == 1 and marks <= _MARKS and word[-1] not in marks else word)
+
+
 def _spelt_out(column: Column, reading: Reading) -> list[list[str]] | None:
     """Long words of a few letters, as in ACGTTA or 0110101, are sequences. FASTA wraps them over lines."""
 
@@ -80,7 +87,7 @@ def _spelt_out(column: Column, reading: Reading) -> list[list[str]] | None:
     letters = set("".join(column.names))
     is_long = min(map(len, column.names)) >= _LEAST_SPELT and 2 * len(letters) <= len(column[0])
     if is_varied and is_long and "." not in letters:
-        return list(map(list, words()))
+        return list(map(_letters, words()))
     # A first word with letters of its own is a title.
     has_title = len(column.names) > 1 and not set(column.names[0]) <= set("".join(column.names[1:]))
     has_title = has_title if reading.header == "auto" else reading.header == "yes"
@@ -90,7 +97,7 @@ def _spelt_out(column: Column, reading: Reading) -> list[list[str]] | None:
         raise InputError(
             f"Is {quoted(column.names[-1])} a sequence of letters, or one state?", _LETTERS_OR_WORDS
         )
-    return list(map(list, words()[has_title:]))
+    return list(map(_letters, words()[has_title:]))
 
 
 def _read_column(grid: Grid, heading: Heading, place: int) -> Observations:

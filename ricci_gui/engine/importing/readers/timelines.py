@@ -11,19 +11,25 @@ from ricci_gui.engine.importing.readers.roles import split_title
 from ricci_gui.engine.importing.readers.times import looks_like_a_date, times_of
 from ricci_gui.engine.support.errors import InputError
 
-_EARLIER = frozenset(("previous", "prev", "prior", "last", "past", "lag", "lagged", "old", "yesterday"))
+_EARLIER = frozenset(
+    ("previous", "prev", "prior", "last", "past", "lag", "lagged", "old", "yesterday", "ago")
+)
 _LATER = frozenset(("next", "lead", "following", "new", "future", "tomorrow"))
 _OFFSET = re.compile(
     r"(?i)(?:(?<![a-z])[a-z]?|(?<=[a-z])(?=(?-i:[TN])))[tnk][ _]?(-|−|minus|\+|plus)[ _]?(\d{1,3})\b"
 )
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_MONTH = re.compile(
+    r"(?i)jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?"
+)
+_LEAST_ROUND = 4  # times, to tell a round that runs backwards
 _NO_TEXT = Grid(lambda: iter(()))
 _LEAST_TIMES = 2
 
 
 def _form(label: str) -> str | None:
     """What the labels of one series of times have in common. None if it is no time."""
-    if looks_like_a_date(label):
+    if looks_like_a_date(label) or _MONTH.fullmatch(label):
         return "date"
     if is_number(label):
         return "number"
@@ -48,12 +54,16 @@ def time_order(labels: Sequence[str], date_order: str) -> list[int]:
         if error.remedies:
             raise
         return as_they_stand
+    if _steps_from_now(labels[0]) < 0 and not _YEAR.search(labels[0]):  # as in t-2, or 2 years ago
+        times = -times
     steps = np.diff(times)
-    if (steps < 0).all():
-        return as_they_stand[::-1]
     # Hours, or weeks with no year, may come round again.
-    comes_round = (steps < 0).sum() == 1 and times[-1] < times[0] and not _YEAR.search(labels[0])
-    if comes_round or len(np.unique(times)) < len(times):
+    may_come_round = not _YEAR.search(labels[0])
+    comes_round_backwards = (steps > 0).sum() == 1 and times[-1] > times[0] and len(times) >= _LEAST_ROUND
+    if (steps < 0).all() or (may_come_round and comes_round_backwards and steps.all()):
+        return as_they_stand[::-1]
+    comes_round = (steps < 0).sum() == 1 and times[-1] < times[0]
+    if (may_come_round and comes_round) or len(np.unique(times)) < len(times):
         return as_they_stand
     return list(np.argsort(times).tolist())
 

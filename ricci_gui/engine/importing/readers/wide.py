@@ -33,8 +33,9 @@ def _observed_places(titles: list[str], rows: list[list[str]]) -> list[int]:
 
     def is_observed(place: int) -> bool:
         """Numbers may code a fact and a state alike, so then the title must speak of time."""
-        is_in_time = role_of(titles[place]) in (Role.SOURCE, Role.TARGET)
-        is_in_time |= not _ENDS_OF_A_STUDY.isdisjoint(split_title(titles[place]))
+        words = split_title(titles[place])
+        is_in_time = role_of(titles[place]) in (Role.SOURCE, Role.TARGET, Role.TIME, Role.STATE)
+        is_in_time = (is_in_time and "age" not in words) or not _ENDS_OF_A_STUDY.isdisjoint(words)
         return (are_words or is_in_time) and not states.isdisjoint(columns[place])
 
     return [place for place in places if place in timed or is_observed(place)]

@@ -267,3 +267,8 @@ def test_fractions_about_an_empty_diagonal_may_be_rates(content):
 def test_a_shortened_print_of_a_series_is_refused():
     with pytest.raises(ricci.InputError, match="left out of the print"):
         read("0  a\n1  b\n  ..\n98  a\n99  b\nName: sky, Length: 100, dtype: object")
+
+
+def test_the_corner_may_stand_over_names_in_the_last_column(tmp_path):
+    (tmp_path / "counts.csv").write_text("a,b,To \\ From\n1,2,a\n3,2,b\n")
+    assert ricci.load(tmp_path / "counts.csv").matrix[0, 1] == 0.75

@@ -30,6 +30,13 @@ def _shared_end(names: list[str]) -> Role | None:
     return roles.pop() if len(roles) == 1 else None
 
 
+def _corner(header: list[str], labels: list[str]) -> str:
+    """The title of the column of names, which may be the first or the last."""
+    if header[0] in labels:
+        return " ".join(header[len(labels) :])
+    return "" if is_number(header[0]) else " ".join(header[: -len(labels)])
+
+
 def _has_sources_on_top(grid: Grid, table: Table) -> bool:
     """By a corner such as "To \\ From", a word over the columns, or one that the names share."""
     labels = list(map(str, table.labels or ()))
@@ -43,7 +50,7 @@ def _has_sources_on_top(grid: Grid, table: Table) -> bool:
     for above, cells in zip([[], *rows], rows, strict=False):
         if len(filled(cells)) < len(labels):
             continue
-        corner = "" if cells[0] in labels or is_number(cells[0]) else " ".join(cells[: -len(labels)])
+        corner = _corner(cells, labels)
         ends = [role for role in map(role_of, split_title(corner)) if role in _ENDS]
         if "↓" in corner and "→" in corner and corner.index("→") < corner.index("↓"):
             ends.reverse()

@@ -1,6 +1,7 @@
 """A figure as calls to matplotlib. The picture writer carries them out, and the script prints them."""
 
 import math
+import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -52,6 +53,7 @@ _LINE_HEIGHT = 1.35
 _LETTER_WIDTH = 0.45
 _LEGEND_LETTER, _LEGEND_HANDLE = 0.39, 4
 _SMALL_TYPE, _SMALLEST_TYPE = 0.9, 0.78
+_PREFER_A_COMMA = 16  # letters by which the two lines of a title may then differ more
 _BETWEEN_NUMBERS = " " * 6
 _OUTSIDE = "below", "right"
 
@@ -166,11 +168,26 @@ def _axis_calls(side: Side, axis: Axis, length: float) -> list[Call]:
     ]
 
 
+def _in_two_lines(text: str) -> str:
+    """Broken at the space that is nearest to the middle, outside any formula."""
+    spaces = [found.start() for found in re.finditer(r"\\\$|\$.*?\$|( )", text) if found[1]]
+    if not spaces:
+        return text
+    at = min(
+        spaces, key=lambda space: abs(2 * space - len(text)) - _PREFER_A_COMMA * (text[space - 1] in ",:")
+    )
+    return f"{text[:at]}\n{text[at + 1 :]}"
+
+
 def _frame_calls(panel: Panel, style: Style, width: float, height: float) -> Iterator[Call]:
     """All of a panel but its items. Its size is in units of the font size."""
-    fitting = 2.2 * (width - 3) / max(len(unicode_scripts(panel.title)), 1)  # a long title is set smaller
+    title = set_label(panel.title)
+    fitting = 2.2 * (width - 3 - _BAR_WIDTH * bool(panel.scale())) / max(len(unicode_scripts(panel.title)), 1)
+    if fitting < _SMALL_TYPE and (broken := _in_two_lines(title)) != title:
+        title = broken
+        fitting *= 1.7  # the longer line has a little over half
     title_size = style.font_size * float(np.clip(fitting, 0.6, 1.05))
-    yield call("axes.set_title", set_label(panel.title), fontsize=title_size, pad=style.font_size / 2)
+    yield call("axes.set_title", title, fontsize=title_size, pad=style.font_size / 2)
     if panel.message:
         text = "\n".join(map(set_label, textwrap.wrap(panel.message, max(int(1.6 * width), 8))))
         yield call("axes.text", 0.5, 0.5, text, ha="center", va="center", color=palette.colour("muted"))
@@ -229,6 +246,7 @@ def _legend_call(entries: dict[str, Name], style: Style, is_inside: bool = False
     look = {
         "fontsize": (_SMALLEST_TYPE if is_inside else _SMALL_TYPE) * style.font_size,
         "handlelength": 2.4,
+        "markerscale": 0.65,
         "columnspacing": 1.2,
         "labelspacing": 0.3,
     }

@@ -196,7 +196,7 @@ def _panel_lines(panel: Panel, layout: Layout, cell: Cell, style: Style) -> Iter
         _axis_options("x", panel.x, width, style),
         _axis_options("y", panel.y, height, style),
         "scaled ticks=false, unbounded coords=jump",
-        f"title style={{align=center, text width={max(width, _LEAST_SIDE) + 0.3:.2f}in}}",
+        f"title style={{align=flush center, text width={max(width, _LEAST_SIDE) + 0.3:.2f}in}}",
         r"legend cell align=left, legend style={draw=none, font=\tiny}, legend pos=south east",
     ]
     if panel.is_picture:

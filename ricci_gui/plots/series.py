@@ -21,6 +21,7 @@ from ricci_gui.plots.description import Axis, Dash, Item, Line, Note, Panel, Rul
 from ricci_gui.plots.palette import result_colour
 
 _DASHES: tuple[Dash, ...] = ("dashed", "dashdot", "dotted")
+CURSOR_KEY = "cursor"
 ZERO = Rule(key="zero", axis="y", at=0.0, colour="faint")
 
 
@@ -40,7 +41,7 @@ def truth(x: Array, y: Array, label: str | None = None, **more: Any) -> Line:
 
 
 def cursor(k: int) -> Rule:
-    return Rule(key="cursor", axis="x", at=k, colour="muted", dash="dotted", sets_range=False)
+    return Rule(key=CURSOR_KEY, axis="x", at=k, colour="muted", dash="dotted", sets_range=False)
 
 
 def steps_axis(a: Analysis, last: float, symbol: str = "k") -> Axis:

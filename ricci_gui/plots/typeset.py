@@ -119,7 +119,9 @@ def typed(text: str) -> str:
 
 def as_typed(label: str) -> str:
     """What the user would type to get this label."""
-    return re.sub(r" (?=[_^$}])", "", to_mathtext(label))
+    return re.sub(
+        r"(?<!\\)\$.*?(?<!\\)\$", lambda formula: re.sub(r" (?=[_^$}])", "", formula[0]), to_mathtext(label)
+    )
 
 
 @functools.cache

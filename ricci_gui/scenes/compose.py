@@ -11,6 +11,7 @@ from ricci_gui.plots import palette
 from ricci_gui.plots.description import DASHES, SIDES, Figure, Item, Line, Note, Panel, Rule
 from ricci_gui.plots.layout import Layout
 from ricci_gui.plots.markup import literal
+from ricci_gui.plots.series import CURSOR_KEY
 from ricci_gui.plots.typeset import typed
 from ricci_gui.scenes.arranging import distinctly_keyed, lettered, sharing
 from ricci_gui.scenes.forgiving import forgiving_analysis
@@ -68,7 +69,7 @@ def _panel_of(part: Part) -> Panel:
     if panel is None:
         return Panel(part.name, "", message="Its state no longer has this plot.")
     is_retitled = look_key(part.plot, "title") in part.state.looks
-    items = tuple(replace(item, choose=None) for item in panel.visible())
+    items = tuple(replace(item, choose=None) for item in panel.visible() if item.key != CURSOR_KEY)
     title = (
         panel.title
         if is_retitled
@@ -94,7 +95,7 @@ def compose(document: Document, a: Analysis | None = None, remarks: tuple[Note, 
         return _composed(document.composition)
     if a is None:
         a, remarks = forgiving_analysis(document)
-    figure = with_ghosts(document, document.tab.figure(document, a))
+    figure = with_ghosts(document, a, document.tab.figure(document, a))
     figure = replace(
         figure,
         panels=_named_apart(figure.panels),

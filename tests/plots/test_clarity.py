@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 
+import numpy as np
 import pytest
 
 from ricci_gui.document import Document
 from ricci_gui.engine.models import MODELS
+from ricci_gui.plots.markup import plain
+from ricci_gui.plots.typeset import as_typed
 from ricci_gui.scenes.compose import compose
 
 
@@ -38,3 +41,28 @@ def test_the_envelope_names_the_bounds_that_it_follows():
 def test_from_the_stationary_law_there_is_no_bias():
     headline = compose(Document.of("ising_1d").with_tab("mcmc").assign({"replicas": 8})).headline
     assert headline[0] == ("bias of the average", "0")
+
+
+@pytest.mark.parametrize(
+    ("name", "change"), [("curie_weiss", {"beta": 1.05}), ("contact", {"infection": 1.2})]
+)
+def test_a_pinned_profile_is_taken_at_the_moment_in_the_title(name, change):
+    before = Document.of(name).with_tab("curvature")
+    after = before.pinned("before").assign(change)
+    curve, profile = compose(after).panels
+    cursor = next(item for item in curve.items if item.key == "cursor")
+    pinned_curve, pinned_profile = curve.items[0], profile.items[0]
+    assert plain(pinned_profile.label) == "before (pinned)"
+    assert pinned_profile.y.min() == pytest.approx(
+        np.interp(cursor.at, pinned_curve.x, pinned_curve.y), abs=0.01
+    )
+
+
+def test_a_pin_of_another_model_names_it():
+    cube = Document.of("hypercube", N=6)
+    document = cube.pinned(cube.parameters_in_words()).with_model("cycle")
+    assert plain(compose(document).panels[0].items[0].label) == "Hypercube, N = 6 (pinned)"
+
+
+def test_a_title_keeps_its_spaces_when_it_is_offered_for_editing():
+    assert as_typed("Curie-Weiss, N = 200, β = 0.9").count(", ") == 2

@@ -19,6 +19,8 @@ def test_from_a_typed_rule_to_an_exported_figure(user, tmp_path):
     assert f"κ_k > 0 is {numbers['first k with κ_k > 0']}." in TUTORIAL
 
     user.tab("figure").settle().window.docks.composer.shared["shares_y"].click()
+    canvas = user.settle().figure.canvas
+    assert all(view.sceneBoundingRect().right() <= canvas.width() + 1 for view in user.figure.views[:2])
     dialog = user.settle().push("Export…").window.exporting.dialog
     user.window.exporting.export(tmp_path / "opinions.pdf", replace(dialog.chosen_style(), with_data=True))
     figure = user.settle().document.composition

@@ -9,7 +9,7 @@ from ricci_gui.engine.analysis.settings import CURSOR, LAST_K, THEOREM_K
 from ricci_gui.engine.bounds import curvature, results_for
 from ricci_gui.engine.chains import asking
 from ricci_gui.engine.chains.asking import ask
-from ricci_gui.engine.chains.capabilities import HasProfiles, Profiles
+from ricci_gui.engine.chains.capabilities import HasProfiles
 from ricci_gui.engine.chains.chain import Time
 from ricci_gui.engine.curves.curve import Curve, thinned
 from ricci_gui.engine.support.arrays import Array
@@ -145,7 +145,8 @@ def curve_panel(a: Analysis, log: bool = False, only_main: bool = False, last: i
     )
 
 
-def _profile_panel(a: Analysis, name: str, title: str, profiles: Profiles, row: int) -> Panel:
+def _profile_panel(a: Analysis, name: str, title: str, k: int) -> Panel:
+    profiles = ask(a.chain, HasProfiles).profiles((k,))
     count = len(profiles.j)
     if profiles.distinct_levels is None:
         at = thinned(count, _MOST_LEVELS)
@@ -153,7 +154,7 @@ def _profile_panel(a: Analysis, name: str, title: str, profiles: Profiles, row: 
     else:
         at = np.arange(min(profiles.distinct_levels, count))
     j = profiles.j[at]
-    kappa = 1 - profiles.contraction[row, at]
+    kappa = 1 - profiles.contraction[0, at]
     items: list[Item] = [
         ZERO,
         truth(j, kappa, marked=len(j) <= 12)
@@ -163,20 +164,22 @@ def _profile_panel(a: Analysis, name: str, title: str, profiles: Profiles, row: 
     for result in results_for(a.chain, "contraction"):
         if result.key in profiles.bounds:
             items.append(
-                replace(bound_line(a, result, j, 1 - profiles.bounds[result.key][row, at]), sets_range=True)
+                replace(bound_line(a, result, j, 1 - profiles.bounds[result.key][0, at]), sets_range=True)
             )
     if kappa.min() > 2 * np.ptp(kappa):
         items[0] = replace(ZERO, sets_range=False)
     return Panel(
-        name, title, Axis(profiles.title, whole=True, meaning=profiles.title), Axis("κ_k(j)"), tuple(items)
+        name,
+        title,
+        Axis(profiles.title, whole=True, meaning=profiles.title),
+        Axis("κ_k(j)", meaning=moment(a, k)),
+        tuple(items),
     )
 
 
 def _profile(a: Analysis, name: str, prefix: str, k: int) -> Panel:
     title = prefix + moment(a, k)
-    return or_reason(
-        name, title, lambda: _profile_panel(a, name, title, ask(a.chain, HasProfiles).profiles((k,)), 0)
-    )
+    return or_reason(name, title, lambda: _profile_panel(a, name, title, k))
 
 
 def last_profile(a: Analysis) -> int:

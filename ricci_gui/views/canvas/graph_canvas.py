@@ -23,6 +23,8 @@ _RADIUS = 0.95  # of a state, in heights of the font
 _REACH = 7  # pixels, for an edge
 _LEAST_DRAG = 6  # pixels
 _EDGE_WIDTH = 4
+_LONGEST_NAME = 20
+_LABEL_PLACE = 0.38  # along an edge; not the middle, where diagonals cross
 _MOST_LABELLED = 60  # edges
 
 
@@ -193,6 +195,23 @@ class GraphCanvas(QWidget):
         painter.setPen(QColor(ink(colour)))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
+    def _half_width(self, state: int) -> float:
+        name = self.drawing.names[state][:_LONGEST_NAME]
+        return max(self._radius, self.fontMetrics().horizontalAdvance(name) / 2 + 6)
+
+    def _rim(self, state: int, centre: complex, towards: complex) -> complex:
+        """Where an edge meets the box round a state's name."""
+        way = towards - centre
+        reach = max(abs(way.real) / self._half_width(state), abs(way.imag) / self._radius, 1)
+        return centre + way / reach
+
+    def _weight_text(self, x: int, y: int) -> str:
+        there, back = self.drawing.weight(x, y), self.drawing.weight(y, x)
+        if back and back != there:
+            target = self.drawing.names[y][:_LONGEST_NAME]
+            return f"{number_text(there, 3)} to {target}; {number_text(back, 3)} back"
+        return "" if there == 1 else f"weight {number_text(there, 3)}"
+
     def _paint_edge(
         self, painter: QPainter, start: complex, end: complex, colour: str, is_one_way: bool
     ) -> None:
@@ -200,7 +219,7 @@ class GraphCanvas(QWidget):
         painter.drawLine(_point(start), _point(end))
         if is_one_way and start != end:
             back = (start - end) / abs(start - end) * self._radius
-            tip = end + 1.15 * back
+            tip = end + 0.1 * back
             for turn in (0.45, -0.45):
                 painter.drawLine(_point(tip), _point(tip + back * cmath.exp(1j * turn)))
 
@@ -220,21 +239,14 @@ class GraphCanvas(QWidget):
                 continue
             kappa = self.curvatures.get(frozenset((names[x], names[y])), np.nan)
             colour = scale_colour(scale, float(palette.shares(np.array(kappa), scale)))
-            self._paint_edge(painter, centres[x], centres[y], colour, not drawing.weight(y, x))
-            middle = 0.55 * centres[x] + 0.45 * centres[y]
+            is_one_way = not drawing.weight(y, x)
+            end = self._rim(y, centres[y], centres[x]) if is_one_way else centres[y]
+            self._paint_edge(painter, centres[x], end, colour, is_one_way)
+            middle = centres[x] + _LABEL_PLACE * (centres[y] - centres[x])
             if np.isfinite(kappa):
                 labels.append((middle, number_text(kappa, 3), "text"))
-            weights = dict.fromkeys(
-                drawing.weight(*move) for move in ((x, y), (y, x)) if drawing.weight(*move)
-            )
-            if list(weights) != [1]:
-                labels.append(
-                    (
-                        middle + 1.1j * self._radius,
-                        f"weight {'; '.join(number_text(w, 3) for w in weights)}",
-                        "muted",
-                    )
-                )
+            if weights := self._weight_text(x, y):
+                labels.append((middle + 1.1j * self._radius, weights, "muted"))
         for label in labels if len(edges) <= _MOST_LABELLED else ():
             self._write(painter, *label)
 
@@ -255,12 +267,12 @@ class GraphCanvas(QWidget):
                 self._paint_edge(
                     painter, centres[self._held], self._pointer, ink("faint"), self.tool is Tool.ONE_WAY
                 )
-            for centre, name in zip(centres, self.drawing.names, strict=True):
-                half_width = max(self._radius, self.fontMetrics().horizontalAdvance(name[:20]) / 2 + 6)
+            for state, (centre, name) in enumerate(zip(centres, self.drawing.names, strict=True)):
+                half_width = self._half_width(state)
                 box = QRectF(
                     centre.real - half_width, centre.imag - self._radius, 2 * half_width, 2 * self._radius
                 )
                 painter.setBrush(QColor(ink("ground")))
                 painter.setPen(QPen(QColor(ink("text")), 1.5))
                 painter.drawRoundedRect(box, self._radius, self._radius)
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name[:20])
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name[:_LONGEST_NAME])

@@ -35,6 +35,9 @@ _RING_WIDTH = 1.6
 _BACKING_ALPHA = 215
 
 
+_LEAST_TITLE_WIDTH = 120  # pixels
+
+
 def placed(axis: Axis, values: Array) -> Array:
     """In the view's coordinates, which are logarithms on a log axis."""
     values = axis.drawn(np.asarray(values, float))
@@ -87,10 +90,23 @@ class PanelView(pg.PlotItem):
         self.zoom = 1.0
         self._pool: dict[type, list[Any]] = {}
         self._texts: dict[str, object] = {}
+        self._title_height = 0.0
+        self.titleLabel.updateMin = lambda: None  # or each resize makes the title's width a minimum
+        self.view.sigResized.connect(self._fit_title)
 
     def leave_room_below(self, depth: int) -> None:
         if self._changed("room below", depth):
             self.layout.setContentsMargins(1, 1, 1, 1 + depth)
+
+    def _fit_title(self) -> None:
+        """A long title wraps, and never widens its panel."""
+        text = self.titleLabel.item
+        text.setTextWidth(max(self.view.width(), _LEAST_TITLE_WIDTH))
+        height = max(self._title_height, text.boundingRect().height())
+        if self._changed("title height", height):
+            self.titleLabel.setMaximumHeight(height)
+            self.layout.setRowFixedHeight(0, height)
+        self.titleLabel.resizeEvent(None)  # which centres the text
 
     def _fit_items(self) -> None:
         area = self.view.viewRect()
@@ -112,18 +128,11 @@ class PanelView(pg.PlotItem):
         colour = ink("text")
         has_axes = panel.has_axes
         if self._changed("title", (panel.title, size, colour)):
-            self.titleLabel.setText(
-                f'<span style="font-size:{round(1.08 * size)}px">{to_html(panel.title)}</span>', color=colour
-            )
-            self.titleLabel.setMaximumHeight(2.1 * size)
-            self.layout.setRowFixedHeight(0, 2.1 * size)
+            self._title_height = 2.1 * size
+            style = f"font-size:{round(1.08 * size)}px; color:{colour}"
+            self.titleLabel.item.setHtml(f'<div align="center" style="{style}">{to_html(panel.title)}</div>')
             self.titleLabel.setVisible(True)
-            # A long title is clipped; it must not widen its panel.
-            self.titleLabel._sizeHint[Qt.SizeHint.MinimumSize] = self.titleLabel._sizeHint[
-                Qt.SizeHint.PreferredSize
-            ] = (10, 2.1 * size)
-            self.titleLabel.setMinimumWidth(10)
-            self.titleLabel.updateGeometry()
+            self._fit_title()
         for name, item, axis in (("bottom", self.x_axis, panel.x), ("left", self.y_axis, panel.y)):
             if self._changed(
                 name, (axis.label, axis.log, axis.whole, axis.names, axis.has_numbers, has_axes, size, colour)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeySequence, QPalette, QShortcut
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QPalette, QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from ricci_gui.document import SELECTED, Document, Slide, SlideKind
@@ -35,10 +35,8 @@ _KEYS = (
     "← → slides · O opens all controls · B back to the slide · K plays · + − slider · P pointer · Esc leaves"
 )
 _SIDE_WIDTH, _INSPECTOR_WIDTH = 17, 21  # in font sizes
-_RULE_WIDTH, _RULE_HEIGHT = (
-    0.58,
-    0.5,
-)  # its font size times its columns, or its lines, as a share of the stage
+# A rule's font size times its columns, and times its lines, as shares of the stage.
+_RULE_WIDTH, _RULE_HEIGHT = 0.75, 0.5
 _FONTS = 1.75, 1.15  # of the title and the caption, beside the usual size
 _TEXT_FONTS = 2.6, 1.7  # the same, on a slide of text
 
@@ -116,6 +114,7 @@ class Stage(QWidget):
         below.setStretch(0, 1)
         parts = self.title, self.banner, self._middle, self.caption, self.form
         self._layout = stack(QVBoxLayout(self), None, *parts, None, below)
+        self._layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)  # never past the screen
 
     @property
     def slide(self) -> Slide:
@@ -137,6 +136,11 @@ class Stage(QWidget):
         )
 
     def _open_controls(self) -> None:
+        """A slide of text borrows the state of the next plot."""
+        if self._is_text(self.slide):
+            later_first = [*self.slides[self.index :], *reversed(self.slides[: self.index])]
+            plots = (slide for slide in later_first if slide.kind is not SlideKind.TEXT)
+            self.session.document = next(plots, self.slide).state
         self.is_open = True
         self._enter()
 
@@ -157,6 +161,12 @@ class Stage(QWidget):
         self._is_explaining = False
         self.is_open = False
         self._enter()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """After Enter a box gives up the focus, or it would keep the arrows and the letters."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.setFocus()
+        super().keyPressEvent(event)
 
     def resizeEvent(self, event: object) -> None:
         self.restyle()
@@ -220,7 +230,6 @@ class Stage(QWidget):
                 control.box.setStyleSheet(
                     f"border: 1px solid {ink('faint')}; font-size: {self._type[0]:.0f}px"
                 )
-                control.box.returnPressed.connect(control.box.clearFocus)  # or it keeps the arrow keys
                 control.box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         place = f"{self.index + 1} / {len(self.slides)}"
         self._place.setText(place if self.index and not self.is_open else f"{_KEYS}      {place}")

@@ -73,3 +73,14 @@ def test_the_caption_editor_marks_an_unknown_name(user):
     user.command("Add a slide").slides.caption.setPlainText("The gap is [gap], and [kappa_1].")
     assert "[gap] is no live number" in user.settle().slides.warning.text()
     assert [mark.cursor.selectedText() for mark in user.slides.caption.extraSelections()] == ["[gap]"]
+
+
+def test_the_keys_work_again_after_a_value_is_typed(user):
+    stage = on_stage(a_talk(user), "From the start")
+    box = control(press(user, Qt.Key.Key_O).stage, "N").box
+    assert stage.scene.document.model.name == "cycle"
+    box.setFocus()
+    user.fill(box, 11).settle()
+    assert stage.scene.document.parameters["N"] == 11
+    QTest.keyClick(stage.focusWidget(), Qt.Key.Key_B)
+    assert not stage.is_open

@@ -269,7 +269,7 @@ def test_true_constants_give_true_bounds():
     assert sum(row["bound"] is not None for row in report["bounds"]) > 35
     truths = {(row["quantity"], row["at"]): row["truth"] for row in truth["bounds"]}
     for row in report["bounds"]:
-        assert row["truth"] is None
+        assert row["truth"] == (0 if row["quantity"] == "average_bias" else None)  # the start is π
         row["truth"] = truths.get((row["quantity"], row["at"]))
     assert not brute.violations(report)
     sparse = ricci.report(ricci.model("constants", sigma_inf="", diameter="", reversible=False))

@@ -41,7 +41,7 @@ def typing_times(user):
 
 def templates(user):
     for model in TEMPLATES:
-        real = [p.name for p in model.parameters if isinstance(p, Number) and not p.whole]
+        real = [p.name for p in model.own_parameters if isinstance(p, Number) and not p.whole]
         go(user, model.name)
         dragged = f"{real[0]}: {percentiles(drag_times(user.settle(), real[0], 60))}" if real else "none"
         go(user, model.name)

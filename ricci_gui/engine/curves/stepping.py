@@ -18,6 +18,8 @@ _CALL_SECONDS = 1e-4  # fewer steps than take this long cost more to ask for tha
 _CLOSE_STEPS = 64  # k that are this near each other are stepped through
 _MOST_STEPPED = 2**22
 _STALLED = 0.01  # a relative change over a doubling of k
+_SKIMMED_PER_DOUBLING = 4
+_SKIMMING_SHARE = 0.6  # the most that a sample may cost, beside the steps that it spares
 _MOST_SECONDS = 3600.0
 _MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
 # Go on until the contraction is below the floor, if that takes at most so many seconds in all.
@@ -48,6 +50,7 @@ class Stepper:
     must_be_exact: bool = False  # spend seconds, if need be, to keep a sample exact
     patience: float = 0.5  # seconds, for one more doubling of k on a curve that has stalled
     drift: float = 2 * ROUNDING  # the relative error that each step adds
+    is_skimming: bool = False  # whether its samples are only for the first picture of a drag
     k: int = 0
 
     def run(self, count: int) -> Array:
@@ -67,6 +70,10 @@ class Stepper:
 
     def jump_cost(self, steps: int) -> float:
         return steps * self.step_cost
+
+    def skimming_cost(self) -> float:
+        """Of one sample, if a jump by any power of two can cost the same."""
+        return math.inf
 
     def jump(self, steps: int) -> Sample:
         """Take `steps` steps, and give the contraction after the last."""
@@ -116,6 +123,17 @@ class _Record:
             self._doubled_at = self.stepper.k
         return abs(self._at_doubling_before - self._at_doubling) < _STALLED * self._at_doubling
 
+    def should_skim(self) -> bool:
+        """Whether to go on by a few samples, as a drag's first picture does where they cost far less."""
+        if self.jumps or self.spent <= jobs.QUICK:
+            return self.stepper.is_skimming
+        stride = _stride(self.stepper.k, _SKIMMED_PER_DOUBLING)
+        pays = self.stepper.skimming_cost() < min(
+            jobs.QUICK, _SKIMMING_SHARE * stride * self.stepper.step_cost
+        )
+        self.stepper.is_skimming = pays and not jobs.can_afford(self.spent)
+        return self.stepper.is_skimming
+
     def run(self, count: int) -> None:
         values, errors = self.stepper.measure(count)
         self._values.append(values)
@@ -147,6 +165,12 @@ class _Record:
         return replace(curve, growth=growth, caps=caps)
 
 
+def _stride(k: int, per_doubling: int, until: int = 0) -> int:
+    """A power of two, so that a matrix route needs one product for each sample."""
+    stride = 1 << max(0, (k // per_doubling).bit_length() - 1)
+    return min(stride, until - k) if k < until else stride
+
+
 def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda curve: curve) -> Curve:
     """The curve from k = 0 until it has nearly reached 0, and at least to `until`, as `read` takes it."""
     record = _Record(stepper)
@@ -161,6 +185,8 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
             return False  # the route has run out of accuracy
         if record.has_stalled() and stepper.jump_cost(stepper.k) > stepper.patience:
             return False
+        if stepper.is_skimming:
+            return record.latest > _PLOTTED_FLOOR
         if record.latest <= _PLOTTED_FLOOR and _FELT_SECONDS < record.spent < _SOON_REDONE_SECONDS:
             return record.latest > _USUAL_FLOOR and jobs.can_afford(record.spent)
         if any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS):
@@ -171,15 +197,16 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
     while wanted():
         done = math.log(np.clip(record.latest, _USUAL_FLOOR, 1)) / math.log(_USUAL_FLOOR)
         jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / until if until else done)
-        if stepper.k < stepper.consecutive:
+        if record.should_skim():
+            record.jump(_stride(stepper.k, _SKIMMED_PER_DOUBLING, until))
+        elif stepper.k < stepper.consecutive:
             room = stepper.consecutive - stepper.k
             cheap = min(stepper.k, int(_CALL_SECONDS / stepper.step_cost))
             record.run(min(stepper.batch(), room, max(4, stepper.k // 4, cheap)))
         else:
-            # A power of two, so that a matrix route needs one product for each sample.
-            stride = 1 << max(0, (stepper.k // stepper.per_doubling).bit_length() - 1)
-            record.jump(min(stride, until - stepper.k) if stepper.k < until else stride)
-        jobs.offer(lambda: read(stepper.outlook(record.curve())))
+            record.jump(_stride(stepper.k, stepper.per_doubling, until))
+        if not stepper.is_skimming:
+            jobs.offer(lambda: read(stepper.outlook(record.curve())))
     return read(_tightened(record.curve()))
 
 

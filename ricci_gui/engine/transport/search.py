@@ -201,6 +201,9 @@ class Search(Stepper):
     def jump_cost(self, steps: int) -> float:
         return self.powers.product_cost(steps) + self._proof_cost
 
+    def skimming_cost(self) -> float:
+        return 2 * costs.dense_product(self.metric.size) + self._proof_cost
+
     def jump(self, steps: int) -> Sample:
         self._advance(steps)
         found = self._sample()
@@ -218,7 +221,7 @@ class Search(Stepper):
 
     def _single_steps_would_mend(self, found: Sample) -> bool:
         """Past a cutoff, a power of P cancels digits that single steps keep."""
-        if not self._has_strode or self.k > _MOST_SINGLE_STEPS:
+        if self.is_skimming or not self._has_strode or self.k > _MOST_SINGLE_STEPS:
             return False
         if self.k * self.powers.product_cost(1) >= _MOST_REDONE:
             return False
@@ -296,6 +299,11 @@ class Search(Stepper):
         self._shift = self._shift + shift
         self._level *= 2.0**shift
 
+    def _stride(self, end: int) -> int:
+        if self.is_skimming:  # each square of P serves several samples
+            return self.powers.accurate_stride(end - self.k)
+        return self.powers.stride(end - self.k, keep_accuracy=True) if end > self._steps_singly_to else 1
+
     def _advance(self, steps: int) -> None:
         """Move `steps` steps on, by strides where they are cheaper."""
         end = self.k + steps
@@ -309,7 +317,7 @@ class Search(Stepper):
                 self._flows[:] = 0.0
                 self._memory.upper[:] = 0.0
                 return
-            power = self.powers.stride(end - self.k, keep_accuracy=True) if end > self._steps_singly_to else 1
+            power = self._stride(end)
             self._multiply(power)
             if power == 1:
                 self._probe.advance(1)

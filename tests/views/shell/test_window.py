@@ -312,7 +312,9 @@ def test_a_bad_file_leaves_the_chain_open_and_a_remedy_opens_it(user, tmp_path):
     assert user.document == before and "components" in user.message.text.text()
     user.press(user.message, "Keep the 3").tab("overview").settle()
     assert user.document.chain().labels == ["<b>a", "$x$", "=A1"] and user.control("weights").box.isVisible()
-    assert "<b>a" in user.figure.views[1].titleLabel.item.toPlainText() and "3 states" in user.side.facts.text()
+    assert (
+        "<b>a" in user.figure.views[1].titleLabel.item.toPlainText() and "3 states" in user.side.facts.text()
+    )
     assert user.window.preferences.recent()[0].name == "parts.txt"
 
 

@@ -297,4 +297,4 @@ def test_a_first_picture_ends_early_and_leaves_the_later_curve_whole(name, quick
         first = chain.curve(0)
     whole = chain.curve(0)
     assert whole.high[-1] <= floor < first.high[-1] <= quick_floor and not job.spending.is_complete
-    assert first.high == pytest.approx(whole.high[: len(first.k)], rel=1e-12)
+    assert first.high == pytest.approx(whole.high[first.k], rel=1e-12)

@@ -186,22 +186,38 @@ class Typist:
 
     def type_mark(self, user):
         self.count += 1
-        mark, window = f"7{self.count:04d}7", user.window
-        place = self.rng.choice(["cell", "pin", "slide", "sweep", "seed", "constant"])
+        mark = f"7{self.count:04d}7"
+        place = self.rng.choice(
+            ["cell", "pin", "slide", "sweep", "seed", "constant", "rule", "state", "title"]
+        )
         if place == "cell" and not user.command("Edit as a table").settle().editor.table.rowCount():
             user.editor.start_afresh()
         elif place == "constant":
             user.choose_model("constants")
+        elif place == "rule" and not user.document.model.is_own:
+            user.choose_model("Moran").command("Write a rule")
+        elif place == "state":
+            user.choose_model("cycle").command("Draw a graph")
+        elif place == "title":
+            user.choose_model("cycle").tab("overview").settle()
+            if self.rng.random() < 0.5:
+                user.command("Add to the figure").tab("figure")
         before = self.marks_in(user.settle().window.session.work)
         if place == "cell":
             user.editor.table.item(0, 1).setText(mark + self.rng.choice(["", "", " oops"]))
+        elif place == "rule":
+            user.command("Write a rule").window.docks.rule.box.appendPlainText(f"# {mark}")
+        elif place == "state":
+            user.drawing.canvas.changed.emit(lambda drawing: drawing.renamed(0, mark))
+        elif place == "title":
+            user.command("Title").fill(user.figure.editing.box, mark)
         elif place == "pin":
             user.command("Pin this result").side.pins.item(0).setText(mark)
         elif place == "slide":
             user.command("Add a slide").slides.title.setText(mark)
         else:
             user.type({"sweep": "values_too", "seed": "seed", "constant": "M"}[place], mark)
-        self.owed -= before - self.marks_in(window.session.work)  # typed over
+        self.owed -= before - self.marks_in(user.settle().window.session.work)  # typed over
         self.owed.add(mark.encode())
 
     def undo(self, user):

@@ -67,7 +67,7 @@ class Poisson:
     def _eliminated(self, chances: Array, right: Array) -> Array:
         """Ones in the column of home turn the eigenvalue 0 of I − P into 1."""
         moving = self._moving(chances)
-        if self.size > solving.MOST_DENSE:
+        if not solving.fills_in(self.size, self.matrix.nnz):
             leaving = sparse.diags_array(self.row_sums(moving), format="csr")
             return solving.eliminated(leaving - self._as_matrix(moving) + self._home_column, right)
         system = np.diag(self.row_sums(moving))

@@ -9,12 +9,19 @@ from scipy.sparse import linalg as sparse_linalg
 from ricci_gui.engine.support.arrays import Array
 
 MOST_DENSE = 320  # unknowns
+_MOST_FILLED = 1_100
+_FILLING_ROW = 8  # entries; a plane grid has five
 MOST_FACTORED = 6_500  # unknowns, unless the system is as sparse as a tree
 
 
 def is_tree_like(size: int, off_diagonal: int) -> bool:
     """Whether there are so few entries that elimination will fill in next to nothing."""
     return off_diagonal <= 2 * size
+
+
+def fills_in(size: int, entries: int) -> bool:
+    """Whether sparse factors would be so full that dense ones are found sooner."""
+    return size <= MOST_DENSE or (size <= _MOST_FILLED and entries > _FILLING_ROW * size)
 
 
 def eliminated(matrix: Array | sparse.sparray, right: Array) -> Array:

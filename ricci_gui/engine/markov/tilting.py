@@ -32,6 +32,7 @@ _NEGLIGIBLE = math.log(1e-9)
 _STEEPEST = 256.0  # θ max |f̄|
 _LEAST_GAIN = 1e-3  # relative, for the search to go on
 _MOST_NEWTON_STEPS = 20
+_MOST_IDLE_STEPS = 3  # in a row, that leave F no flatter
 _FLAT = 1e-3  # the range of F beside its height, at which Newton's method stops
 _NEWTON_TOLERANCE = 1e-4
 _CUTS = np.array([0.0, 1e-12, 1e-9, 1e-6, 1e-4, 1e-3])  # of the mass in rare, far states that is given up
@@ -118,6 +119,8 @@ class Tilts:
         best = Tilt(theta, np.zeros(len(w)), theta * float(self.f.max()) * (1 + ROUNDING))
         heights = np.empty(len(w))
         tilted = np.empty(poisson.matrix.nnz)
+        least_range = math.inf
+        idle_steps = 0
         for _ in range(_MOST_NEWTON_STEPS):
             jobs.checkpoint("Tilted matrix")
             w = w - w[poisson.home]
@@ -126,7 +129,10 @@ class Tilts:
                 break
             if heights.max() + rounding < best.growth:
                 best = Tilt(theta, w, float(heights.max() + rounding))
-            if np.ptp(heights) <= _FLAT * abs(heights.max()) + 2 * rounding:
+            height_range = np.ptp(heights)
+            idle_steps = 0 if height_range < least_range else idle_steps + 1
+            least_range = min(least_range, height_range)
+            if height_range <= _FLAT * abs(heights.max()) + 2 * rounding or idle_steps == _MOST_IDLE_STEPS:
                 break
             w = w + poisson.solve(tilted, heights - heights[poisson.home], _NEWTON_TOLERANCE)
         return best

@@ -172,3 +172,12 @@ def test_a_wrong_solution_of_poissons_equation_is_not_called_exact(monkeypatch):
     monkeypatch.setattr(Poisson, "_eliminated", lambda *arguments: 0.9 * solve(*arguments))
     found = Poisson(sparse.csr_array(chain.matrix), chain.stationary(), f - f.mean()).variance()
     assert found.kind == "bracket" and found.low < truth < found.high
+
+
+def test_a_hopeless_chain_is_given_up_early(monkeypatch):
+    solves = []
+    solve = Poisson.solve
+    monkeypatch.setattr(Poisson, "solve", lambda *given: solves.append(1) or solve(*given))
+    with pytest.raises(ricci.Unavailable, match="mixes too slowly"):
+        run_by_tilting(Analysis(ricci.model("curie_weiss", beta=2)))
+    assert len(solves) < 900

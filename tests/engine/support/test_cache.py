@@ -73,6 +73,6 @@ def test_a_first_look_uses_only_what_the_job_after_it_would_get():
 def test_a_patient_report_leaves_the_next_one_alone(monkeypatch):
     monkeypatch.setattr(costs, "lumped_mixing", lambda starts, cells, steps: 100.0 if starts > 2 else 0.0)
     chain = ricci.model("curie_weiss", N=17)
-    before = ricci.report(chain)
-    assert before["mixing_time"] is None and ricci.report(chain, patient=True)["mixing_time"]
-    assert ricci.report(chain) == before
+    before = ricci.report(chain, length=50)
+    assert before["mixing_time"] is None and ricci.report(chain, length=50, patient=True)["mixing_time"]
+    assert ricci.report(chain, length=50) == before

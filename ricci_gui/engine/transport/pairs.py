@@ -33,6 +33,7 @@ from ricci_gui.engine.transport.simplex import solver_error
 _MOST_UNASKED_WORK = 3e8  # in the sizes of the one-step problems
 _MOST_FIRST_PAIRS = 3_000_000
 _WORTH_A_SYMMETRY = 2e8
+_WORTH_ORBITS = 5e4  # where the curve has found them already
 _MOST_BEFORE_A_BRACKET = 10.0  # seconds
 _MOST_FOLLOWING = 0.05  # seconds, for the sums of all pairs
 _TINY_KAPPA = 1e-6
@@ -172,14 +173,17 @@ class Pairs:
         if not self._routes.fits_a_table():
             raise Unavailable("the one-step couplings are not kept at this size")
         graph = self._metric.graph()
-        work = self._work_of_edges()
+        is_small = self._work_of_edges() < _WORTH_ORBITS
+        orbits = apart(len(graph.ends)) if is_small else self._routes.orbits_of(graph.ends)
+        work = float(one_step.pair_work(self._powers.rows, graph.ends[orbits.first]).sum())
         if work > _MOST_UNASKED_WORK:
             raise Unavailable("the rows are too dense to keep the one-step couplings")
         jobs.afford(costs.one_step_plans(work, self._metric.size), "Proposition 3.2's recursion")
-        drift = solver_error(graph) * self._metric.stretch()
+        spread = 0.0 if is_small else self._routes.spread()
+        drift = (solver_error(graph) + spread) * self._metric.stretch()
         if drift > _MOST_RECURSION_ERROR:
             raise Unavailable("the metric spans so widely that rounding would decide the one-step couplings")
-        stepper = SparseRecursion(self._plans()[1], graph.length)
+        stepper = SparseRecursion(self._plans_of(orbits)[1], graph.length[orbits.first])
         jobs.afford(stepper.jump_cost(k[-1]), "Proposition 3.2's recursion")
         stepper.drift += drift
         return sample(stepper, np.array(k)).high

@@ -98,8 +98,12 @@ class Routes:
                 f"past k = 1, pairs are exact up to {MOST_TABLE_STATES:,} states and "
                 f"{MOST_PAIRS:,} neighbouring pairs, or with enough symmetry"
             )
+        return Search(self._powers, self._metric, pairs, first_step, self.spread())
+
+    def spread(self) -> float:
+        """How nearly the symmetry holds."""
         symmetry = self.symmetry()
-        return Search(self._powers, self._metric, pairs, first_step, symmetry.spread if symmetry else 0.0)
+        return symmetry.spread if symmetry else 0.0
 
     def search(self, pairs: Array, orbits: Partition) -> Search | ReducedSearch:
         """It follows the first pair of each orbit."""

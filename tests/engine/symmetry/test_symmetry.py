@@ -18,7 +18,7 @@ from ricci_gui.engine.chains import kernel, symmetries
 from ricci_gui.engine.markov import metric
 from ricci_gui.engine.symmetry import refinement
 from ricci_gui.engine.symmetry.arcs import move_arcs
-from ricci_gui.engine.transport import reduced_search, routes, settling
+from ricci_gui.engine.transport import pairs, reduced_search, routes, settling
 from ricci_gui.engine.transport.reduced_search import ReducedSearch
 
 
@@ -300,3 +300,17 @@ def test_a_slow_symmetric_chain_stays_exact():
 def test_many_large_quotients_are_not_used_for_the_gap():
     cylinder = ricci.from_graph(nx.grid_2d_graph(100, 80, periodic=(True, False))).kernel
     assert cylinder._quotients() and cylinder._recurrent_parts() == [cylinder]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_recursion_from_orbit_to_orbit_bounds_the_curve(seed, monkeypatch):
+    monkeypatch.setattr(pairs, "_WORTH_ORBITS", 0)
+    weights, d = symmetric_chain(seed)
+    P = weights / weights.sum(axis=1, keepdims=True)
+    chain = ricci.from_matrix(P, d)
+    assert chain.symmetry()
+    k = (1, 2, 3, 6)
+    truth = np.array([brute.contraction(P, d, steps) for steps in k])
+    bound = chain.recursion(k)
+    assert bound[0] == pytest.approx(truth[0], rel=1e-10)
+    assert (bound >= truth * (1 - 1e-10)).all() and (bound <= truth[0] ** np.array(k) * (1 + 1e-10)).all()

@@ -19,7 +19,7 @@ from ricci_gui.document import Document
 from ricci_gui.engine.chains.asking import listing_of
 from ricci_gui.engine.markov import paths
 from ricci_gui.engine.markov.metric import TableMetric, line_metric
-from ricci_gui.engine.support import arrays
+from ricci_gui.engine.support import arrays, jobs
 from ricci_gui.engine.transport import pruning, sweeps
 from ricci_gui.scenes.scene import scene_of
 
@@ -41,6 +41,9 @@ def _listed_chains() -> None:
     stepper.measure(1)
     stepper.jump(9)
     stepper.cap()
+    for chance in (0.4, 0.5):  # the second frame of a drag starts from the first
+        with jobs.with_effort(jobs.QUICK):
+            api.model("east", N=7, p=chance).curve(0)
 
 
 def _other_loops() -> None:

@@ -272,6 +272,7 @@ class ListedChain(
         )
         return Tabulated(name, statistic, np.asarray(values, float))
 
+    @remembered
     def start_names(self) -> tuple[str, ...]:
         return tuple(map(str, self.labels[:_MOST_START_NAMES]))
 

@@ -19,6 +19,7 @@ _CLOSE_STEPS = 64  # k that are this near each other are stepped through
 _MOST_STEPPED = 2**22
 _STALLED = 0.01  # a relative change over a doubling of k
 _SKIMMED_PER_DOUBLING = 4
+_EARLY_CONTRACTION = 0.7
 _SKIMMING_SHARE = 0.6  # the most that a sample may cost, beside the steps that it spares
 _MOST_SECONDS = 3600.0
 _MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
@@ -28,7 +29,9 @@ _USUAL_FLOOR = 1e-3
 _PLOTTED_FLOOR = 2e-2
 _FLOORS = ((1e-6, 0.006), (_USUAL_FLOOR, 3.0), (_PLOTTED_FLOOR, 30.0))
 _LAST_FLOOR, _LAST_FLOOR_SECONDS = 1e-13, 0.012  # which the first picture of a drag goes without
-_FELT_SECONDS, _SOON_REDONE_SECONDS = 0.03, 0.25  # between them, that picture ends where the plots do
+_SOON_REDONE_SECONDS = 0.25  # up to here, that picture may end where the plots do
+_FELT_TO_ESTIMATED = 4  # the time of a small chain's whole curve, beside the estimate for its plotted part
+_USUAL_STEPS = 100
 
 
 class Sample(NamedTuple):
@@ -74,6 +77,9 @@ class Stepper:
     def skimming_cost(self) -> float:
         """Of one sample, if a jump by any power of two can cost the same."""
         return math.inf
+
+    def hurry(self) -> None:
+        """This curve is for the first picture of a drag, so it may start from the work of the last."""
 
     def jump(self, steps: int) -> Sample:
         """Take `steps` steps, and give the contraction after the last."""
@@ -123,11 +129,22 @@ class _Record:
             self._doubled_at = self.stepper.k
         return abs(self._at_doubling_before - self._at_doubling) < _STALLED * self._at_doubling
 
+    def can_end_early(self) -> bool:
+        """Whether to stop where the plots do, as a drag's first picture does if the rest is soon added."""
+        if not _USUAL_FLOOR < self.latest <= _PLOTTED_FLOOR or self.spent >= _SOON_REDONE_SECONDS:
+            return False
+        return not jobs.can_afford(_FELT_TO_ESTIMATED * self.spent)
+
+    def skimming_stride(self, until: int = 0) -> int:
+        """Longer while the curve is far from 0, since that part is squeezed against the plot's edge."""
+        per_doubling = _SKIMMED_PER_DOUBLING // (2 if self.latest > _EARLY_CONTRACTION else 1)
+        return _stride(self.stepper.k, per_doubling, until)
+
     def should_skim(self) -> bool:
         """Whether to go on by a few samples, as a drag's first picture does where they cost far less."""
         if self.jumps or self.spent <= jobs.QUICK:
             return self.stepper.is_skimming
-        stride = _stride(self.stepper.k, _SKIMMED_PER_DOUBLING)
+        stride = self.skimming_stride()
         pays = self.stepper.skimming_cost() < min(
             jobs.QUICK, _SKIMMING_SHARE * stride * self.stepper.step_cost
         )
@@ -175,6 +192,8 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
     """The curve from k = 0 until it has nearly reached 0, and at least to `until`, as `read` takes it."""
     record = _Record(stepper)
     _refuse_if_endless(stepper, until)
+    if stepper.skimming_cost() < jobs.QUICK and not jobs.can_afford(_USUAL_STEPS * stepper.step_cost):
+        stepper.hurry()
 
     def wanted() -> bool:
         if stepper.k < max(until, 2):
@@ -187,18 +206,18 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
             return False
         if stepper.is_skimming:
             return record.latest > _PLOTTED_FLOOR
-        if record.latest <= _PLOTTED_FLOOR and _FELT_SECONDS < record.spent < _SOON_REDONE_SECONDS:
-            return record.latest > _USUAL_FLOOR and jobs.can_afford(record.spent)
+        if record.can_end_early():
+            return False
         if any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS):
             return True
         is_worth_it = record.latest > _LAST_FLOOR and record.spent < _LAST_FLOOR_SECONDS
         return is_worth_it and jobs.can_afford(_LAST_FLOOR_SECONDS)
 
     while wanted():
-        done = math.log(np.clip(record.latest, _USUAL_FLOOR, 1)) / math.log(_USUAL_FLOOR)
+        done = math.log(min(max(record.latest, _USUAL_FLOOR), 1.0)) / math.log(_USUAL_FLOOR)
         jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / until if until else done)
         if record.should_skim():
-            record.jump(_stride(stepper.k, _SKIMMED_PER_DOUBLING, until))
+            record.jump(record.skimming_stride(until))
         elif stepper.k < stepper.consecutive:
             room = stepper.consecutive - stepper.k
             cheap = min(stepper.k, int(_CALL_SECONDS / stepper.step_cost))

@@ -13,6 +13,7 @@ from ricci_gui.engine.support.errors import InputError, Unavailable
 MOST_DENSE_STATES = 4_096
 _MOST_ENTRIES = MOST_DENSE_STATES**2
 LAST_WEIGHT = 1e-19  # of the Poisson law; what follows is far below the rounding of a row's sum
+_FEW_STATES = 64  # on so few, asking for a sparse product takes longer than a dense one does
 _LARGEST_MEAN = 2.0  # of that law; a longer time is reached by squaring
 _RATES = 1e-90, 1e90
 
@@ -34,10 +35,11 @@ def mixture_times(uniformised: sparse.csr_array, mean: float, columns: Any) -> A
     terms = 1
     while mean**terms / math.factorial(terms) > LAST_WEIGHT * min(mean, 1.0):
         terms += 1
+    step = uniformised.toarray() if uniformised.shape[0] <= _FEW_STATES else uniformised
     total = columns
     for power in range(terms, 0, -1):
         jobs.checkpoint("The skeleton")
-        total = columns + mean / power * (uniformised @ total)
+        total = columns + mean / power * (step @ total)
         if sparse.issparse(total) and total.nnz > _MOST_ENTRIES:
             raise Unavailable(
                 f"in continuous time, P_h may have up to {_MOST_ENTRIES:,} entries, as {MOST_DENSE_STATES:,} "

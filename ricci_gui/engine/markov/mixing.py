@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ricci_gui.engine.markov.powers import Powers
+from ricci_gui.engine.markov.powers import Powers, furthest_row
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array, point_mass
 from ricci_gui.engine.support.errors import Unavailable
-from ricci_gui.engine.support.jit import vectorised
 from ricci_gui.engine.support.values import Value
 
 _USUAL_SAMPLES = 30
@@ -50,15 +49,8 @@ def mixing_time(crossing: Callable[[float], tuple[int, float]], epsilon: float) 
     return Value.between(earliest, crossing(epsilon / TIE)[0])
 
 
-@vectorised
 def _worst_distance(rows: Array, law: Array) -> float:
-    worst = 0.0
-    for x in range(len(rows)):
-        total = 0.0
-        for y in range(len(law)):
-            total += abs(rows[x, y] - law[y])
-        worst = max(worst, total)
-    return worst / 2
+    return furthest_row(rows, law) / 2
 
 
 class Starts(ABC):

@@ -9,13 +9,16 @@ from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, rows_of
 from ricci_gui.engine.support.cache import lazy, remembered
-from ricci_gui.engine.support.jit import compiled, inner_vectorised
+from ricci_gui.engine.support.jit import compiled, inner_vectorised, vectorised
 from ricci_gui.engine.support.values import UNDERFLOW
 
 COLUMNS = 256  # that are multiplied together, so as to stay in the cache
 THREADED_STEP = 1.5e-4  # seconds; below it, handing work over costs more than it saves
 _NEGLIGIBLE = 1e-150  # products of smaller entries would be subnormal, and slow
 _LEAST_SPREAD = 1e-4  # between the rows of a power that still keeps the digits of their differences
+_SPARSE_CALL = 2e-5  # seconds, that Python spends on asking for one sparse product
+_FULL_SHARE = 0.25  # of the entries
+_MOST_FULL_STATES = 300  # past them, products are not taken inside compiled loops
 _SQUARE_BYTES = 300 * 2**20
 
 
@@ -79,6 +82,29 @@ def _running_sums(rows: Rows) -> Array:
     return sums
 
 
+@vectorised
+def _make_stochastic(square: Array) -> None:
+    """Drop what is negligible, and take out the rounding that the rows' sums have gathered."""
+    for x in range(len(square)):
+        total = 0.0
+        for y in range(len(square)):
+            total += square[x, y]
+        for y in range(len(square)):
+            square[x, y] = square[x, y] / total if square[x, y] >= _NEGLIGIBLE else 0.0
+
+
+@vectorised
+def furthest_row(rows: Array, law: Array) -> float:
+    """max_x Σ_y |rows(x, y) − law(y)|."""
+    furthest = 0.0
+    for x in range(len(rows)):
+        total = 0.0
+        for y in range(len(law)):
+            total += abs(rows[x, y] - law[y])
+        furthest = max(furthest, total)
+    return furthest
+
+
 class Powers:
     def __init__(self, matrix: sparse.csr_array, share: float = 1.0) -> None:
         """It may use this `share` of the memory that is set aside for squares."""
@@ -96,6 +122,12 @@ class Powers:
     def moves(self) -> Array:
         """The pairs x < y that one step joins, either way."""
         return undirected_pairs(self.matrix)
+
+    @lazy
+    def full_rows(self) -> Array:
+        """P as an array if BLAS would beat a compiled loop over its rows, or else an empty array."""
+        is_full = self.matrix.nnz >= _FULL_SHARE * self.size**2 and self.size <= _MOST_FULL_STATES
+        return self.matrix.toarray() if is_full else np.empty((0, 0))
 
     def identity(self) -> Array:
         """P^0. np.eye would hold the GIL while the system clears its pages, and stall the window."""
@@ -135,8 +167,7 @@ class Powers:
                 half = self.dense(power // 2)
                 jobs.checkpoint()
                 square = half @ half
-                square[square < _NEGLIGIBLE] = 0.0
-                square /= square.sum(axis=1, keepdims=True)
+                _make_stochastic(square)
             room = max(1, self._most_bytes // square.nbytes - 1)
             self._squares = dict([*list(self._squares.items())[-room:], (power, square)])
         return square
@@ -161,7 +192,7 @@ class Powers:
     def _spread(self, power: int) -> float:
         if power not in self._spreads:
             square = self.dense(power)
-            self._spreads[power] = float(np.abs(square - square[self.home()]).sum(axis=1).max())
+            self._spreads[power] = furthest_row(square, square[self.home()])
         return self._spreads[power]
 
     def column_cuts(self, count: int) -> list[int]:
@@ -179,10 +210,11 @@ class Powers:
 
     def advance(self, columns: Array, steps: int) -> Array:
         """P^steps · columns."""
+        is_tiny = self._dense_cost < _SPARSE_CALL
         while steps:
             jobs.checkpoint()
-            stride = self.stride(steps)
-            use_dense = stride > 1 or self.is_dense
+            stride = 1 << (steps.bit_length() - 1) if is_tiny else self.stride(steps)
+            use_dense = stride > 1 or self.is_dense or is_tiny
             columns = self.dense(stride) @ columns if use_dense else self._times(columns)
             steps -= stride
         return columns

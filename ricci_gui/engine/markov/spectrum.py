@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -22,6 +22,8 @@ from ricci_gui.engine.support.values import (
     Value,
 )
 
+Matrix = TypeVar("Matrix", sparse.csr_array, Array)
+
 MOST_DENSE = 1_200
 _LANCZOS_TOLERANCE = 1e-13
 _QUICK_BISECTION = 0.2  # seconds; Lanczos is not tried if bisection takes less
@@ -34,10 +36,10 @@ class NoConvergence(Unavailable):
     """ARPACK gave up, as it does when the leading eigenvalues crowd together."""
 
 
-def symmetrised(matrix: sparse.csr_array) -> sparse.csr_array:
+def symmetrised(matrix: Matrix) -> Matrix:
     """diag(π)^½ P diag(π)^−½ of a reversible P, which is √(P_xy P_yx) and so needs no π."""
-    root = matrix.sqrt()
-    return sparse.csr_array(root.multiply(root.T))
+    root = np.sqrt(matrix)
+    return root * root.T
 
 
 def dense_eigenvalues(matrix: Array) -> Array:
@@ -52,7 +54,7 @@ def all_eigenvalues(matrix: sparse.csr_array, reversible: bool) -> Array:
     size = matrix.shape[0]
     jobs.afford(costs.all_eigenvalues(size, reversible), "the spectrum")
     if reversible:
-        return np.linalg.eigvalsh(symmetrised(matrix).toarray())[::-1]
+        return np.linalg.eigvalsh(symmetrised(matrix.toarray()))[::-1]
     values = dense_eigenvalues(matrix.toarray())
     return values[np.argsort(-values.real, kind="stable")]
 

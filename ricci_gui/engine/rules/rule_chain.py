@@ -22,6 +22,7 @@ from ricci_gui.engine.rules.listing import Caller, Listing, state_text
 from ricci_gui.engine.rules.rule import Rule
 from ricci_gui.engine.rules.states import Labels
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import RecentCache
 from ricci_gui.engine.support.errors import InputError, quoted
 from ricci_gui.engine.support.parameters import Values
 
@@ -34,6 +35,8 @@ _MOST_WITH_DISTANCE = 4_096  # states
 _ROUNDING = 1e-12  # by which a length may differ from the way back
 _LARGEST_OBSERVED = 1e100
 _MOST_PROFILED = 600  # states, for profiles that were not asked for
+_MOST_KEPT_STATES = 1_000
+_recent_metrics = RecentCache(most=2, most_bytes=20 * 2**20)
 
 
 class RuleChain(ListedChain):
@@ -118,11 +121,18 @@ def _table_metric(caller: Caller, rows: Array) -> Metric:
     return distances.from_table(given, Labels(rows, caller.form), np.arange(size), False, [])
 
 
+def _hops(size: int, moves: Array) -> Metric:
+    """A real-valued slider seldom changes the moves, and then the distances need not be found again."""
+    if size > _MOST_KEPT_STATES:
+        return hop_metric(size, moves)
+    return _recent_metrics.get((size, moves.tobytes()), lambda: hop_metric(size, moves))
+
+
 def _metric(rule: Rule, found: Listing, sampler: Caller, moves: Array) -> Metric:
     size = len(found.rows)
     routine = rule.routine("length") or rule.routine("distance")
     if routine is None:
-        return hop_metric(size, moves)
+        return _hops(size, moves)
     caller = replace(sampler, routine=routine)
     try:
         if routine.name == "distance":

@@ -82,7 +82,9 @@ def _pair_errors(setting: _Setting, columns: Array) -> Array:
 
 
 @vectorised
-def _take_steps(setting: _Setting, rows: Rows, columns: Array, count: int, errors: Array) -> None:
+def _take_steps(
+    setting: _Setting, rows: Rows, full_rows: Array, columns: Array, count: int, errors: Array
+) -> None:
     """Unless `errors` is empty, it gets the largest error over the pairs after each step."""
     earlier = np.empty_like(columns)
     for step in range(count):
@@ -90,8 +92,11 @@ def _take_steps(setting: _Setting, rows: Rows, columns: Array, count: int, error
             for column in range(_COLUMNS):
                 earlier[x, column] = columns[x, column]
                 columns[x, column] = 0.0
-        for x in range(len(columns)):
-            mix_rows(rows, x, earlier, as_number(0), np.float64(1), columns[x])
+        if len(full_rows):
+            np.dot(full_rows, earlier, columns)
+        else:
+            for x in range(len(columns)):
+                mix_rows(rows, x, earlier, as_number(0), np.float64(1), columns[x])
         _disturb(setting, columns, 1.0)
         if len(errors):
             largest = 0.0
@@ -155,11 +160,14 @@ class Probe:
         _disturb(self._setting, self._columns, 0.0)
         self._owed = 0  # steps not yet taken
 
+    def _step(self, count: int, errors: Array) -> None:
+        _take_steps(self._setting, self._powers.rows, self._powers.full_rows, self._columns, count, errors)
+
     def _catch_up(self) -> None:
         while self._owed:
             jobs.checkpoint()
             count = min(self._owed, 1 + _ENTRIES_A_CALL // self._powers.matrix.nnz)
-            _take_steps(self._setting, self._powers.rows, self._columns, count, np.empty(0))
+            self._step(count, np.empty(0))
             self._owed -= count
 
     def advance(self, steps: int) -> None:
@@ -176,7 +184,7 @@ class Probe:
         """Take `count` single steps, and give the largest error after each."""
         self._catch_up()
         errors = np.empty(count)
-        _take_steps(self._setting, self._powers.rows, self._columns, count, errors)
+        self._step(count, errors)
         return errors
 
     def pair_errors(self) -> Array:

@@ -67,6 +67,15 @@ def step_flows(rows: Rows, flows: Array, home: int, scale: float, out: Array, fi
         out[home, left:right] = 0.0
 
 
+@compiled
+def centre(flows: Array, home: int, scale: float) -> None:
+    """flows ← scale · (flows less its home row)."""
+    at_home = flows[home].copy()
+    for x in range(len(flows)):
+        for j in range(len(at_home)):
+            flows[x, j] = scale * (flows[x, j] - at_home[j])
+
+
 @vectorised
 def carry(plans: Rows, scale: float, upper: Array) -> None:
     """upper ← scale · Φ · upper (Proposition 3.2)."""
@@ -134,6 +143,30 @@ def tie_errors(levels: Array) -> Array:
 
 
 @inner
+def _slot(memory: Memory, worker: int, count: int) -> int:
+    """Where a worker keeps the tree that follows `count` others.
+
+    Each worker has its own slots and its own pairs, so no tree is read while it is written.
+    """
+    share = (len(memory.tree_node) - FIRST_FREE) // len(memory.next_slot)
+    return FIRST_FREE + worker * share + count % share
+
+
+@compiled
+def adopt(memory: Memory, pairs: Array, nodes: Array, parents: Array, edges: Array) -> None:
+    """Give each of the pairs a tree to try first."""
+    for index in range(len(pairs)):
+        worker = pairs[index] % len(memory.next_slot)
+        slot = _slot(memory, worker, memory.next_slot[worker])
+        memory.next_slot[worker] += 1
+        memory.tree_of[pairs[index], 0] = slot
+        for position in range(nodes.shape[1]):
+            memory.tree_node[slot, position] = nodes[index, position]
+            memory.tree_parent[slot, position] = parents[index, position]
+            memory.tree_edge[slot, position] = edges[index, position]
+
+
+@inner
 def _store(basis: Basis, memory: Memory, slot: int) -> None:
     nodes = memory.tree_node[slot]
     parents = memory.tree_parent[slot]
@@ -171,11 +204,8 @@ def _settle(
         supply[node] += mass
         supply[frame_parent[node]] -= mass
 
-    # Each worker has its own slots and its own pairs, so no tree is read while it is written.
-    workers = len(memory.next_slot)
-    share = (len(memory.tree_node) - FIRST_FREE) // workers
-    base = FIRST_FREE + worker * share
-    latest = base + (memory.next_slot[worker] - 1) % share if memory.next_slot[worker] else FRAME
+    stored = memory.next_slot[worker]
+    latest = _slot(memory, worker, stored - 1) if stored else FRAME
     older = np.int64(tree_of[pair, 0])
     newer = np.int64(tree_of[pair, 1])
     slots = (older, newer, np.int64(LEADER), np.int64(latest))
@@ -211,9 +241,10 @@ def _settle(
             basis.parent[node] = parents[position]
             basis.edge[node] = edges[position]
         best_cost = improve(basis, size, supply, problem.ends, length, len(length), CUTOFF * level)
-        best = base + memory.next_slot[worker] % share
+        free = _slot(memory, worker, stored)
         memory.next_slot[worker] += 1
-        _store(basis, memory, best)
+        _store(basis, memory, free)
+        best = np.int64(free)
     tree_of[pair, 0] = newer
     tree_of[pair, 1] = best
     return best_cost
@@ -353,6 +384,7 @@ def run_alone(
     memory: Memory,
     basis: Basis,
     rows: Rows,
+    full_rows: Array,
     plans: Rows,
     buffers: Array,
     side: int,
@@ -367,7 +399,11 @@ def run_alone(
         shifts[index] = rescaling(level)
         scale = 2.0 ** shifts[index]
         flows = buffers[1 - side]
-        step_flows(rows, buffers[side], home, scale, flows, as_number(0), len(flows))
+        if len(full_rows):
+            np.dot(full_rows, buffers[side], flows)
+            centre(flows, home, scale)
+        else:
+            step_flows(rows, buffers[side], home, scale, flows, as_number(0), len(flows))
         side = 1 - side
         if len(plans.start) > 1:
             carry(plans, scale, memory.upper)

@@ -20,6 +20,7 @@ from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.values import EXACT_TO, ROUNDING
 from ricci_gui.engine.transport import pruning, sweeping
 from ricci_gui.engine.transport.bracket import continued
+from ricci_gui.engine.transport.earlier_trees import EarlierTrees
 from ricci_gui.engine.transport.probe import Probe
 from ricci_gui.engine.transport.simplex import FAILED, check, new_basis
 
@@ -27,6 +28,9 @@ _NO_PLANS = Rows(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0))
 _TREE_BYTES = 200 * 2**20
 _MOST_SINGLE_STEPS = 200_000  # more would gather too much rounding of their own
 _MOST_SHIFT = 1500  # past it the contraction is below the least double, in the widest metric
+_NEAR_TIES_UNTIL = 8  # steps; at first a chain looks the same from many pairs
+_FEW_PAIRS = 8
+_ENTRIES_A_CALL = 10**6  # of the pairs' supplies
 _MOST_REDONE = 120.0  # seconds of single steps, to mend an inaccurate jump
 
 
@@ -99,10 +103,15 @@ class Search(Stepper):
         self._is_threaded |= self._sweeping is not None and self._workers > 1
         self._earlier_upper = np.full(count, pruning.NO_BOUND)  # the bounds on the flows in the other buffer
         self._plans = _NO_PLANS
+        self._earlier_trees: EarlierTrees | None = None
         self._steps_singly_to = 0
         self._single_probe: Probe | None = None
         self._single_probe_at = 0
         self._restart()
+
+    def hurry(self) -> None:
+        if self._sweeping is None and not self._frame.is_exact:
+            self._earlier_trees = EarlierTrees(self._problem, self._memory)
 
     def _restart(self) -> None:
         self.k = 0
@@ -159,7 +168,8 @@ class Search(Stepper):
         while count:
             solved = self._memory.next_slot.sum()
             steps = count if self._workers == 1 else min(count, 4)
-            values.append(self._run_shared(steps) if self._is_threaded else self._run_alone(steps))
+            is_stepwise = self.k < _NEAR_TIES_UNTIL if self._earlier_trees else self._is_threaded
+            values.append(self._run_shared(steps) if is_stepwise else self._run_alone(steps))
             count -= steps
             # Where many pairs tie, even a small chain's solves are worth sharing out.
             solving = costs.solving_pairs((self._memory.next_slot.sum() - solved) / steps, self.metric.size)
@@ -182,6 +192,7 @@ class Search(Stepper):
             self._memory,
             self._bases[0],
             self.powers.rows,
+            self.powers.full_rows,
             self._plans,
             self._buffers,
             self._side,
@@ -202,7 +213,7 @@ class Search(Stepper):
         return self.powers.product_cost(steps) + self._proof_cost
 
     def skimming_cost(self) -> float:
-        return 2 * costs.dense_product(self.metric.size) + self._proof_cost
+        return 1.5 * costs.dense_product(self.metric.size) + self._proof_cost  # a square serves two or more
 
     def jump(self, steps: int) -> Sample:
         self._advance(steps)
@@ -234,20 +245,25 @@ class Search(Stepper):
     def _largest(self) -> float:
         """The contraction at the present k."""
         memory = self._memory
+        if self._earlier_trees:
+            self._earlier_trees.recall(self.k)
         level = pruning.lead(self._problem, memory, self._bases[0], self._flows, memory.leader[0])
         queue = pruning.doubtful(self._problem, memory, level)
         if self._sweeping and level != FAILED:
             queue, level = self._sweeping.thin_out(self._flows, queue, level, self._raise, self._follow)
         level = self._raise(queue, level)
+        if self._earlier_trees and level != FAILED:
+            self._earlier_trees.keep(self.k)
         self._level = level
         return float(self._unscaled(np.array(level), self._shift))
 
     def _raise(self, queue: Array, level: float) -> float:
         """The level, once no pair of `queue` beats it. The calls are short, so that cancelling is prompt."""
-        for part in np.array_split(queue, 1 + len(queue) * self.metric.size // 10**6):
+        width = 1 + _ENTRIES_A_CALL // self.metric.size
+        for first in range(0, len(queue), width):
             jobs.checkpoint()
-            if level != FAILED and len(part):
-                level = self._prove(part, level, rising=True)
+            if level != FAILED:
+                level = self._prove(queue[first : first + width], level, rising=True)
         return level
 
     def _follow(self, queue: Array) -> None:
@@ -260,7 +276,7 @@ class Search(Stepper):
 
     def cap(self) -> float:
         """W1 ≤ diam · TV, and total variation never rises."""
-        if self.must_be_exact or self.metric.is_discrete:
+        if self.must_be_exact or self.is_skimming or self.metric.is_discrete:
             return super().cap()
         variation = pruning.steepest_variation(self._problem, self._flows)
         return self.metric.diameter().high * math.ldexp(variation, -self._shift) * (1 + 1e-9)
@@ -271,8 +287,9 @@ class Search(Stepper):
             return pruning.prove(*state, queue, level, worker, rising)
 
         workers = range(self._workers)
-        levels = jobs.side_by_side(share, workers) if len(queue) > 8 else [*map(share, workers)]
-        self._memory.leader[:] = self._memory.leader[np.argmax(levels)]
+        is_worth_threads = len(queue) > _FEW_PAIRS and not self._earlier_trees
+        levels = jobs.side_by_side(share, workers) if is_worth_threads else [*map(share, workers)]
+        self._memory.leader[:] = self._memory.leader[levels.index(max(levels))]
         return FAILED if FAILED in levels else max(levels)
 
     def _multiply(self, power: int) -> None:
@@ -287,8 +304,7 @@ class Search(Stepper):
             jobs.side_by_side(step, cuts[:-1], cuts[1:])
         else:
             np.matmul(self.powers.dense(power), old, out=new)
-            new -= new[self._home].copy()
-            new *= 2.0**shift
+            pruning.centre(new, self._home, 2.0**shift)
         self._earlier_upper = self._memory.upper.copy()
         if power == 1 and self._plans is not _NO_PLANS:
             pruning.carry(self._plans, 2.0**shift, self._memory.upper)

@@ -59,7 +59,7 @@ def solver_error(graph: Graph) -> float:
 
 
 def check(costs: Array | float) -> None:
-    if np.any(costs == FAILED):
+    if np.count_nonzero(costs == FAILED):
         jobs.checkpoint()  # it may have been cancelled
         raise SolverError("The transport solver did not converge")
 

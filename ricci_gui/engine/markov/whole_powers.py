@@ -15,6 +15,7 @@ from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 
 FULL_BITS = 1_700  # enough for the least double, the widest metric and the largest k together
+_SHORT_BITS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,9 @@ class WholeLaws:
         by_target = np.argsort(chain.targets, kind="stable")
         self._sources = chain.sources[by_target]
         self._targets = chain.targets[by_target]
-        self._entries = chain.counts[by_target] * self._total // chain.totals[self._sources]
+        self._row_totals = chain.totals
+        self._counts = chain.counts[by_target]
+        self._entries = self._counts * self._total // chain.totals[self._sources]
         self._starts = np.searchsorted(self._targets, np.arange(self._size))
         self._laws = _Rows(counts, counts[0].sum())
         self._squares: list[_Rows] = []
@@ -120,8 +123,21 @@ class WholeLaws:
     def _step(self) -> None:
         jobs.checkpoint()
         laws = self._laws
-        counts = np.add.reduceat(laws.counts[:, self._sources] * self._entries, self._starts, axis=1)
-        self._laws = _Rows(counts, laws.total * self._total, laws.loss + self._loss).rounded(self._bits)
+        entry_bits = self._total.bit_length()
+        is_rounded = self._loss or laws.total.bit_length() + entry_bits > self._bits + 2
+        if is_rounded and entry_bits > _SHORT_BITS:
+            # Dividing each mass by its row's total keeps one factor of every product short.
+            room = max(self._bits + 1 - laws.total.bit_length(), 0) + max(self._row_totals).bit_length()
+            shares = (laws.counts << room) // self._row_totals
+            moved = _Rows(self._spread(shares, self._counts), laws.total << room, laws.loss + self._size)
+        else:
+            moved = _Rows(
+                self._spread(laws.counts, self._entries), laws.total * self._total, laws.loss + self._loss
+            )
+        self._laws = moved.rounded(self._bits)
+
+    def _spread(self, masses: Array, entries: Array) -> Array:
+        return np.add.reduceat(masses[:, self._sources] * entries, self._starts, axis=1)
 
     def _square(self, doublings: int) -> _Rows:
         """P^(2^doublings)."""

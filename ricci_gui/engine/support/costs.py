@@ -162,7 +162,7 @@ def whole_set_up(entries: int) -> float:
 
 
 def whole_step(laws: int, entries: int, bits: int) -> float:
-    return 2e-5 + laws * entries * (1e-7 + 3e-11 * bits)
+    return 2e-5 + laws * entries * (1.5e-7 + 2e-10 * bits)
 
 
 def whole_product(rows: int, size: int, bits: int) -> float:

@@ -27,6 +27,8 @@ _WORK = "exact arithmetic"
 _CURVE_BITS = 256  # beside those that the metric's stretch takes; a whole curve ends near 1e-13
 _CURVE_SAMPLES = 200  # about as many as a whole curve has
 _SIGN_BITS = 8_192  # keeps some 150 steps exact, with entries of a double's full length
+_USUAL_BITS = 150  # enough for a κ_k of 1e-20
+_WIDEST_FROM_BITS = 1e-25  # with those, a wider bracket comes from the rounding of the input
 _BITS_A_STEP = 64
 _MOST_QUOTIENTS = 50  # more pairs share the laws of their states at less cost
 _FEW_STATES = 32  # on so few, the pairs share one chain at less cost than quotients have
@@ -133,7 +135,14 @@ class Settling:
         with contextlib.suppress(Unavailable):
             return self._line().kappa(k)
         bits = _BITS_A_STEP * (k + 8)
-        search = self._search(None, bits if bits <= _SIGN_BITS else FULL_BITS)
+        if bits <= _SIGN_BITS:
+            return self._kappa_with(bits, k)
+        found = self._kappa_with(_USUAL_BITS + math.ceil(math.log2(self._metric.stretch())), k)
+        is_final = found.kind == "exact" or found.high - found.low > _WIDEST_FROM_BITS
+        return found if is_final else self._kappa_with(FULL_BITS, k)
+
+    def _kappa_with(self, bits: int, k: int) -> Value:
+        search = self._search(None, bits)
         jobs.afford(search.cost_of(np.array([k])), _WORK)
         search.advance(k)
         return search.contraction().from_one().value()

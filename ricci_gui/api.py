@@ -14,9 +14,9 @@ import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.curvature import with_tiny_kappas
-from ricci_gui.engine.analysis.settings import TIME_STEP, Settings
+from ricci_gui.engine.analysis.settings import TIME, TIME_STEP, Settings
 from ricci_gui.engine.chains.asking import listing_of, reversal_of
-from ricci_gui.engine.chains.chain import STATIONARY, Chain
+from ricci_gui.engine.chains.chain import STATIONARY, Chain, Time
 from ricci_gui.engine.chains.continuous import ContinuousChain, in_steps
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.curves.curve import MOST_K, Curve
@@ -346,5 +346,7 @@ def report(
     steps = None if k is None else _steps(k)
     deviations = None if t is None else _numbers(t, "t")
     a = Analysis(chain, Settings().changed(settings), observable, initial)
+    if steps is None and settings.get(TIME.name) is not None and chain.time is Time.CONTINUOUS:
+        steps = _steps([a.settings.k])
     with jobs.with_effort(a.settings.effort):
         return build_report(a, steps, deviations)

@@ -11,7 +11,7 @@ from typing import Any
 from ricci_gui import api, storage
 from ricci_gui.document import OPTIONS, Document
 from ricci_gui.engine.analysis.quantities import title_of
-from ricci_gui.engine.analysis.settings import CURSOR, Settings
+from ricci_gui.engine.analysis.settings import CURSOR, TIME, Settings
 from ricci_gui.engine.bounds.declaration import STATUS_MARK
 from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.metrics.choices import MetricChoices
@@ -165,13 +165,16 @@ def _report(document: Document, options: Namespace) -> str:
     k, t = (text and text.split(",") for text in (options.k, options.t))
     settings = document.settings.by_name()
     names = name_for(CURSOR, document.model.parameters), CURSOR.full_name
+    time_names = name_for(TIME, document.model.parameters), TIME.full_name
     if k is None and any(word.partition("=")[0] in names for word in options.assignments):
         k = [settings["k"]]
+    if not any(word.partition("=")[0] in time_names for word in options.assignments):
+        del settings[TIME.name]
     report = api.report(document.chain(), **settings | {"k": k, "t": t or settings["t"]})
     return (
         json.dumps(report, allow_nan=False) + "\n"
         if options.json
-        else _report_text(document, report, k is not None)
+        else _report_text(document, report, k is not None or len(report["k"]) == 1)
     )
 
 

@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.analysis.settings import Settings
+from ricci_gui.engine.analysis.settings import AS_TIME, Settings
 from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.metrics.choices import METRIC, OF_THE_METRIC, Kind
 from ricci_gui.engine.models import find_model, from_rule, imported
@@ -186,6 +186,11 @@ class Document(Subject, View):
     def declaration(self, name: str) -> Parameter:
         """The model's own name wins. A prefix, as in "settings.K", reaches any other."""
         return named(name, (*self.model.parameters, *SHARED))
+
+    def has_set(self, parameter: Parameter) -> bool:
+        """Whether it is away from its default. A count of steps may be set as a time."""
+        time = AS_TIME.get(parameter)
+        return self.value(parameter) != parameter.default or (time is not None and self.has_set(time))
 
     def with_value(self, parameter: Parameter, value: Any) -> Document:
         change = {

@@ -12,7 +12,6 @@ from ricci_gui.engine.analysis.quantities import QUANTITIES, value_of
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.bounds.declaration import PROBABILITIES, STATUS_MARK, Bound, Result
 from ricci_gui.engine.chains.chain import Time
-from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.studies.table import best_bound
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Pending, Unavailable, attempt
@@ -46,11 +45,6 @@ def cursor(k: int) -> Rule:
 
 def steps_axis(a: Analysis, last: float, symbol: str = "k") -> Axis:
     return Axis(f"{a.chain.time.value}s {symbol}", limits=(0, last), whole=True, counts_steps=True)
-
-
-def moment(a: Analysis, k: int) -> str:
-    """So many steps, or in continuous time how long they take."""
-    return f"t = {k * a.chain.step:.10g}" if isinstance(a.chain, Skeleton) else f"k = {k:,}"
 
 
 def bound_line(a: Analysis, result: Result, x: Array, y: Array) -> Line:

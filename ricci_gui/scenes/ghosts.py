@@ -45,10 +45,10 @@ def _figure_of(pin: Pin, document: Document, a: Analysis) -> Figure:
     """As the document's tab shows it, at the document's k, ε and patience."""
     tab = document.tab
     now = document.settings
-    settings = replace(pin.state.settings, k=now.k, epsilon=now.epsilon, patient=now.patient)
+    settings = replace(pin.state.settings, k=now.k, time=now.time, epsilon=now.epsilon, patient=now.patient)
     if CURSOR in tab.controls:  # or the pin would choose its own
         step = a.chain.step if isinstance(a.chain, Skeleton) else settings.time_step
-        settings = replace(settings, k=a.cursor, time_step=step)
+        settings = replace(settings, k=a.cursor, time=None, time_step=step)
     past = replace(pin.state, settings=settings, options=document.options, tab=tab)
     past = past.with_options(tab.options_for_pin(document, past.model))
     return tab.figure(past, forgiving_analysis(past)[0])

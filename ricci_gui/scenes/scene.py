@@ -13,7 +13,7 @@ from ricci_gui.plots.description import Figure
 from ricci_gui.plots.markup import unicode_scripts
 from ricci_gui.plots.tabs import geometry
 from ricci_gui.plots.tabs.declaration import Hint, Hints
-from ricci_gui.plots.tabs.hints import chain_hints, metric_hints, step_hints
+from ricci_gui.plots.tabs.hints import chain_hints, metric_hints, step_hints, with_times
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.explaining import Explanation, explain
 from ricci_gui.scenes.forgiving import forgiving_analysis
@@ -39,7 +39,7 @@ def _hints(document: Document, a: Analysis, figure: Figure) -> Hints:
     hints = chain_hints(a) | metric_hints(document) | {PLOTS: Hint(names=plots, is_used=len(plots) > 1)}
     if document.tab.needs_curve:
         hints |= step_hints(a, figure.last_k or a.last_k)
-    return hints | document.tab.hints(document, a)
+    return with_times(a, hints | document.tab.hints(document, a))
 
 
 def is_drawing(document: Document) -> bool:

@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from ricci_gui.document import Document
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import ON_SUPPORT
-from ricci_gui.engine.analysis.settings import CURSOR, Settings
+from ricci_gui.engine.analysis.settings import AS_TIME, CURSOR, TIME, Settings
 from ricci_gui.engine.chains.chain import Chain, Structure, Time
-from ricci_gui.engine.chains.continuous import ContinuousChain
+from ricci_gui.engine.chains.continuous import ContinuousChain, step_time
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.models.declaration import Model
 from ricci_gui.engine.studies.planner import Run, plan_run
@@ -86,6 +86,8 @@ def _live_value(name: str, document: Document, a: Analysis) -> object:
         return None
     if name not in (parameter.name, parameter.full_name):  # such as [n], which is not N
         return None
+    if parameter is TIME:
+        return a.cursor * step_time(a.chain)
     return a.cursor if parameter is CURSOR else document.value(parameter)
 
 
@@ -113,9 +115,8 @@ def live_names(model: Model) -> dict[str, dict[str, str]]:
     for name, quantity in SWEPT.items():
         topics.setdefault(quantity.topic, {})[name] = quantity.title
     topics["The plan"] = {name: name.replace("_", " ") for name in _OF_THE_PLAN}
-    settings = {
-        name_for(p, model.parameters): p.symbol for p in Settings.parameters() if isinstance(p, Number)
-    }
+    numbers = [p for p in Settings.parameters() if isinstance(p, Number) and p not in AS_TIME.values()]
+    settings = {name_for(p, model.parameters): p.symbol for p in (*numbers, TIME)}
     return topics | {"Settings": settings}
 
 

@@ -138,3 +138,23 @@ def test_undo_takes_back_one_line_of_typing(user):
         user.settle().window.docks.rule.box.insertPlainText(line)
     user.settle().command("Undo").settle()
     assert editor.box.typed() == MORAN + "\n# one"
+
+
+def test_in_continuous_time_the_boxes_hold_times(user):
+    user.choose_model("contact").tab("geometry").settle()
+    cursor = user.control("k")
+    assert cursor.label.text() == "time <i>t</i>"
+    user.type("k", "1.5").settle().type("infection", "4").settle()
+    assert cursor.box.text() == "1.5" and "at t = 1.5" in user.figure.figure.panels[0].title
+    cursor.step(-1)
+    assert user.settle().document.settings.time == float(cursor.box.text()) < 1.5
+    assert decode(encode(user.document)).settings == user.document.settings
+    user.window.session.edit(lambda document: document.assign({"k": 10}))  # as a click on a plot does
+    assert float(user.settle().control("k").box.text()) == 10 * user.document.chain().usual_step
+    user.type("k", "").settle().tab("mcmc").settle().type("burn_in", "2").type("length", "30").settle()
+    assert (user.document.settings.time, user.document.settings.k) == (None, None)
+    traces = next(panel for panel in user.figure.figure.panels if panel.name == "traces")
+    assert traces.x.limits[1] == pytest.approx(30)
+    assert user.type("burn_in", "").settle().control("burn_in").box.text() == "0"
+    user.choose_model("cycle").tab("geometry").settle().type("k", "3").settle()
+    assert "time" not in cursor.label.text() and user.document.settings.k == 3

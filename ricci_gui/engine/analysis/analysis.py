@@ -12,7 +12,7 @@ from ricci_gui.engine.analysis.formula import Formula
 from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.chains.asking import landmarks, listing_of
 from ricci_gui.engine.chains.chain import FROM_PI, STATIONARY, Chain, Start
-from ricci_gui.engine.chains.continuous import Skeleton, in_steps
+from ricci_gui.engine.chains.continuous import Skeleton, duration, in_steps
 from ricci_gui.engine.curves.curve import Curve, thinned
 from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.markov.local import Field, Local
@@ -56,6 +56,8 @@ class Analysis:
         """`f`, `start` and `curvature` take the place of those that the settings describe."""
         self.settings = settings or Settings()
         self.chain = in_steps(chain, self.settings.time_step)
+        if isinstance(self.chain, Skeleton):
+            self.settings = self.settings.in_steps(self.chain.step)
         self.curvature = curvature or Curvature(self.chain, self.settings.k_max, self.settings.K)
         self._given_f = f
         self._given_start = start
@@ -223,7 +225,9 @@ class Analysis:
                 return burn_in + _PLAIN_RUN
             return int(burn_in + round_up(min(_RUN_TO_SUM * scale, _LONGEST_DEFAULT_RUN)))
         if length <= burn_in:
-            raise InputError(f"The length ({length:,}) must be greater than the burn-in ({burn_in:,})")
+            end, start = (duration(self.chain, steps) for steps in (length, burn_in))
+            name = "run time" if isinstance(self.chain, Skeleton) else "length"
+            raise InputError(f"The {name} ({end}) must be greater than the burn-in ({start})")
         return int(length)
 
     @property

@@ -8,7 +8,8 @@ import numpy as np
 from ricci_gui.engine.analysis.settings import LAST_K, THEOREM_K
 from ricci_gui.engine.chains.asking import own, reversal_of
 from ricci_gui.engine.chains.capabilities import HasClosedSum, HasExactKappa, HasPairSums
-from ricci_gui.engine.chains.chain import Chain
+from ricci_gui.engine.chains.chain import Chain, Time
+from ricci_gui.engine.chains.continuous import duration, moment, step_symbol
 from ricci_gui.engine.curves.curve import HUGE, MOST_K, Curve, geometric
 from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.support import costs, jobs
@@ -140,13 +141,15 @@ class Curvature:
 
     def _none_positive(self) -> Unavailable:
         last = int(self.curve.k[-1])
+        kappa = f"κ_{step_symbol(self.chain)}"
+        until = moment(self.chain, last)
         if self.curve.kind == "bound":
-            return Unavailable(f"the bound on κ_k is not positive up to k = {last:,}")
+            return Unavailable(f"the bound on {kappa} is not positive up to {until}")
         remedies = []
         if self.curve.kind == "exact" and last < _FURTHEST:
             remedies.append(Remedy("Go further", LAST_K.set_to(_FURTHER * last)))
         positive = "positive" if self.curve.is_not_positive.all() else "shown to be positive"
-        return Unavailable(f"no κ_k is {positive} up to k = {last:,}", remedies)
+        return Unavailable(f"no {kappa} is {positive} up to {until}", remedies)
 
     def _not_positive(self, k: int) -> str:
         """Why the theorems cannot use κ_k."""
@@ -166,7 +169,8 @@ class Curvature:
             return envelope.candidates
         at_chosen = self.contraction(np.array([chosen]))
         if not at_chosen.is_positive[0]:
-            cause = f"κ_K is {self._not_positive(chosen)} at K = {chosen:,}"
+            symbol = "t" if self.chain.time is Time.CONTINUOUS else "K"
+            cause = f"κ_{symbol} is {self._not_positive(chosen)} at {symbol} = {duration(self.chain, chosen)}"
             raise Unavailable(cause, [Remedy("Take the best K", THEOREM_K.set_to("best"))])
         return at_chosen.k, at_chosen.safe_high
 

@@ -1,11 +1,21 @@
 """What the user chooses about a chain, as opposed to the chain itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, Self
 
 from ricci_gui.engine.curves.curve import MOST_K
 from ricci_gui.engine.support import jobs
-from ricci_gui.engine.support.parameters import Group, Named, Number, Parameter, Scope, declared
+from ricci_gui.engine.support.parameters import (
+    Group,
+    Named,
+    Number,
+    Parameter,
+    Scope,
+    Values,
+    declared,
+    read_changes,
+)
 
 _named = partial(Named, default=None, scope=Scope.SETTINGS)
 _text = partial(Parameter, default=None, scope=Scope.SETTINGS)
@@ -63,13 +73,30 @@ PAIR = _text("pair", "pair", "The pair to follow, by the labels of its states: a
 TIME_STEP = _number(
     "time_step",
     "time step h",
-    "In continuous time, the step of the skeleton P_h. The cursor k, the burn-in and the length count these.",
+    "In continuous time, the step of the skeleton P_h. Every time is taken to the nearest multiple of it.",
     None,
     1e-100,
     1e100,
     log=True,
     blank="auto",
 )
+
+_time = partial(_number, default=None, low=0, high=1e100, blank="auto")
+TIME = _time("time", "time t", "In continuous time, the cursor for profiles, edge colours and the table.")
+LAST_TIME = _time("last_time", "last t", "In continuous time, where the plots against t end.")
+THEOREM_TIME = _time(
+    "theorem_time", "time Kh", "In continuous time, the theorems' K steps, as a time.", blank="best"
+)
+BURN_IN_TIME = _time("burn_in_time", "burn-in", "In continuous time, how long is left out of the average.")
+RUN_TIME = _time("run_time", "run time", "In continuous time, when the run ends.")
+# A slider that changes the rates may change the step h. A time then stays what it is, and a count does not.
+AS_TIME: dict[Any, Number] = {
+    CURSOR: TIME,
+    LAST_K: LAST_TIME,
+    THEOREM_K: THEOREM_TIME,
+    BURN_IN: BURN_IN_TIME,
+    LENGTH: RUN_TIME,
+}
 
 
 @dataclass(frozen=True)
@@ -93,7 +120,34 @@ class Settings(Group):
     risk: float = declared(RISK)
     pair: str | None = declared(PAIR)
     time_step: float | None = declared(TIME_STEP)
+    time: float | None = declared(TIME)
+    last_time: float | None = declared(LAST_TIME)
+    theorem_time: float | None = declared(THEOREM_TIME)
+    burn_in_time: float | None = declared(BURN_IN_TIME)
+    run_time: float | None = declared(RUN_TIME)
     patient: bool = declared(jobs.SLOW_TRUTHS)
+
+    def changed(self, given: Values) -> Self:
+        return self.with_values(read_changes(self.parameters(), given))
+
+    def with_values(self, values: Values) -> Self:
+        """They are already converted. A count of steps and its time replace each other."""
+        changes = dict(values)
+        for count, time in AS_TIME.items():
+            if changes.get(time.name) is not None:
+                changes[count.name] = count.default
+            elif count.name in changes:
+                changes[time.name] = None
+        return replace(self, **changes)
+
+    def in_steps(self, step: float) -> Self:
+        """With each time as the nearest count of steps that take so long."""
+        counts: dict[str, Any] = {}
+        for count, time in AS_TIME.items():
+            if (given := getattr(self, time.name)) is not None:
+                counts[count.name] = round(min(max(given / step, count.low), count.high))
+                counts[time.name] = None
+        return replace(self, **counts) if counts else self
 
     @property
     def effort(self) -> float:

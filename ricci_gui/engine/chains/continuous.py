@@ -263,3 +263,17 @@ def in_steps(chain: Chain, step: float | None) -> Chain:
 def step_time(chain: Chain) -> float:
     """How long one step takes."""
     return chain.step if isinstance(chain, Skeleton) else 1.0
+
+
+def duration(chain: Chain, steps: int) -> str:
+    """So many steps, or in continuous time how long they take."""
+    return f"{steps * chain.step:.10g}" if isinstance(chain, Skeleton) else f"{steps:,}"
+
+
+def step_symbol(chain: Chain) -> str:
+    return "t" if isinstance(chain, Skeleton) else "k"
+
+
+def moment(chain: Chain, steps: int) -> str:
+    """Such as "k = 5", or "t = 0.25"."""
+    return f"{step_symbol(chain)} = {duration(chain, steps)}"

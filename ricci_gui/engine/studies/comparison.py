@@ -1,7 +1,5 @@
 """What each metric gives for the bounds. The one with the best curvature is often the worst for mixing."""
 
-from dataclasses import replace
-
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import value_of
 from ricci_gui.engine.analysis.settings import Settings
@@ -28,9 +26,8 @@ def compared(chain: Chain) -> tuple[str, ...]:
 def in_own_metric(own: Chain, settings: Settings) -> Analysis:
     """Its f is the one that every metric is judged on."""
     is_known = settings.f in own.observable_names()
-    return Analysis(
-        own, replace(settings, f=settings.f if is_known else None, K=None, k_max=None, start=None)
-    )
+    f = settings.f if is_known else None
+    return Analysis(own, settings.changed({"f": f, "K": None, "k_max": None, "start": None}))
 
 
 @remembered

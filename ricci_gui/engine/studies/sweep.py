@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -106,7 +106,7 @@ def at_point(
         if axis.parameter.scope is Scope.MODEL:
             parameters = {**parameters, axis.parameter.name: value}
         else:
-            settings = replace(settings, **{axis.parameter.name: value})
+            settings = settings.with_values({axis.parameter.name: value})
     return parameters, settings
 
 

@@ -11,6 +11,7 @@ from ricci_gui.engine.chains import asking
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import HasProfiles
 from ricci_gui.engine.chains.chain import Time
+from ricci_gui.engine.chains.continuous import moment
 from ricci_gui.engine.curves.curve import Curve, thinned
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import attempt
@@ -21,7 +22,6 @@ from ricci_gui.plots.series import (
     bound_line,
     cursor,
     evaluated,
-    moment,
     or_reason,
     steps_axis,
     truth,
@@ -172,13 +172,13 @@ def _profile_panel(a: Analysis, name: str, title: str, k: int) -> Panel:
         name,
         title,
         Axis(profiles.title, whole=True, meaning=profiles.title),
-        Axis("κ_k(j)", meaning=moment(a, k)),
+        Axis("κ_k(j)", meaning=moment(a.chain, k)),
         tuple(items),
     )
 
 
 def _profile(a: Analysis, name: str, prefix: str, k: int) -> Panel:
-    title = prefix + moment(a, k)
+    title = prefix + moment(a.chain, k)
     return or_reason(name, title, lambda: _profile_panel(a, name, title, k))
 
 

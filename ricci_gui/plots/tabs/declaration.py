@@ -39,6 +39,7 @@ class Hint:
     names: Mapping[str, str] | None = None  # the values on offer, with their titles
     is_used: bool = True
     headings: Mapping[str, str] | None = None  # for each of the names, the group under which it stands
+    step: float | None = None  # how long a step takes, if this count of steps is to be shown as a time
 
 
 Hints = dict[Parameter, Hint]

@@ -9,7 +9,7 @@ from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import CURSOR, LAST_K, PAIR, SEED
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import CanCouple, Coupling, HasDobrushin, HasProfiles
-from ricci_gui.engine.chains.continuous import Skeleton
+from ricci_gui.engine.chains.continuous import Skeleton, moment
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
@@ -17,7 +17,7 @@ from ricci_gui.engine.support.errors import Remedy, Unavailable, attempt
 from ricci_gui.engine.support.values import number_text
 from ricci_gui.plots.description import Axis, Band, Dots, Figure, HeatMap, Item, Line, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
-from ricci_gui.plots.series import absent, cursor, moment, steps_axis, truth
+from ricci_gui.plots.series import absent, cursor, steps_axis, truth
 from ricci_gui.plots.tabs import state_graph
 from ricci_gui.plots.tabs.curvature import last_profile
 from ricci_gui.plots.tabs.declaration import Hint, Hints, Subject, Tab, view_choice
@@ -75,7 +75,7 @@ def _level_map(a: Analysis) -> Panel:
         scale=Scale("κ_k(j)", -reach, reach, diverging=True),
         extent=(k[0] - stride / 2, k[-1] + stride / 2, j[0] - half, j[-1] + half),
         describe=lambda cell: (
-            f"{moment(a, int(k[cell % len(k)]))}, j = {j[cell // len(k)]:,}\n"
+            f"{moment(a.chain, int(k[cell % len(k)]))}, j = {j[cell // len(k)]:,}\n"
             f"κ = {number_text(kappa.flat[cell])}"
         ),
         choose=lambda cell: CURSOR.set_to(int(k[cell % len(k)])),

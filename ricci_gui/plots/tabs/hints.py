@@ -6,6 +6,7 @@ from dataclasses import replace
 from ricci_gui.engine.analysis.analysis import Analysis, round_up
 from ricci_gui.engine.analysis.settings import (
     ACCURACY,
+    AS_TIME,
     BURN_IN,
     CURSOR,
     DEVIATION,
@@ -83,6 +84,13 @@ def step_hints(a: Analysis, last: int) -> Hints:
         LAST_K: Hint(last, (2, _FURTHER * _usual(a).last_k)),
         THEOREM_K: Hint(reach=(1, a.last_k)),
     }
+
+
+def with_times(a: Analysis, hints: Hints) -> Hints:
+    """In continuous time, every count of steps is shown as a time."""
+    if not isinstance(a.chain, Skeleton):
+        return hints
+    return hints | {count: replace(hints.get(count, Hint()), step=a.chain.step) for count in AS_TIME}
 
 
 def run_hints(subject: Subject, a: Analysis) -> Hints:

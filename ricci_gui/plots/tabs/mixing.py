@@ -14,14 +14,14 @@ from ricci_gui.engine.chains import asking
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import HasMixingTime, HasSpectrum, Spectrum
 from ricci_gui.engine.chains.chain import Chain
-from ricci_gui.engine.chains.continuous import ContinuousChain, Skeleton, rate_from_gap, step_time
+from ricci_gui.engine.chains.continuous import ContinuousChain, Skeleton, moment, rate_from_gap, step_time
 from ricci_gui.engine.curves.curve import thinned
 from ricci_gui.engine.studies.table import ONCE, best_bound
 from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
 from ricci_gui.plots.description import Axis, Figure, Item, Line, Panel, Rule, Side
 from ricci_gui.plots.palette import result_colour
-from ricci_gui.plots.series import ZERO, Reasons, bound_line, headline, moment, or_reason, steps_axis, truth
+from ricci_gui.plots.series import ZERO, Reasons, bound_line, headline, or_reason, steps_axis, truth
 from ricci_gui.plots.tabs.declaration import Subject, Tab
 
 # The least ε, and how far d(t) is followed for it. They are few, so that dragging ε seldom recomputes.
@@ -124,7 +124,7 @@ def _gap_panel(a: Analysis) -> Panel:
             )
     top = max(tops)
     if top <= 0:
-        raise Unavailable(f"no positive bound on the gap up to {moment(a, last)}")
+        raise Unavailable(f"no positive bound on the gap up to {moment(a.chain, last)}")
     return Panel(
         "gap",
         "Bounds on the rate of decay" if is_transient else "Bounds on the gap",

@@ -8,7 +8,7 @@ import numpy as np
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import PAIR
 from ricci_gui.engine.chains.asking import listing_of
-from ricci_gui.engine.chains.continuous import Skeleton
+from ricci_gui.engine.chains.continuous import Skeleton, moment
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.markov.layout import by_distance
 from ricci_gui.engine.support.arrays import Array
@@ -19,7 +19,7 @@ from ricci_gui.engine.support.values import Value, number_text
 from ricci_gui.engine.transport.plan import Plan
 from ricci_gui.plots.description import Axis, Dots, Figure, Item, Labels, Line, Note, Panel, Scale, Segments
 from ricci_gui.plots.markup import literal
-from ricci_gui.plots.series import ZERO, cursor, moment, steps_axis
+from ricci_gui.plots.series import ZERO, cursor, steps_axis
 from ricci_gui.plots.tabs.arithmetic import Working, table_panel, working
 from ricci_gui.plots.tabs.curvature import NOISE, curve_items, plotted
 
@@ -163,7 +163,7 @@ def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None
             Value.exact(kappa[edge]) if abs(kappa[edge]) > 1e4 * NOISE else Value.around(kappa[edge], NOISE)
         )
         told = value if np.isfinite(kappa[edge]) else "…"
-        return f"{x}  –  {y}\nκ = {told} at {moment(a, k)}\nClick to see the transport"
+        return f"{x}  –  {y}\nκ = {told} at {moment(a.chain, k)}\nClick to see the transport"
 
     coloured = _edges(
         chain,
@@ -189,7 +189,7 @@ def curvature_map(a: Analysis, view: Choice, pair: tuple[int, int] | None = None
     label = f"{'chosen' if pair else 'worst'} pair: {literal(chain.labels[x])} and {literal(chain.labels[y])}"
     waiting = int(np.isnan(kappa).sum())
     notes = (Note(f"{waiting:,} edges, in grey, are still being computed."),) if waiting else ()
-    title = f"Exact curvature of each edge at {moment(a, k)}"
+    title = f"Exact curvature of each edge at {moment(a.chain, k)}"
     return Panel(
         "graph",
         title,
@@ -283,7 +283,7 @@ def plan_figure(a: Analysis) -> Figure:
     x, y = (literal(chain.labels[state]) for state in pair)
     picture = replace(
         _plan_panel(chain, pair, plan, found),
-        title=f"From the law of {x} to that of {y}, at {moment(a, a.cursor)}",
+        title=f"From the law of {x} to that of {y}, at {moment(a.chain, a.cursor)}",
     )
     return Figure((picture, table_panel(found)), latex=found.latex())
 
@@ -327,10 +327,10 @@ def pair_panels(a: Analysis, view: Choice) -> tuple[Panel, ...]:
         else f"This pair: κ_Σ^c(x, y){of_steps} ≤ {number_text(total, toward=1)}"
     )
     return (
-        replace(curvature_map(a, view, pair), title=f"Curvature at {moment(a, k)}"),
+        replace(curvature_map(a, view, pair), title=f"Curvature at {moment(a.chain, k)}"),
         Panel(
             "laws",
-            f"The two laws at {moment(a, k)}"
+            f"The two laws at {moment(a.chain, k)}"
             if isinstance(chain, Skeleton)
             else "The two laws after k steps",
             items=laws,

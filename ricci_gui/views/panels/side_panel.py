@@ -41,7 +41,7 @@ def _divider() -> QFrame:
 
 def _unfolded(used: list[Parameter], document: Document, more: QCheckBox) -> list[Parameter]:
     """The rare ones wait until the box is ticked, unless they have been set."""
-    usual = [p for p in used if not p.is_rare or document.value(p) != p.default]
+    usual = [p for p in used if not p.is_rare or document.has_set(p)]
     more.setVisible(len(usual) < len(used))
     return used if more.isChecked() else usual
 

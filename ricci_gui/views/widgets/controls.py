@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from ricci_gui.document import Document
+from ricci_gui.engine.analysis.settings import AS_TIME
 from ricci_gui.engine.support.parameters import Choice, File, Flag, Named, Number, Parameter
 from ricci_gui.plots.markup import plain, to_html
 from ricci_gui.plots.tabs.declaration import Hint
@@ -56,20 +57,25 @@ class Control(QObject):
         super().__init__(parent)
         self.session = session
         self.parameter = parameter
-        self.label = label(to_html(parameter.symbol), rich=True, wrap=False)
+        self.label = label("", rich=True, wrap=False)
         self.widgets: list[QWidget] = []
         self.is_shown: bool | None = None
 
     def adopt(self, *widgets: QWidget) -> None:
         self.widgets = list(widgets)
         self.label.setBuddy(widgets[0])
+        self.describe(self.parameter)
         for widget in (self.label, *widgets):
-            widget.setToolTip(f"<span>{to_html(self.parameter.help)}</span>")
-            widget.setAccessibleName(self.parameter.name.replace("_", " "))
-            widget.setAccessibleDescription(plain(self.parameter.help))
             widget.installEventFilter(self)
         for widget in widgets:
             widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def describe(self, parameter: Parameter) -> None:
+        self.label.setText(to_html(parameter.symbol))
+        for widget in (self.label, *self.widgets):
+            widget.setToolTip(f"<span>{to_html(parameter.help)}</span>")
+            widget.setAccessibleName(parameter.name.replace("_", " "))
+            widget.setAccessibleDescription(plain(parameter.help))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The wheel scrolls the panel, and does not change whatever passes under the pointer."""
@@ -91,7 +97,10 @@ class Control(QObject):
         return False
 
     def set(self, value: Any, gesture: object = None) -> None:
-        self.session.edit(lambda document: document.with_value(self.parameter, value), gesture)
+        self.session.edit(lambda document: self.edited(document, value), gesture)
+
+    def edited(self, document: Document, value: Any) -> Document:
+        return document.with_value(self.parameter, value)
 
     def refresh(self, document: Document, hint: Hint) -> None:
         raise NotImplementedError
@@ -110,8 +119,14 @@ class TextControl(Control):
             self.box.setModified(False)
             self.set(self.box.text())
 
+    def value_in(self, document: Document) -> Any:
+        return document.value(self.parameter)
+
+    def as_shown(self, value: Any) -> Any:
+        return value
+
     def refresh(self, document: Document, hint: Hint) -> None:
-        text = typed(document.value(self.parameter))
+        text = typed(self.as_shown(self.value_in(document)))
         if not self.box.isModified() and text != self.box.text():
             self.box.setText(text)
             self.box.setCursorPosition(0)
@@ -142,10 +157,10 @@ class NumberControl(TextControl):
         self.slider.setValue(self.slider.value() + steps)
 
     def _slid(self, position: int) -> None:
-        value = self.values[position]
+        value = self.as_shown(self.values[position])
         self.box.setText(typed(value))
         gesture = self._gesture if self.slider.isSliderDown() else object()
-        self.session.drag(lambda document: document.with_value(self.parameter, value), gesture)
+        self.session.drag(lambda document: self.edited(document, value), gesture)
 
     def _limits(self, document: Document, hint: Hint) -> tuple[float, float]:
         if hint.reach:
@@ -159,9 +174,11 @@ class NumberControl(TextControl):
         if self.slider.isSliderDown():
             return
         super().refresh(document, hint)
-        value = document.value(self.parameter)
+        value = self.value_in(document)
         stand_in = hint.stand_in
-        self.box.setPlaceholderText(self.parameter.blank if stand_in is None else typed(stand_in))
+        self.box.setPlaceholderText(
+            self.parameter.blank if stand_in is None else typed(self.as_shown(stand_in))
+        )
         longest = max("00000000", self.box.text() or self.box.placeholderText(), key=len)
         self.box.setFixedWidth(self.label.fontMetrics().horizontalAdvance(longest[:16]) + 12)
         limits = self._limits(document, hint)
@@ -173,6 +190,31 @@ class NumberControl(TextControl):
         shown = value if value is not None else stand_in or 0
         self.slider.setValue(int(np.argmin(np.abs(np.array(self.values, float) - shown))))
         self.slider.blockSignals(False)
+
+
+class StepsControl(NumberControl):
+    """A count of steps. In continuous time it shows, and sets, how long they take."""
+
+    _step: float | None = None
+
+    def value_in(self, document: Document) -> Any:
+        settings = document.settings.in_steps(self._step) if self._step else document.settings
+        return getattr(settings, self.parameter.name)
+
+    def as_shown(self, value: Any) -> Any:
+        return float(typed(value * self._step)) if self._step and value else value
+
+    def edited(self, document: Document, value: Any) -> Document:
+        if not self._step:
+            return super().edited(document, value)
+        emptied = document.with_value(self.parameter, self.parameter.default)
+        return emptied.with_value(AS_TIME[self.parameter], value)
+
+    def refresh(self, document: Document, hint: Hint) -> None:
+        if hint.step != self._step:
+            self._step = hint.step
+            self.describe(AS_TIME[self.parameter] if hint.step else self.parameter)
+        super().refresh(document, hint)
 
 
 class ChoiceControl(Control):
@@ -262,7 +304,7 @@ class FileControl(Control):
 
 def control_for(parent: QWidget, session: Session, parameter: Parameter) -> Control:
     if isinstance(parameter, Number):
-        return NumberControl(parent, session, parameter)
+        return (StepsControl if parameter in AS_TIME else NumberControl)(parent, session, parameter)
     if isinstance(parameter, Choice | Named):
         return ChoiceControl(parent, session, parameter)
     if isinstance(parameter, Flag):

@@ -29,7 +29,7 @@ class Player(QTimer):
             self.halt()
             return
         last = hint.reach[1]
-        now = self._session.document.settings.k or 0
+        now = self._session.document.settings.in_steps(hint.step or 1.0).k or 0
         steps = sorted({round(k) for k in np.linspace(1, last, _MOST_FRAMES)})
         self._steps = [k for k in steps if k > now] or steps
         self._gesture = object()

@@ -8,6 +8,7 @@ from scipy.linalg import expm
 
 import ricci_gui as ricci
 from ricci_gui.document import Document
+from ricci_gui.engine.studies.sweep import Varied, find_sweep
 from ricci_gui.export import tables
 from ricci_gui.plots.tabs import CHAIN_TABS
 from ricci_gui.scenes.compose import compose
@@ -122,3 +123,32 @@ def test_the_moves_of_a_state_have_their_rates():
         ["1.5", "[0, 2]"],
         ["1", "[2, 1]"],
     ]
+
+
+def test_times_take_the_place_of_counts_of_steps():
+    chain = ricci.model("tandem")
+    by_time = ricci.report(chain, time_step=0.1, time=2, burn_in_time=1.04, run_time=5, theorem_time=3)
+    assert by_time == ricci.report(chain, time_step=0.1, k=[20], burn_in=10, length=50, K=30) | {
+        "quantities": by_time["quantities"]
+    }
+    assert by_time["quantities"]["kappa_k"]["high"] == pytest.approx(
+        ricci.curvature(chain, time=[2]).kappa[0]
+    )
+    with pytest.raises(ricci.InputError, match=r"run time \(1\) must be greater than the burn-in \(2.5\)"):
+        ricci.report(chain, burn_in_time=2.5, run_time=1)
+
+
+def test_a_sweep_of_a_rate_keeps_its_time_while_the_step_changes():
+    rates = 0.5, 2, 4
+    assert len({ricci.model("contact", infection=rate).usual_step for rate in rates}) > 1
+    document = Document.of("contact").assign({"time": 1})
+    sweep = find_sweep(
+        document.model,
+        document.parameters,
+        document.settings,
+        [Varied(document.declaration("infection"), rates)],
+        "kappa_k",
+    )
+    sweep.run()
+    expected = [ricci.curvature(ricci.model("contact", infection=rate), time=[1]).kappa[0] for rate in rates]
+    assert [sweep.results[(rate,)][0].high for rate in rates] == pytest.approx(expected)

@@ -192,7 +192,7 @@ class Curvature:
         reversal = reversal_of(self.chain)
         if reversal is self.chain:
             return self.curve
-        jobs.afford(costs.reversed_curve(reversal.count() or _UNCOUNTED_STATES), "the time reversal's curve")
+        jobs.afford(costs.another_curve(reversal.count() or _UNCOUNTED_STATES), "the time reversal's curve")
         return reversal.curve(0)
 
 

@@ -12,6 +12,7 @@ from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.chains.capabilities import Capability
 from ricci_gui.engine.chains.chain import Chain, Time
 from ricci_gui.engine.chains.continuous import Skeleton, rate_from_gap, step_time
+from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable
 
@@ -117,6 +118,10 @@ class Result:
 
     def evaluate(self, analysis: Analysis, at: Array) -> Bound:
         """The bound at each point (or once, if the quantity has none); NaN where it is silent."""
+        if self.source(analysis.chain) is Source.UNIFORMISED:
+            # The first picture of κ_t does not wait for a second curve.
+            cost = costs.PLOTTED_BOUND_DISCOUNT * costs.another_curve(analysis.chain.count() or 0)
+            jobs.afford(min(cost, jobs.USUAL), "the curve of U")
         analysis = self.applied_to(analysis)
         # Ratios such as x / 0 are read as infinite, as the theorems intend.
         with np.errstate(all="ignore"):

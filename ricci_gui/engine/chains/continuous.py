@@ -7,6 +7,7 @@ skeleton P_h = exp(hQ) is the chain as it is seen at the times h, 2h, ….
 import math
 import weakref
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from ricci_gui.engine.chains.derived import Derived
 from ricci_gui.engine.chains.kernel import Kernel
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.curves.curve import MOST_K, Curve
-from ricci_gui.engine.markov.generator import exponential, mixture_times
+from ricci_gui.engine.curves.stepping import Stepper
+from ricci_gui.engine.markov.generator import LARGEST_MEAN, exponential, mixture_times
 from ricci_gui.engine.markov.local import Local
 from ricci_gui.engine.markov.observables import Observable
 from ricci_gui.engine.markov.structure import Classes
@@ -28,12 +30,17 @@ from ricci_gui.engine.support.cache import RecentCache, lazy, remembered
 from ricci_gui.engine.support.errors import InputError, Unavailable, attempt
 from ricci_gui.engine.support.values import EXACT_TO, Value
 from ricci_gui.engine.symmetry.orbits import Symmetry
+from ricci_gui.engine.transport.search import Search
 
 _USUAL_TICKS = 0.5  # Λh at most, by default
 _ROUND_DIGITS = 0.5, 1, 2, 5  # the first, in case log10 rounds up
 _TICKS = 1e-12, 1e15  # the range of Λh
 _DISTANCE_ERROR = 1e-13  # absolute, in d(t) within one step
 _CROSSING_PRODUCTS = 300  # with U, to find where d(t) crosses ε
+_COSTLY_STEP, _VERY_COSTLY_STEP = 2e-4, 4e-3  # seconds
+_CARRYING_TO_STEP = 4  # where many pairs nearly tie, a step with no carried bounds costs more than that
+_FEW_STEPS = 16
+_PATIENCE = 5.0  # seconds; at the bottom of a dip, a doubling of t changes little
 _NO_EXACT_ARITHMETIC = "exp(hQ) is not rational, so there is no exact arithmetic in continuous time"
 
 
@@ -98,6 +105,31 @@ class Skeleton(Derived):
 
     def observable(self, name: str, state: Any) -> Observable:
         return self.uniformised.observable(name, state)
+
+    def stepper(self) -> Stepper:
+        stepper = super().stepper()
+        if isinstance(stepper, Search) and stepper.step_cost > _COSTLY_STEP:
+            stepper.carry = partial(self._carried, _CARRYING_TO_STEP * stepper.step_cost)
+            if stepper.step_cost > _VERY_COSTLY_STEP:  # κ_t is smooth, and one step is a short time
+                stepper.consecutive = _FEW_STEPS
+                stepper.patience = _PATIENCE
+        return stepper
+
+    def _carried(self, seconds: float, bounds: Array, steps: int) -> Array | None:
+        """Bounds on the pairs' W1, so many steps later, if that takes no more than `seconds`.
+
+        U's couplings Φ carry them over one tick of the clock (Proposition 3.2), so exp(Λt (Φ − I)) does
+        over a time t. For a monotone chain nothing is lost, and only the leading pair needs solving.
+        """
+        couplings = self.uniformised.pairs.couplings()
+        ticks = self.continuous.rate * self.step * steps
+        if couplings is None or costs.mixture(couplings.nnz, ticks) > seconds:
+            return None
+        parts = math.ceil(ticks / LARGEST_MEAN)
+        with np.errstate(over="ignore"):
+            for _ in range(parts):
+                bounds = mixture_times(couplings, ticks / parts, bounds)
+        return bounds
 
     def reversal(self) -> ListedChain:
         return self.continuous.reversal().skeleton(self.step)

@@ -14,7 +14,7 @@ MOST_DENSE_STATES = 4_096
 _MOST_ENTRIES = MOST_DENSE_STATES**2
 LAST_WEIGHT = 1e-19  # of the Poisson law; what follows is far below the rounding of a row's sum
 _FEW_STATES = 64  # on so few, asking for a sparse product takes longer than a dense one does
-_LARGEST_MEAN = 2.0  # of that law; a longer time is reached by squaring
+LARGEST_MEAN = 2.0  # of that law; a longer time is reached by squaring
 _RATES = 1e-90, 1e90
 
 
@@ -51,7 +51,7 @@ def mixture_times(uniformised: sparse.csr_array, mean: float, columns: Any) -> A
 def exponential(uniformised: sparse.csr_array, mean: float) -> sparse.csr_array:
     """exp(tQ), where `mean` is Λt."""
     size = uniformised.shape[0]
-    squarings = max(0, math.ceil(math.log2(mean / _LARGEST_MEAN)))
+    squarings = max(0, math.ceil(math.log2(mean / LARGEST_MEAN)))
     if size > MOST_DENSE_STATES:
         if squarings:
             raise Unavailable(f"past {MOST_DENSE_STATES:,} states, the time step must be at most 2/Λ")

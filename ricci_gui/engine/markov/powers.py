@@ -18,7 +18,7 @@ _NEGLIGIBLE = 1e-150  # products of smaller entries would be subnormal, and slow
 _LEAST_SPREAD = 1e-4  # between the rows of a power that still keeps the digits of their differences
 _SPARSE_CALL = 2e-5  # seconds, that Python spends on asking for one sparse product
 _FULL_SHARE = 0.25  # of the entries
-_MOST_FULL_STATES = 300  # past them, products are not taken inside compiled loops
+_MOST_FULL_STATES = 150  # past them, the threads of numba's BLAS and of NumPy's get in each other's way
 _SQUARE_BYTES = 300 * 2**20
 
 

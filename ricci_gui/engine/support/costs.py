@@ -35,6 +35,11 @@ def vector_product(entries: int) -> float:
     return 2e-9 * entries
 
 
+def mixture(entries: int, ticks: float) -> float:
+    """A Poisson mixture of powers, with this mean, times one vector."""
+    return 14 * (1 + ticks) * (8e-6 + vector_product(entries))
+
+
 def comparisons(count: int) -> float:
     """NumPy over so many pairs of numbers, as for a Lipschitz constant."""
     return 1e-8 * count
@@ -89,7 +94,7 @@ def upper_bound_step(size: int) -> float:
 # Whole curves, before their routes are known
 
 
-def reversed_curve(states: int) -> float:
+def another_curve(states: int) -> float:
     """Past 10,000 states only a bracket is found, so the cost stops growing."""
     return 3e-7 * min(states, 10**4) ** 2
 

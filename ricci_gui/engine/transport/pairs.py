@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from ricci_gui.engine.curves.curve import Curve, geometric
 from ricci_gui.engine.curves.recursion import SparseRecursion
@@ -15,7 +16,7 @@ from ricci_gui.engine.markov.metric import Metric, TableMetric
 from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support import costs, jobs
-from ricci_gui.engine.support.arrays import Array, Rows, point_mass
+from ricci_gui.engine.support.arrays import Array, Rows, matrix_of, point_mass
 from ricci_gui.engine.support.cache import lazy, remembered
 from ricci_gui.engine.support.errors import Unavailable, counted
 from ricci_gui.engine.symmetry.orbits import Symmetry
@@ -141,6 +142,13 @@ class Pairs:
         pairs = graph.ends[orbits.first]
         cost, plans = one_step.one_step_costs(self._powers.rows, graph, self._metric.tables(), pairs)
         return cost, plans._replace(column=orbits.cell[plans.column].view(np.uint32))
+
+    @remembered
+    def couplings(self) -> sparse.csr_array | None:
+        """Φ of Proposition 3.2, among the pairs that the curve's search follows."""
+        if not self._has_plans():
+            return None
+        return matrix_of(self._plans_of(self._routes.orbits_of(self._metric.graph().ends))[1])
 
     def _finished(self, curve: Curve) -> Curve:
         curve = curve.without_noise_above_one()

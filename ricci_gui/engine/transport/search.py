@@ -38,6 +38,8 @@ class Search(Stepper):
     """The largest W1(P^k_x, P^k_y) / d(x, y) over `pairs`, or all of them, as k advances."""
 
     method = "exact, by optimal transport"
+    # Moves bounds on the pairs' W1 on by so many steps, for a chain that has no plans of its own.
+    carry: Callable[[Array, int], Array | None] | None = None
 
     def __init__(
         self,
@@ -168,14 +170,19 @@ class Search(Stepper):
         while count:
             solved = self._memory.next_slot.sum()
             steps = count if self._workers == 1 else min(count, 4)
-            is_stepwise = self.k < _NEAR_TIES_UNTIL if self._earlier_trees else self._is_threaded
-            values.append(self._run_shared(steps) if is_stepwise else self._run_alone(steps))
+            values.append(self._run_shared(steps) if self._is_stepwise() else self._run_alone(steps))
             count -= steps
             # Where many pairs tie, even a small chain's solves are worth sharing out.
             solving = costs.solving_pairs((self._memory.next_slot.sum() - solved) / steps, self.metric.size)
             is_heavy = self._sweeping is not None or max(solving, self.step_cost) > 4 * THREADED_STEP
             self._is_threaded = self._workers > 1 and is_heavy
         return np.concatenate(values)
+
+    def _is_stepwise(self) -> bool:
+        """Whether Python is needed between the steps."""
+        if self.carry:
+            return True
+        return self.k < _NEAR_TIES_UNTIL if self._earlier_trees else self._is_threaded
 
     def _run_shared(self, count: int) -> Array:
         values = np.empty(count)
@@ -309,7 +316,10 @@ class Search(Stepper):
         if power == 1 and self._plans is not _NO_PLANS:
             pruning.carry(self._plans, 2.0**shift, self._memory.upper)
         else:
-            self._memory.upper[:] = pruning.NO_BOUND
+            carried = self.carry and self.carry(2.0**shift * self._memory.upper, power)
+            self._memory.upper[:] = np.fmin(
+                pruning.NO_BOUND if carried is None else carried, pruning.NO_BOUND
+            )
         self.k = self.k + power
         self._side = 1 - self._side
         self._shift = self._shift + shift

@@ -8,11 +8,14 @@ from scipy.linalg import expm
 
 import ricci_gui as ricci
 from ricci_gui.document import Document
+from ricci_gui.engine.chains import continuous
 from ricci_gui.engine.studies.sweep import Varied, find_sweep
+from ricci_gui.engine.support import jobs
 from ricci_gui.export import tables
 from ricci_gui.plots.tabs import CHAIN_TABS
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.moves import moves_from
+from ricci_gui.scenes.scene import scene_of
 
 
 def random_generator(seed):
@@ -152,3 +155,52 @@ def test_a_sweep_of_a_rate_keeps_its_time_while_the_step_changes():
     sweep.run()
     expected = [ricci.curvature(ricci.model("contact", infection=rate), time=[1]).kappa[0] for rate in rates]
     assert [sweep.results[(rate,)][0].high for rate in rates] == pytest.approx(expected)
+
+
+@pytest.fixture
+def carried(monkeypatch):
+    """Small chains take the route of large ones. Gives the strides over which bounds were carried."""
+    strides = []
+    carry = continuous.Skeleton._carried
+    for name, value in {"_COSTLY_STEP": 0, "_VERY_COSTLY_STEP": 0, "_CARRYING_TO_STEP": 1e9}.items():
+        monkeypatch.setattr(continuous, name, value)
+    monkeypatch.setattr(
+        continuous.Skeleton, "_carried", lambda *given: strides.append(given[3]) or carry(*given)
+    )
+    return strides
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_bounds_that_are_carried_through_time_hide_no_pair(seed, carried):
+    rng = np.random.default_rng(seed)
+    graph = nx.grid_2d_graph(4, 4) if seed % 2 else nx.circular_ladder_graph(8)
+    rates = nx.to_numpy_array(graph) * rng.uniform(0.1, 3, (16, 16))
+    Q = rates - np.diag(rates.sum(axis=1))
+    skeleton = ricci.from_generator(Q).skeleton()
+    d = skeleton.metric.table()
+    search = skeleton.stepper()
+    for steps in (1, 1, 3, 32, 64):
+        found = search.jump(steps)
+        later = expm(search.k * skeleton.step * Q)
+        each = np.array([brute.contraction(later, d, 1, [edge]) for edge in skeleton.pairs.edges().tolist()])
+        assert found.value == pytest.approx(each.max(), rel=1e-9)
+        assert (search._memory.upper >= each * (1 - 1e-9)).all()
+    assert max(carried) > 1 and skeleton.uniformised.pairs.couplings() is not None
+
+
+def test_on_a_monotone_chain_the_carried_bounds_spare_the_solves(carried):
+    solves = []
+    for is_carried in (False, True):
+        search = ricci.model("tandem", room=7).skeleton().stepper()
+        search.carry = search.carry if is_carried else None
+        search.measure(40)
+        solves.append(search._memory.next_slot.sum())
+    assert solves[1] < solves[0] / 3
+
+
+def test_the_first_picture_does_not_wait_for_the_curve_of_u(monkeypatch):
+    document = Document.of("contact", N=8, infection=1.25)
+    monkeypatch.setattr(document.chain().uniformised, "curve", lambda until: pytest.fail("it was traced"))
+    with jobs.with_effort(jobs.QUICK) as job:
+        notes = [note.text for panel in scene_of(document).figure.panels for note in panel.notes]
+    assert any("the curve of U is being computed" in note for note in notes) and not job.spending.is_complete

@@ -92,7 +92,9 @@ def settled_axis(view: View, panel: Panel, side: Side, window: Window = None) ->
     limits = view.ranges.get(key, axis.limits)
     if limits is None or (log and limits[0] <= 0):
         items = (item for item in panel.visible() if item.sets_range or limits)
-        found = _around(_covered(items, side, window), log, _margin(panel, side))
+        # A margin before the first step would show the line that runs on to k = 0.
+        margin = 0.0 if limits and side == "x" else _margin(panel, side)
+        found = _around(_covered(items, side, window), log, margin)
         limits = (found[0], limits[1]) if limits and found[0] < limits[1] else found
     elif axis.log and not log and key not in view.ranges:
         top = limits[1]

@@ -28,6 +28,10 @@ def test_k_is_on_a_log_axis_when_the_curve_spans_decades(beta, is_log):
     assert compose(Document.of("curie_weiss", beta=beta)).panels[0].x.log is is_log
 
 
+def test_a_log_axis_of_k_starts_at_one_step():
+    assert compose(Document.of("east", N=3, p=0.1)).panels[0].x.limits[0] == 1
+
+
 def test_a_tail_ends_soon_after_the_largest_deviation():
     tail = compose(Document.of("curie_weiss", N=200, beta=1.5)).panels[1]
     assert 200 < tail.x.limits[1] < 300

@@ -10,11 +10,16 @@ import pytest
 
 import ricci_gui as ricci
 from ricci_gui import storage
+from ricci_gui.engine.chains.chain import Time
 from ricci_gui.engine.support.parameters import Data
 from ricci_gui.scenes.compose import compose
 
-FORMAT_1 = Path(__file__).parent / "documents" / "format-1"
-EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))
+DOCUMENTS = Path(__file__).parent / "documents"
+EXPECTED = {
+    f"{listing.parent.name}/{name}": states
+    for listing in sorted(DOCUMENTS.glob("*/expected.json"))
+    for name, states in json.loads(listing.read_text(encoding="utf-8")).items()
+}
 
 
 def saved_json(path):
@@ -35,30 +40,30 @@ def leaves(node, place=()):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_every_saved_value_survives(name):
-    old = leaves(saved_json(FORMAT_1 / name))
-    new = leaves(json.loads(storage.encode(storage.open_file(FORMAT_1 / name))))
-    assert old.pop(("version",)) == 1
+    old = leaves(saved_json(DOCUMENTS / name))
+    new = leaves(json.loads(storage.encode(storage.open_file(DOCUMENTS / name))))
+    assert name.startswith(f"format-{old.pop(('version',))}/")
     changed = {place[-1]: new.get(place) for place in old if new.get(place) != old[place]}
     # What format 1 did without asking is now written down.
-    assert changed == ({"orientation": "rows"} if name == "own-chains.ricci" else {})
+    assert changed == ({"orientation": "rows"} if name == "format-1/own-chains.ricci" else {})
 
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_every_saved_state_shows_what_it_showed(name):
-    document = storage.open_file(FORMAT_1 / name)
+    document = storage.open_file(DOCUMENTS / name)
     states = [document, *(part.state for part in (*document.pins, *document.slides))]
     for state, expected in zip(states, EXPECTED[name], strict=True):
-        assert ricci.curvature(state.chain(), [1, 3]).kappa == pytest.approx(expected["kappa"], abs=1e-9)
+        moments = {"time" if state.chain().time is Time.CONTINUOUS else "k": [1, 3]}
+        assert ricci.curvature(state.chain(), **moments).kappa == pytest.approx(expected["kappa"], abs=1e-9)
         assert [panel.title for panel in compose(state).panels] == expected["plots"]
 
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_file_that_would_now_be_read_otherwise_keeps_its_chain(version):
     """Both formats gave the matrices in `matrices.json`."""
-    folder = FORMAT_1.parent
-    document = storage.open_file(folder / f"format-{version}" / "read-as-graphs.ricci")
+    document = storage.open_file(DOCUMENTS / f"format-{version}" / "read-as-graphs.ricci")
     document = storage.open_data(Data.of("again.ricci", storage.encode(document)))
     states = [document, *(pin.state for pin in document.pins)]
-    matrices = json.loads((folder / "format-2" / "matrices.json").read_text())
+    matrices = json.loads((DOCUMENTS / "format-2" / "matrices.json").read_text())
     assert [state.chain().matrix.toarray().round(12).tolist() for state in states] == matrices
     assert [state.parameters["read_as"] for state in states[:4]] == ["edges", "auto", "edges", "matrix"]

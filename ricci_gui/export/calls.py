@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.export.legends import legend_width
 from ricci_gui.export.program import Call, Name, call
-from ricci_gui.export.style import Style
+from ricci_gui.export.style import AXIS_WIDTH, Style
 from ricci_gui.plots import palette
 from ricci_gui.plots.description import (
     Axis,
@@ -46,12 +47,11 @@ _NEUTRAL = ("text", "muted", "faint", "grid")
 _GREY_MARKERS = "osD^vPX*<>"
 
 
-_POINTS_AN_INCH = 72
 # Room, in units of the font size.
-_AXIS_WIDTH, _AXIS_HEIGHT, _BAR_WIDTH = 6.5, 6, 5  # that labels and titles take from a panel
+_AXIS_HEIGHT, _BAR_WIDTH = 6, 5  # that labels and titles take from a panel
 _LINE_HEIGHT = 1.35
 _LETTER_WIDTH = 0.45
-_LEGEND_LETTER, _LEGEND_HANDLE = 0.39, 4
+_TWO_LINE_MARGIN = 0.92
 _SMALL_TYPE, _SMALLEST_TYPE = 0.9, 0.78
 _PREFER_A_COMMA = 16  # letters by which the two lines of a title may then differ more
 _BETWEEN_NUMBERS = " " * 6
@@ -184,8 +184,8 @@ def _frame_calls(panel: Panel, style: Style, width: float, height: float) -> Ite
     title = set_label(panel.title)
     fitting = 2.2 * (width - 3 - _BAR_WIDTH * bool(panel.scale())) / max(len(unicode_scripts(panel.title)), 1)
     if fitting < _SMALL_TYPE and (broken := _in_two_lines(title)) != title:
+        fitting *= _TWO_LINE_MARGIN * len(title) / max(map(len, broken.splitlines()))
         title = broken
-        fitting *= 1.7  # the longer line has a little over half
     title_size = style.font_size * float(np.clip(fitting, 0.6, 1.05))
     yield call("axes.set_title", title, fontsize=title_size, pad=style.font_size / 2)
     if panel.message:
@@ -199,7 +199,7 @@ def _frame_calls(panel: Panel, style: Style, width: float, height: float) -> Ite
         yield call("axes.set_aspect", "equal" if panel.is_picture else "auto")
         yield call("axes.set_axis_off")
         return
-    yield from _axis_calls("x", panel.x, width - _AXIS_WIDTH - _BAR_WIDTH * bool(panel.scale()))
+    yield from _axis_calls("x", panel.x, width - AXIS_WIDTH - _BAR_WIDTH * bool(panel.scale()))
     yield from _axis_calls("y", panel.y, height - _AXIS_HEIGHT)
     yield call("axes.minorticks_off")
     yield call(
@@ -233,12 +233,8 @@ def _colour_bar_calls(scale: Scale, style: Style) -> Iterator[Call]:
     yield call("bar.outline.set_linewidth", style.weight)
 
 
-def _legend_width(labels: Iterable[str]) -> float:
-    return _LEGEND_LETTER * max((len(unicode_scripts(label)) for label in labels), default=0) + _LEGEND_HANDLE
-
-
 def _legend_columns(labels: Iterable[str], style: Style) -> int:
-    return max(1, int(_in_font_sizes(style.width, style) / _legend_width(labels)))
+    return max(1, int(style.in_font_sizes(style.width) / legend_width(labels)))
 
 
 def _legend_call(entries: dict[str, Name], style: Style, is_inside: bool = False) -> Call:
@@ -262,18 +258,14 @@ def _legend_call(entries: dict[str, Name], style: Style, is_inside: bool = False
 
 def _room(figure: Figure, style: Style) -> tuple[float, float]:
     """The width and the height that the legend and the heading leave to the panels, in font sizes."""
-    width, height = (_in_font_sizes(inches, style) for inches in (style.width, style.height))
+    width, height = (style.in_font_sizes(inches) for inches in (style.width, style.height))
     labels = {
         item.label for panel in figure.panels if not panel.has_legend for item in panel.legend() if item.shown
     }
     lines = len(_heading_lines(figure, style))
     if style.legend == "below":
         lines += math.ceil(len(labels) / _legend_columns(labels, style))
-    return width - _legend_width(labels) * (style.legend == "right"), height - _LINE_HEIGHT * lines
-
-
-def _in_font_sizes(inches: float, style: Style) -> float:
-    return _POINTS_AN_INCH * inches / style.font_size
+    return width - legend_width(labels) * (style.legend == "right"), height - _LINE_HEIGHT * lines
 
 
 def _subplot_call(layout: Layout, cell: Cell) -> Call:
@@ -321,7 +313,7 @@ def _filled(labels: Iterable[str], letters: float) -> list[str]:
 
 
 def _heading_lines(figure: Figure, style: Style) -> list[str]:
-    width = _in_font_sizes(style.width, style)
+    width = style.in_font_sizes(style.width)
     lines = caption_mathtext(style.title, int(width / _LETTER_WIDTH)).splitlines()
     lines += _filled([f"{title}: {text}" for title, text in figure.headline], width / _LETTER_WIDTH)
     if (table := figure.comparison) and style.with_numbers:

@@ -197,7 +197,8 @@ def _panel_lines(panel: Panel, layout: Layout, cell: Cell, style: Style) -> Iter
         _axis_options("y", panel.y, height, style),
         "scaled ticks=false, unbounded coords=jump",
         f"title style={{align=flush center, text width={max(width, _LEAST_SIDE) + 0.3:.2f}in}}",
-        r"legend cell align=left, legend style={draw=none, font=\tiny}, legend pos=south east",
+        r"legend cell align=left, legend style={draw=none, fill opacity=0.8, text opacity=1, font=\tiny},"
+        " legend pos=south east",
     ]
     if panel.is_picture:
         options.append("hide axis, axis equal")

@@ -7,11 +7,15 @@ import msgspec
 
 from ricci_gui.document import Document
 from ricci_gui.export.citation import cited_panel
+from ricci_gui.export.legends import with_legends_that_fit
 from ricci_gui.plots.description import Figure
 from ricci_gui.plots.layout import Layout
 
 SIDES, FONT_SIZES = (1, 40), (4, 72)  # inches, and points
 LEGENDS = ("below", "right", "best", "upper right", "upper left", "lower right", "lower left", "none")
+
+_POINTS_AN_INCH = 72
+AXIS_WIDTH = 6.5  # font sizes, that labels take from a panel
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,12 @@ class Style:
         chosen = tuple(panel for panel in figure.panels if panel.name == self.panel)
         figure = Figure(chosen) if chosen else figure
         panels = tuple(map(cited_panel, figure.panels)) if self.cites else figure.panels
+        panel_width = self.in_font_sizes(self.width) / figure.layout.columns - AXIS_WIDTH
+        panels = with_legends_that_fit(panels, panel_width)
         return replace(figure, panels=panels, headline=figure.headline if self.with_numbers else ())
+
+    def in_font_sizes(self, inches: float) -> float:
+        return _POINTS_AN_INCH * inches / self.font_size
 
     def remembered(self) -> dict[str, Any]:
         """For a document to keep. Whether its data goes along is decided afresh each time."""

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -12,6 +13,7 @@ from ricci_gui.cli import main
 from ricci_gui.document import Document
 from ricci_gui.export import figure, files
 from ricci_gui.export.style import Style, preset
+from ricci_gui.plots.markup import plain
 from ricci_gui.plots.typeset import matplotlib_style
 from ricci_gui.scenes.compose import compose
 
@@ -82,3 +84,37 @@ def test_a_spreadsheet_is_told_that_csv_is_utf_8(tmp_path):
     assert main(["figure", "cycle", "--view", "mixing", "-o", str(tmp_path / "out.csv")]) == 0
     content = (tmp_path / "out.csv").read_bytes()
     assert content.startswith(b"\xef\xbb\xbf") and "π" in content.decode("utf-8-sig")
+
+
+def four_chains(shares_legend):
+    document = Document.of("cycle").with_tab("figure").with_composition(shares_legend=shares_legend)
+    for model, tab, plot in (
+        ("curie_weiss", "curvature", "curvature"),
+        ("forbidden_cube", "concentration", "tail"),
+        ("moran", "overview", "curvature"),
+        ("forbidden_cube", "mixing", "distance"),
+    ):
+        part = Document.of(model).with_tab(tab).as_part()
+        document = replace(document, composition=document.composition.with_part(part, plot))
+    return compose(document)
+
+
+@pytest.mark.parametrize(("name", "own_legends"), [("column", 0), ("full", 4)])
+def test_legends_and_titles_stay_in_their_places(name, own_legends):
+    drawn = four_chains(shares_legend=False)
+    style = preset(name, drawn.layout)
+    with matplotlib_style(style.font_size):
+        page = figure.page_of(drawn, style)
+        page.draw_without_rendering()
+        inside = [(axes.get_legend(), axes) for axes in page.axes if axes.get_legend()]
+        assert len(inside) == own_legends and len(page.legends) == (not own_legends)
+        for part, whole in (*inside, *((axes.title, page) for axes in page.axes)):
+            box, room = part.get_window_extent(), whole.get_window_extent()
+            assert room.x0 <= box.x0 and box.x1 <= room.x1
+
+
+def test_entries_that_are_drawn_alike_name_their_panels():
+    labels = [plain(item.label) for item in Style().select(four_chains(shares_legend=True)).legend()]
+    assert {"(b): Paulin's Theorem 3.15 (bound)", "(d): Paulin's Proposition 3.3 (bound)", "exact"} <= set(
+        labels
+    )

@@ -207,9 +207,17 @@ class BoundsTable(QWidget):
             max(metrics.horizontalAdvance(f"{unicode_scripts(cells[column])}000") for cells in lines)
             for column in range(_STATUS)
         ]
+        has_reasons = any(found.reason for found in self.model.rows)  # which run on across the last columns
+        for column in range(_STATUS):
+            holds_reasons = has_reasons and column >= _RATIO
+            is_empty = not holds_reasons and not any(cells[column] for cells in lines[1:])
+            self.table.setColumnHidden(column, is_empty)
+            if is_empty:
+                widths[column] = 0
         widths[0] = min(widths[0], max(self.table.viewport().width() - sum(widths[1:]), widths[0] // 3))
         for column, width in enumerate(widths):
-            self.table.setColumnWidth(column, width)
+            if width:
+                self.table.setColumnWidth(column, width)
         self.table.verticalHeader().setDefaultSectionSize(round(_STAGE_ROW_HEIGHT * metrics.height()))
 
     def resizeEvent(self, event: object) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QButtonGroup, QRadioButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QVBoxLayout, QWidget
 
 from ricci_gui.document import Document
 from ricci_gui.engine.analysis.settings import CURSOR
@@ -15,7 +15,7 @@ from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.canvas.graph_canvas import Change, GraphCanvas, Tool
 from ricci_gui.views.state.runner import Lane
 from ricci_gui.views.state.session import Session
-from ricci_gui.views.widgets.basics import button, label, row, stack
+from ricci_gui.views.widgets.basics import RadioButton, button, label, row, stack
 
 _HELP = "Each edge shows its curvature. Double-click for a name or a weight, and right-click to delete."
 
@@ -35,7 +35,7 @@ class DrawingPage(QWidget):
         self.canvas.changed.connect(self._apply)
         self.message = label(_HELP, muted=True, wrap=False)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.tools = {tool: QRadioButton(tool.value) for tool in Tool}
+        self.tools = {tool: RadioButton(tool.value) for tool in Tool}
         group = QButtonGroup(self)
         for tool, choice in self.tools.items():
             group.addButton(choice)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QRadioButton,
     QStyle,
     QStyleOptionButton,
     QVBoxLayout,
@@ -58,18 +59,27 @@ def with_native_keys(text: str) -> str:
     return re.sub(r"Ctrl\+(Shift\+)?\w\b", lambda keys: QKeySequence(keys[0]).toString(native), text)
 
 
-class CheckBox(QCheckBox):
+def _outline(owner: QCheckBox | QRadioButton, indicator: QStyle.SubElement, roundness: int) -> None:
     """The style draws its outline darker than the window, where the dark theme loses it."""
+    if is_dark():
+        option = QStyleOptionButton()
+        owner.initStyleOption(option)
+        box = owner.style().subElementRect(indicator, option, owner).adjusted(0, 0, -1, -1)
+        with QPainter(owner) as painter:
+            painter.setPen(QColor(ink("muted")))
+            painter.drawRoundedRect(box, roundness, roundness, Qt.SizeMode.RelativeSize)
 
+
+class CheckBox(QCheckBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if is_dark():
-            option = QStyleOptionButton()
-            self.initStyleOption(option)
-            box = self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self)
-            with QPainter(self) as painter:
-                painter.setPen(QColor(ink("muted")))
-                painter.drawRect(box.adjusted(0, 0, -1, -1))
+        _outline(self, QStyle.SubElement.SE_CheckBoxIndicator, roundness=0)
+
+
+class RadioButton(QRadioButton):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        _outline(self, QStyle.SubElement.SE_RadioButtonIndicator, roundness=100)
 
 
 def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButton:

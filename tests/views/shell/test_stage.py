@@ -64,6 +64,7 @@ def test_a_bounds_slide_shows_the_chosen_rows_and_their_statements(user):
     stage = on_stage(a_talk(user), "From this slide")
     rows = stage.scene.figure.rows
     assert rows and all("3.3" in row.label or "3.13" in row.label for row in rows)
+    assert all(row.one_step is None for row in rows) and stage.pages.table.table.isColumnHidden(7)
     stage.pages.explained.emit(rows[0].result.key)
     assert user.settle().stage.inspector.isVisible() and stage.scene.explanation
     assert b"/Count 3" in booklets.talk(user.document)

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+import ricci_gui as ricci
 from ricci_gui.document import Document
 from ricci_gui.engine.models import MODELS
 from ricci_gui.plots.markup import plain
@@ -70,3 +71,9 @@ def test_a_pin_of_another_model_names_it():
 
 def test_a_title_keeps_its_spaces_when_it_is_offered_for_editing():
     assert as_typed("Curie-Weiss, N = 200, β = 0.9").count(", ") == 2
+
+
+@pytest.mark.parametrize("name", ["cycle", "moran", "torus", "hypercube"])
+def test_the_table_gives_tails_where_f_can_go(name):
+    tails = [row["truth"] for row in ricci.report(ricci.model(name))["bounds"] if row["quantity"] == "tail"]
+    assert tails and min(tails) > 0

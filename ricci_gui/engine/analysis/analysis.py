@@ -31,10 +31,20 @@ _RUN_TO_SUM = 100  # the default length of a run, in units of κ_Σ^c
 _PLAIN_RUN, _LONGEST_DEFAULT_RUN = 1_000, 1e14
 
 
+def _second_figure(number: float) -> float:
+    return float(10.0 ** (math.floor(math.log10(number)) - 1))
+
+
 def round_up(number: float) -> float:
     """To two significant figures."""
-    unit = 10.0 ** (math.floor(math.log10(number)) - 1)
+    unit = _second_figure(number)
     return float(f"{math.ceil(number / unit - 1e-9) * unit:.2g}")
+
+
+def round_down(number: float) -> float:
+    """To two significant figures, and strictly below, so that rounding does not decide a tie."""
+    unit = _second_figure(number)
+    return float(f"{math.floor(number / unit - 1e-6) * unit:.2g}")
 
 
 @remembered

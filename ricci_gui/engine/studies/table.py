@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ricci_gui.engine.analysis.analysis import Analysis, round_up
+from ricci_gui.engine.analysis.analysis import Analysis, round_down, round_up
 from ricci_gui.engine.analysis.quantities import FUNCTIONS, title_of, value_of, values_at
 from ricci_gui.engine.bounds import averages, results_for
 from ricci_gui.engine.bounds.declaration import Bound, Result, Source
@@ -60,6 +60,15 @@ def average_scale(a: Analysis) -> float:
     return a.deviation_scale
 
 
+def _usual_deviation(a: Analysis) -> float:
+    """Three standard deviations, or less if f never strays so far, since a tail of 0 tests no bound."""
+    usual = round_up(3 * a.deviation_scale)
+    law = attempt(a.f.law)
+    if isinstance(law, Unavailable) or not law.is_discrete or not 0 < law.deviations[-1] < usual:
+        return usual
+    return round_down(float(law.deviations[-1]))
+
+
 def default_points(a: Analysis) -> dict[str, Array]:
     """For each quantity that has points, the k, p or t at which the table gives it."""
     t = a.settings.t
@@ -67,7 +76,7 @@ def default_points(a: Analysis) -> dict[str, Array]:
     return {
         "contraction": np.array(sorted(steps)),
         "moment": np.array([1.0, 2.0, 3.0]),
-        "tail": np.array([round_up(3 * a.deviation_scale) if t is None else t]),
+        "tail": np.array([_usual_deviation(a) if t is None else t]),
         "average_tail": np.array([round_up(4 * average_scale(a)) if t is None else t]),
     }
 

@@ -115,6 +115,10 @@ class Poisson:
             raise Unavailable("the chain mixes too slowly for Poisson's equation to be solved in doubles")
         return Solution(g, False, seconds)
 
+    @remembered
+    def largest_innovation(self) -> float:
+        return float(np.abs(self.innovations()).max())
+
     def innovations(self) -> Array:
         """g(y) − Pg(x), for each move."""
         rises = self.rises(self.solution().g)

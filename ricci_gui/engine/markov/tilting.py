@@ -170,7 +170,7 @@ class _Side:
     def _first_rung(self, t: float) -> int:
         """Bernstein's choice of θ, or less if with that the bound would not fall as the run goes on."""
         poisson = self._tilts.poisson
-        scale = poisson.rough_variance() + t * np.abs(poisson.innovations()).max()
+        scale = poisson.rough_variance() + t * poisson.largest_innovation()
         rung = min(_RUNGS * round(math.log2(t) - math.log2(scale)), self._top) if scale > 0 else self._top
         for _ in range(_MOST_HALVINGS):
             tilt = self._tilts.at(rung)

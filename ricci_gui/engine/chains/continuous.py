@@ -75,7 +75,7 @@ class _SkeletonKernel(Kernel):
         return None
 
     def _gap(self, absolute: bool) -> Value:
-        if not self.is_reversible():
+        if self.size == 1 or not self.is_reversible():
             return super()._gap(absolute)
         return self._uniformised.spectral_gap().mapped(lambda gap: -math.expm1(-self._ticks * gap))
 

@@ -204,3 +204,7 @@ def test_the_first_picture_does_not_wait_for_the_curve_of_u(monkeypatch):
     with jobs.with_effort(jobs.QUICK) as job:
         notes = [note.text for panel in scene_of(document).figure.panels for note in panel.notes]
     assert any("the curve of U is being computed" in note for note in notes) and not job.spending.is_complete
+
+
+def test_no_bound_is_on_the_wrong_side_with_one_state():
+    assert not brute.violations(ricci.report(ricci.from_generator([[0.0]])))

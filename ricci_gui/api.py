@@ -14,7 +14,7 @@ import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.curvature import with_tiny_kappas
-from ricci_gui.engine.analysis.settings import TIME, TIME_STEP, Settings
+from ricci_gui.engine.analysis.settings import AS_TIME, TIME, TIME_STEP, Settings
 from ricci_gui.engine.chains.asking import listing_of, reversal_of
 from ricci_gui.engine.chains.chain import STATIONARY, Chain, Time
 from ricci_gui.engine.chains.continuous import ContinuousChain, in_steps
@@ -321,6 +321,9 @@ def report(
     """
     settings |= {"burn_in": burn_in, "length": length, "K": K}
     chain = in_steps(chain, TIME_STEP.read(settings.get(TIME_STEP.name)))
+    for time in () if chain.time is Time.CONTINUOUS else AS_TIME.values():
+        if settings.get(time.name) is not None:
+            raise InputError(f"{time.name} needs a chain in continuous time")
     has_values = f is not None and not isinstance(f, str)
     is_named = start is None or (isinstance(start, str) and start in (STATIONARY, *chain.start_names()))
     observable = initial = None
@@ -346,7 +349,7 @@ def report(
     steps = None if k is None else _steps(k)
     deviations = None if t is None else _numbers(t, "t")
     a = Analysis(chain, Settings().changed(settings), observable, initial)
-    if steps is None and settings.get(TIME.name) is not None and chain.time is Time.CONTINUOUS:
+    if steps is None and settings.get(TIME.name) is not None:
         steps = _steps([a.settings.k])
     with jobs.with_effort(a.settings.effort):
         return build_report(a, steps, deviations)

@@ -11,8 +11,9 @@ from typing import Any
 from ricci_gui import api, storage
 from ricci_gui.document import OPTIONS, Document
 from ricci_gui.engine.analysis.quantities import title_of
-from ricci_gui.engine.analysis.settings import CURSOR, TIME, Settings
+from ricci_gui.engine.analysis.settings import AS_TIME, CURSOR, TIME, Settings
 from ricci_gui.engine.bounds.declaration import STATUS_MARK
+from ricci_gui.engine.chains.chain import Time
 from ricci_gui.engine.importing.choices import ImportChoices
 from ricci_gui.engine.metrics.choices import MetricChoices
 from ricci_gui.engine.models import MODELS
@@ -164,12 +165,17 @@ def _report_text(document: Document, report: dict[str, Any], k_given: bool) -> s
 def _report(document: Document, options: Namespace) -> str:
     k, t = (text and text.split(",") for text in (options.k, options.t))
     settings = document.settings.by_name()
-    names = name_for(CURSOR, document.model.parameters), CURSOR.full_name
-    time_names = name_for(TIME, document.model.parameters), TIME.full_name
-    if k is None and any(word.partition("=")[0] in names for word in options.assignments):
-        k = [settings["k"]]
-    if not any(word.partition("=")[0] in time_names for word in options.assignments):
-        del settings[TIME.name]
+    words = {word.partition("=")[0] for word in options.assignments}
+
+    def is_assigned(setting: Parameter) -> bool:
+        return not words.isdisjoint((name_for(setting, document.model.parameters), setting.full_name))
+
+    if k is None and is_assigned(CURSOR) and settings[CURSOR.name]:
+        k = [settings[CURSOR.name]]
+    # A document's cursor does not shorten the curve, and it may hold times from an earlier rule.
+    for time in (TIME,) if document.chain().time is Time.CONTINUOUS else AS_TIME.values():
+        if not is_assigned(time):
+            del settings[time.name]
     report = api.report(document.chain(), **settings | {"k": k, "t": t or settings["t"]})
     return (
         json.dumps(report, allow_nan=False) + "\n"

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from ricci_gui.document import Document
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.quantities import ON_SUPPORT
-from ricci_gui.engine.analysis.settings import AS_TIME, CURSOR, TIME, Settings
+from ricci_gui.engine.analysis.settings import AS_TIME, CURSOR, Settings
 from ricci_gui.engine.chains.chain import Chain, Structure, Time
 from ricci_gui.engine.chains.continuous import ContinuousChain, step_time
 from ricci_gui.engine.chains.listed import ListedChain
@@ -22,7 +22,7 @@ from ricci_gui.scenes.forgiving import forgiving_analysis
 
 _MOST_IN_FULL = 10**12
 _LIVE_NAME = re.compile(r"\[([\w.]+)\]")
-_OF_THE_PLAN = "planned_length", "planned_burn_in"
+_OF_THE_PLAN = "planned_length", "planned_run_time", "planned_burn_in"
 
 
 def _size(count: int) -> str:
@@ -76,6 +76,8 @@ def _live_value(name: str, document: Document, a: Analysis) -> object:
     """None for a name that is nothing's, or whose box is empty."""
     if name == "planned_length":
         return _planned(a).length
+    if name == "planned_run_time":
+        return _planned(a).length * step_time(a.chain)
     if name == "planned_burn_in":
         return _planned(a).burn_in
     if name in SWEPT:
@@ -86,9 +88,11 @@ def _live_value(name: str, document: Document, a: Analysis) -> object:
         return None
     if name not in (parameter.name, parameter.full_name):  # such as [n], which is not N
         return None
-    if parameter is TIME:
-        return a.cursor * step_time(a.chain)
-    return a.cursor if parameter is CURSOR else document.value(parameter)
+    for count, time in AS_TIME.items():
+        if parameter in (count, time):
+            steps = getattr(a.settings, count.name) or (a.cursor if count is CURSOR else count.default)
+            return steps * step_time(a.chain) if steps and parameter is time else steps
+    return document.value(parameter)
 
 
 def filled(caption: str, document: Document) -> str:
@@ -115,8 +119,8 @@ def live_names(model: Model) -> dict[str, dict[str, str]]:
     for name, quantity in SWEPT.items():
         topics.setdefault(quantity.topic, {})[name] = quantity.title
     topics["The plan"] = {name: name.replace("_", " ") for name in _OF_THE_PLAN}
-    numbers = [p for p in Settings.parameters() if isinstance(p, Number) and p not in AS_TIME.values()]
-    settings = {name_for(p, model.parameters): p.symbol for p in (*numbers, TIME)}
+    numbers = [p for p in Settings.parameters() if isinstance(p, Number)]
+    settings = {name_for(p, model.parameters): p.symbol for p in numbers}
     return topics | {"Settings": settings}
 
 

@@ -10,6 +10,7 @@ import ricci_gui as ricci
 from ricci_gui import storage
 from ricci_gui.document import Document
 from ricci_gui.engine.models.from_rule import rule_model, text_of, typed_rule
+from ricci_gui.engine.studies.planner import plan_run
 from ricci_gui.export import files
 from ricci_gui.export.style import preset
 from ricci_gui.scenes.compose import compose
@@ -158,3 +159,21 @@ def test_in_continuous_time_the_boxes_hold_times(user):
     assert user.type("burn_in", "").settle().control("burn_in").box.text() == "0"
     user.choose_model("cycle").tab("geometry").settle().type("k", "3").settle()
     assert "time" not in cursor.label.text() and user.document.settings.k == 3
+
+
+def test_playing_and_trying_the_plan_set_times(user):
+    user.choose_model("contact").tab("geometry").settle().side.play.click()
+    wait_until(lambda: user.document.settings.time)
+    user.side.player.halt()
+    assert user.document.settings.k is None
+    user.tab("mcmc").settle().push("Try the plan")
+    tried = user.document
+    assert tried.settings.run_time and tried.analysis().length == plan_run(tried.analysis()).shortest.length
+
+
+def test_times_that_are_at_fault_show_with_no_picture(user):
+    faulty = Document.of("tandem").assign({"tab": "mcmc", "burn_in_time": 5.5, "run_time": 2})
+    user.window.session.edit(lambda _: faulty)
+    user.settle()
+    assert [user.control(name).box.text() for name in ("burn_in", "length")] == ["5.5", "2"]
+    assert user.type("length", "20").settle().window.scene.document.settings.run_time == 20

@@ -161,6 +161,8 @@ class Analysis:
     def cursor(self) -> int:
         """The chosen k, moved to a sample of the curve; by default a landmark, or the first positive one."""
         wanted = self.settings.k
+        if wanted and isinstance(self.chain, Skeleton):  # whose samples are few, and at no round times
+            return min(wanted, self.last_k)
         if wanted is None and landmarks(self.chain):
             wanted = landmarks(self.chain)[0]
         elif wanted is None:

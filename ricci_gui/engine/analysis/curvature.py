@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ricci_gui.engine.analysis.settings import LAST_K, THEOREM_K
+from ricci_gui.engine.analysis.settings import LAST_K, THEOREM_K, set_steps
 from ricci_gui.engine.chains.asking import own, reversal_of
 from ricci_gui.engine.chains.capabilities import HasClosedSum, HasExactKappa, HasPairSums
 from ricci_gui.engine.chains.chain import Chain, Time
-from ricci_gui.engine.chains.continuous import duration, moment, step_symbol
+from ricci_gui.engine.chains.continuous import duration, moment, step_symbol, time_step_of
 from ricci_gui.engine.curves.curve import HUGE, MOST_K, Curve, geometric
 from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.support import costs, jobs
@@ -147,7 +147,8 @@ class Curvature:
             return Unavailable(f"the bound on {kappa} is not positive up to {until}")
         remedies = []
         if self.curve.kind == "exact" and last < _FURTHEST:
-            remedies.append(Remedy("Go further", LAST_K.set_to(_FURTHER * last)))
+            further = set_steps(LAST_K, _FURTHER * last, time_step_of(self.chain))
+            remedies.append(Remedy("Go further", further))
         positive = "positive" if self.curve.is_not_positive.all() else "shown to be positive"
         return Unavailable(f"no {kappa} is {positive} up to {until}", remedies)
 

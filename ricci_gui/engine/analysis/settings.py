@@ -87,7 +87,9 @@ LAST_TIME = _time("last_time", "last t", "In continuous time, where the plots ag
 THEOREM_TIME = _time(
     "theorem_time", "time Kh", "In continuous time, the theorems' K steps, as a time.", blank="best"
 )
-BURN_IN_TIME = _time("burn_in_time", "burn-in", "In continuous time, how long is left out of the average.")
+BURN_IN_TIME = _time(
+    "burn_in_time", "burn-in time", "In continuous time, how long is left out of the average."
+)
 RUN_TIME = _time("run_time", "run time", "In continuous time, when the run ends.")
 # A slider that changes the rates may change the step h. A time then stays what it is, and a count does not.
 AS_TIME: dict[Any, Number] = {
@@ -97,6 +99,11 @@ AS_TIME: dict[Any, Number] = {
     BURN_IN: BURN_IN_TIME,
     LENGTH: RUN_TIME,
 }
+
+
+def set_steps(count: Number, steps: int, step: float | None) -> dict[str, Any]:
+    """The change to so many steps. If each takes the time `step`, it sets their time."""
+    return AS_TIME[count].set_to(float(f"{steps * step:.15g}")) if step else count.set_to(steps)
 
 
 @dataclass(frozen=True)

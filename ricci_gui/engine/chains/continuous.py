@@ -292,9 +292,14 @@ def in_steps(chain: Chain, step: float | None) -> Chain:
     return chain.skeleton(step) if isinstance(chain, ContinuousChain) else chain
 
 
+def time_step_of(chain: Chain) -> float | None:
+    """None in discrete time."""
+    return chain.step if isinstance(chain, Skeleton) else None
+
+
 def step_time(chain: Chain) -> float:
     """How long one step takes."""
-    return chain.step if isinstance(chain, Skeleton) else 1.0
+    return time_step_of(chain) or 1.0
 
 
 def duration(chain: Chain, steps: int) -> str:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ricci_gui.engine.analysis.analysis import Analysis
-from ricci_gui.engine.analysis.settings import CURSOR, LAST_K, PAIR, SEED
+from ricci_gui.engine.analysis.settings import CURSOR, LAST_K, PAIR, SEED, set_steps
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import CanCouple, Coupling, HasDobrushin, HasProfiles
-from ricci_gui.engine.chains.continuous import Skeleton, moment
+from ricci_gui.engine.chains.continuous import Skeleton, moment, time_step_of
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
@@ -78,7 +78,7 @@ def _level_map(a: Analysis) -> Panel:
             f"{moment(a.chain, int(k[cell % len(k)]))}, j = {j[cell // len(k)]:,}\n"
             f"κ = {number_text(kappa.flat[cell])}"
         ),
-        choose=lambda cell: CURSOR.set_to(int(k[cell % len(k)])),
+        choose=lambda cell: set_steps(CURSOR, int(k[cell % len(k)]), time_step_of(a.chain)),
     )
     title = (
         "Exact curvature by level"

@@ -17,6 +17,7 @@ from ricci_gui.engine.analysis.settings import (
     STATE,
     THEOREM_K,
     TIME_STEP,
+    Settings,
 )
 from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.chains.listed import ABOUT_A_STATE, ListedChain
@@ -28,6 +29,7 @@ from ricci_gui.plots.tabs.declaration import Hint, Hints, Subject
 
 _FURTHER = 10  # how far a slider goes past the automatic value
 _LONGER = 100
+_STEPS_IN_A_TIME = 100
 
 
 def _as_titles(names: Iterable[str]) -> dict[str, str]:
@@ -91,6 +93,19 @@ def with_times(a: Analysis, hints: Hints) -> Hints:
     if not isinstance(a.chain, Skeleton):
         return hints
     return hints | {count: replace(hints.get(count, Hint()), step=a.chain.step) for count in AS_TIME}
+
+
+def early_times(settings: Settings, hints: Hints) -> Hints:
+    """Until a picture gives the time step, a time that is set must still show, since it may be at fault."""
+    times = {count: getattr(settings, time.name) for count, time in AS_TIME.items()}
+    usual = max(filter(None, times.values()), default=None)
+    if usual is None or hints.get(CURSOR, Hint()).step:
+        return {}
+    return {
+        count: Hint(step=(time or usual) / _STEPS_IN_A_TIME)
+        for count, time in times.items()
+        if getattr(settings, count.name) == count.default
+    }
 
 
 def run_hints(subject: Subject, a: Analysis) -> Hints:

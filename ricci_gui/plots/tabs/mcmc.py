@@ -18,10 +18,11 @@ from ricci_gui.engine.analysis.settings import (
     SEED,
     START,
     STATE,
+    set_steps,
 )
 from ricci_gui.engine.bounds import results_for
 from ricci_gui.engine.chains.capabilities import CanLump
-from ricci_gui.engine.chains.continuous import Skeleton, step_time
+from ricci_gui.engine.chains.continuous import Skeleton, step_time, time_step_of
 from ricci_gui.engine.curves.curve import MOST_K
 from ricci_gui.engine.markov.observables import Law, Tabulated
 from ricci_gui.engine.studies.planner import Run, RunPlan, half_width, plan_run
@@ -214,7 +215,10 @@ def figure(subject: Subject, a: Analysis) -> Figure:
     if is_tried and isinstance(runs, Simulation) and mean is not None:
         missed = np.sum(np.abs(runs.averages - mean) > plan.accuracy)
         numbers.append(("runs that missed", f"{missed:,} of {len(runs.averages):,}"))
-    trial = Remedy("Try the plan", BURN_IN.set_to(run.burn_in) | LENGTH.set_to(run.length))
+    step = time_step_of(a.chain)
+    trial = Remedy(
+        "Try the plan", set_steps(BURN_IN, run.burn_in, step) | set_steps(LENGTH, run.length, step)
+    )
     return Figure(panels, tuple(numbers), actions=() if is_tried or run.length > MOST_K else (trial,))
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from ricci_gui.document import Document
 from ricci_gui.engine.support.parameters import Parameter
 from ricci_gui.plots.tabs.declaration import Hint, Hints
+from ricci_gui.plots.tabs.hints import early_times
 from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.controls import Control, control_for
@@ -16,6 +17,8 @@ from ricci_gui.views.widgets.controls import Control, control_for
 def hints_of(document: Document, scene: Scene | None) -> Hints:
     """`scene` is the last good one, which may be older than the document."""
     hints = dict(scene.hints) if scene else {}
+    if scene is None or scene.document.model != document.model:
+        hints |= early_times(document.settings, hints)
     for parameter, early in document.tab.early_hints(document).items():
         late = hints.get(parameter, early)
         hints[parameter] = replace(early, is_used=early.is_used and late.is_used)

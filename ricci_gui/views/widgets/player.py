@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
-from ricci_gui.engine.analysis.settings import CURSOR
+from ricci_gui.engine.analysis.settings import CURSOR, set_steps
+from ricci_gui.engine.support.parameters import Values
 from ricci_gui.scenes.scene import Scene
 from ricci_gui.views.state.session import Session
 
@@ -19,7 +20,7 @@ class Player(QTimer):
         super().__init__(parent)
         self._session = session
         self._gesture = object()
-        self._steps: list[int] = []
+        self._changes: list[Values] = []
         self.on_stop: Callable[[], object] = lambda: None
         self.timeout.connect(self._advance)
 
@@ -31,7 +32,8 @@ class Player(QTimer):
         last = hint.reach[1]
         now = self._session.document.settings.in_steps(hint.step or 1.0).k or 0
         steps = sorted({round(k) for k in np.linspace(1, last, _MOST_FRAMES)})
-        self._steps = [k for k in steps if k > now] or steps
+        later = [k for k in steps if k > now] or steps
+        self._changes = [set_steps(CURSOR, k, hint.step) for k in later]
         self._gesture = object()
         self.start(max(_QUICKEST_MS, min(_SLOWEST_MS, _WHOLE_RUN_MS // len(steps))))
 
@@ -40,8 +42,8 @@ class Player(QTimer):
         self.on_stop()
 
     def _advance(self) -> None:
-        if not self._steps:
+        if not self._changes:
             self.halt()
         elif not self._session.is_drawing():
-            k = self._steps.pop(0)
-            self._session.edit(lambda document: document.with_value(CURSOR, k), self._gesture)
+            change = self._changes.pop(0)
+            self._session.edit(lambda document: document.assign(change), self._gesture)

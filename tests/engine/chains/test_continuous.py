@@ -7,6 +7,7 @@ import pytest
 from scipy.linalg import expm
 
 import ricci_gui as ricci
+from ricci_gui.cli import main
 from ricci_gui.document import Document
 from ricci_gui.engine.chains import continuous
 from ricci_gui.engine.studies.sweep import Varied, find_sweep
@@ -16,6 +17,7 @@ from ricci_gui.plots.tabs import CHAIN_TABS
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.moves import moves_from
 from ricci_gui.scenes.scene import scene_of
+from ricci_gui.scenes.words import filled
 
 
 def random_generator(seed):
@@ -208,3 +210,24 @@ def test_the_first_picture_does_not_wait_for_the_curve_of_u(monkeypatch):
 
 def test_no_bound_is_on_the_wrong_side_with_one_state():
     assert not brute.violations(ricci.report(ricci.from_generator([[0.0]])))
+
+
+def test_the_cursor_is_at_its_time_on_a_sampled_curve(carried):
+    a = Document.of("contact", infection=1.125).assign({"time": 3.02}).analysis()
+    assert a.cursor * a.chain.step == pytest.approx(3.02) and a.cursor not in a.curve.k
+
+
+def test_a_caption_gives_times_and_counts():
+    document = Document.of("tandem").assign({"time": 200, "burn_in_time": 1, "length": 400})
+    assert filled("[time] [k] [burn_in_time] [burn_in] [run_time] [K]", document) == "200 4,000 1 20 20 [K]"
+
+
+def test_the_command_line_takes_a_time_only_in_continuous_time(capsys):
+    kappa = ricci.curvature(ricci.model("tandem"), time=[2]).kappa[0]
+    assert (
+        main(["report", "tandem", "time=2", "k=5"]) == 0 and f"\n2  {kappa:.10f}" in capsys.readouterr().out
+    )
+    assert (
+        main(["report", "cycle", "run_time=5"])
+        and "needs a chain in continuous time" in capsys.readouterr().err
+    )

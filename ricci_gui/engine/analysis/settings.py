@@ -40,7 +40,9 @@ EPSILON = _number(
     log=True,
     is_lasting=True,
 )
-DEVIATION = _number("t", "t", "The deviation at which the table gives tails.", None, 0, 1e100, blank="auto")
+DEVIATION = _number(
+    "t", "deviation t", "The deviation at which the table gives tails.", None, 0, 1e100, blank="auto"
+)
 START = _named("start", "start", "The state X_0.", blank="stationary")
 BURN_IN = _steps("burn_in", "burn-in", "Steps left out of the average.", default=0, low=0, blank="")
 LENGTH = _steps("length", "length", "The last step of the run; the average is over those after the burn-in.")

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from common import best_of, show
+from common import best_of, show, timed
 from driver import Driver, wait_until
 from PySide6.QtWidgets import QApplication
 from window import drag_times, go, percentiles, redraw
@@ -15,6 +15,7 @@ from ricci_gui.engine.rules.rule import Rule
 from ricci_gui.engine.support.parameters import Number
 
 SIZES = (("potts", 5), ("moran", 500), ("east", 16), ("potts", 10), ("star_shuffle", 9), ("potts", 12))
+LARGE_GENERATORS = ("contact N=8", "tandem room=20", "tandem room=30", "contact N=10", "contact N=11")
 
 
 def listing():
@@ -50,6 +51,13 @@ def templates(user):
         user.window.docks.of_rule.hide()
 
 
+def in_continuous_time(user):
+    for line in LARGE_GENERATORS:
+        first = redraw(user, lambda line=line: go(user, line)) / 1000
+        whole = first + timed(user.settle)[0]
+        yield f"`{line}`", f"{user.window.scene.states:,}", f"{first:.2g} s", f"{whole:.2g} s"
+
+
 def run(seed):
     show("Listing a rule, from its text", ("rule", "states", "entries", "time"), listing())
     application = QApplication([])
@@ -57,5 +65,7 @@ def run(seed):
         user = Driver(Path(home)).settle()
         header = "template", "real-valued slider to plot", "last key to plot"
         show("Templates on the Overview, in ms: median / 95th percentile", header, templates(user))
+        header = "rule", "states", "first picture", "whole picture"
+        show("Continuous time on the Overview", header, in_continuous_time(user))
         user.window.close()
     application.quit()

@@ -1,5 +1,6 @@
 """One row of controls for each kind of parameter."""
 
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any, cast
@@ -26,7 +27,8 @@ from ricci_gui.views.state.session import Session
 from ricci_gui.views.widgets.basics import CheckBox, configured, label
 
 
-def slider_values(parameter: Number, low: float, high: float) -> list[float]:
+@functools.lru_cache(32)
+def slider_values(parameter: Number, low: float, high: float) -> tuple[float, ...]:
     """Round values, so that β = 1 or N = 500 can be hit by hand."""
     if parameter.log:
         first = max(low, 1) if parameter.whole else low
@@ -41,7 +43,7 @@ def slider_values(parameter: Number, low: float, high: float) -> list[float]:
         rounded = np.unique(np.rint(values)).astype(np.int64).tolist()
     else:
         rounded = sorted({float(f"{value:.6g}") + 0 for value in values.tolist()})
-    return [value for value in rounded if low <= value <= high]
+    return tuple(value for value in rounded if low <= value <= high)
 
 
 def typed(value: Any) -> str:
@@ -138,7 +140,7 @@ class NumberControl(TextControl):
     def __init__(self, parent: QWidget, session: Session, parameter: Number) -> None:
         super().__init__(parent, session, parameter)
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.values: list[float] = []
+        self.values: tuple[float, ...] = ()
         self._range: tuple[float, float] | None = None
         self._gesture = object()
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -185,7 +187,7 @@ class NumberControl(TextControl):
         self.slider.blockSignals(True)
         if limits != self._range:
             self._range = limits
-            self.values = slider_values(self.parameter, *limits) or [limits[0]]
+            self.values = slider_values(self.parameter, *limits) or (limits[0],)
             self.slider.setRange(0, len(self.values) - 1)
         shown = value if value is not None else stand_in or 0
         self.slider.setValue(int(np.argmin(np.abs(np.array(self.values, float) - shown))))

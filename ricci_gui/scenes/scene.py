@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ricci_gui.document import PLOTS, SELECTED, Document
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.chains.asking import listing_of
-from ricci_gui.engine.chains.chain import Notice
+from ricci_gui.engine.chains.chain import Notice, Time
 from ricci_gui.engine.chains.continuous import Skeleton
 from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.plots.description import Figure
@@ -28,6 +28,7 @@ class Scene:
     method: str
     facts: str
     states: int | None
+    time: Time
     notices: tuple[Notice, ...]
     hints: Hints
     explanation: Explanation | None
@@ -65,6 +66,7 @@ def scene_of(document: Document, explained: bool = False) -> Scene:
         method=a.curve.method if document.tab.needs_curve else "",
         facts=facts(a.chain),
         states=a.chain.count(),
+        time=a.chain.time,
         notices=a.chain.provenance.notices,
         hints=_hints(document, a, figure),
         explanation=explain(a, document.value(SELECTED)) if explained else None,

@@ -144,7 +144,9 @@ def test_undo_takes_back_one_line_of_typing(user):
 def test_in_continuous_time_the_boxes_hold_times(user):
     user.choose_model("contact").tab("geometry").settle()
     cursor = user.control("k")
-    assert cursor.label.text() == "time <i>t</i>"
+    assert (
+        cursor.label.text() == "time <i>t</i>" and "in time" in user.window.centre.welcome.definition.text()
+    )
     user.type("k", "1.5").settle().type("infection", "4").settle()
     assert cursor.box.text() == "1.5" and "at t = 1.5" in user.figure.figure.panels[0].title
     cursor.step(-1)

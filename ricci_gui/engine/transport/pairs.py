@@ -186,13 +186,13 @@ class Pairs:
         work = float(one_step.pair_work(self._powers.rows, graph.ends[orbits.first]).sum())
         if work > _MOST_UNASKED_WORK:
             raise Unavailable("the rows are too dense to keep the one-step couplings")
-        jobs.afford(costs.one_step_plans(work, self._metric.size), "Proposition 3.2's recursion")
+        jobs.afford(costs.one_step_plans(work, self._metric.size), "this bound")
         spread = 0.0 if is_small else self._routes.spread()
         drift = (solver_error(graph) + spread) * self._metric.stretch()
         if drift > _MOST_RECURSION_ERROR:
             raise Unavailable("the metric spans so widely that rounding would decide the one-step couplings")
         stepper = SparseRecursion(self._plans_of(orbits)[1], graph.length[orbits.first])
-        jobs.afford(stepper.jump_cost(k[-1]), "Proposition 3.2's recursion")
+        jobs.afford(stepper.jump_cost(k[-1]), "this bound")
         stepper.drift += drift
         return sample(stepper, np.array(k)).high
 

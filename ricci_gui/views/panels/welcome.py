@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ricci_gui.document import Document, first_document
+from ricci_gui.engine.chains.chain import Time
 from ricci_gui.plots.markup import to_html
 from ricci_gui.plots.tabs import overview
 from ricci_gui.views.widgets.basics import Actions, button, label, row, stack
@@ -10,6 +11,10 @@ from ricci_gui.views.widgets.basics import Actions, button, label, row, stack
 DEFINITION = (
     "κ_k = 1 − max W_1(P^k(x, ·), P^k(y, ·)) / d(x, y): the least share of their distance that two "
     "copies close in k steps."
+)
+DEFINITION_IN_TIME = (
+    "κ_t = 1 − max W_1(P_t(x, ·), P_t(y, ·)) / d(x, y): the least share of their distance that two "
+    "copies close in time t."
 )
 
 
@@ -24,6 +29,9 @@ class Welcome(QWidget):
     def offer(self, ways: Actions) -> None:
         buttons = (button(title, act) for title, act in ways)
         self.ways.setLayout(row(label("Drag a slider, or:", wrap=False), *buttons, None))
+
+    def define(self, time: Time) -> None:
+        self.definition.setText(to_html(DEFINITION_IN_TIME if time is Time.CONTINUOUS else DEFINITION))
 
     def refresh(self, document: Document) -> None:
         self.setVisible(document.tab is overview.TAB)

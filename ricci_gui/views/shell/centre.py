@@ -90,6 +90,7 @@ class Centre(QWidget):
         self.views.refresh(document, self._scene, lambda option: option in wanted)
 
     def show_scene(self, scene: Scene) -> None:
+        self.welcome.define(scene.time)
         self._scene = scene
         actions = scene.figure.actions
         if is_drawing(scene.document):

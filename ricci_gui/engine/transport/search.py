@@ -315,11 +315,10 @@ class Search(Stepper):
         self._earlier_upper = self._memory.upper.copy()
         if power == 1 and self._plans is not _NO_PLANS:
             pruning.carry(self._plans, 2.0**shift, self._memory.upper)
+        elif self.carry and (carried := self.carry(2.0**shift * self._memory.upper, power)) is not None:
+            self._memory.upper[:] = np.fmin(carried, pruning.NO_BOUND)
         else:
-            carried = self.carry and self.carry(2.0**shift * self._memory.upper, power)
-            self._memory.upper[:] = np.fmin(
-                pruning.NO_BOUND if carried is None else carried, pruning.NO_BOUND
-            )
+            self._memory.upper[:] = pruning.NO_BOUND
         self.k = self.k + power
         self._side = 1 - self._side
         self._shift = self._shift + shift

@@ -1,4 +1,4 @@
-"""The compiled loops of the pruned search: step, find the leading pair, and prove that it leads.
+"""The compiled loops of the pruned search: find the leading pair, and prove that it leads.
 
 For a measure μ of total mass zero, any flow with divergence μ costs at least W1(μ), and any
 1-Lipschitz f has f·μ ≤ W1(μ). The first fact rules pairs out; the second finds the leader.
@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ricci_gui.engine.markov.powers import COLUMNS, mix_rows
 from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.jit import as_number, compiled, inner, inner_vectorised, vectorised
+from ricci_gui.engine.transport.flows import centre, rescaling, step_flows
+from ricci_gui.engine.transport.memory import FRAME, LEADER, Memory, slot_after, store
 from ricci_gui.engine.transport.simplex import FAILED, Basis, improve
 
-FRAME, LEADER, FIRST_FREE = 0, 1, 2  # slots among the remembered trees
 _TIE, _ROUNDING = 1e-11, 1e-14  # relative to the level
 _KAPPA_TIE = 1e-10  # relative to κ_k
 # A pair is pushed well under the leader, so that its bound lasts for some steps more.
@@ -32,48 +32,6 @@ class Problem(NamedTuple):
     pairs: Array
     distance: Array
     frame_is_exact: bool  # true on trees and for the discrete metric
-
-
-class Memory(NamedTuple):
-    """What the search carries from one k to the next."""
-
-    upper: Array  # bounds on each pair's W1
-    lower: Array  # bounds on each pair's W1 / d
-    tree_node: Array  # remembered trees, each node after its parent
-    tree_parent: Array
-    tree_edge: Array
-    tree_of: Array  # for each pair, the slots of the two trees that last cleared it
-    next_slot: Array  # for each worker, how many trees it has stored
-    leader: Array  # the best pair that each worker has seen
-    potential: Array  # the last leader's optimal potential
-    supply: Array  # for each worker, room for one pair's P^k_x − P^k_y
-
-
-@vectorised
-def step_flows(rows: Rows, flows: Array, home: int, scale: float, out: Array, first: int, last: int) -> None:
-    """Columns first to last of out = scale · P · flows, less its home row.
-
-    Differences of rows do not change, since P is stochastic, and they keep relative accuracy.
-    """
-    for left in range(first, last, COLUMNS):
-        right = min(left + COLUMNS, last)
-        centre = np.zeros(right - left)
-        mix_rows(rows, home, flows, left, -scale, centre)
-        for x in range(len(flows)):
-            row = out[x, left:right]
-            for j in range(len(row)):
-                row[j] = centre[j]
-            mix_rows(rows, x, flows, left, scale, row)
-        out[home, left:right] = 0.0
-
-
-@compiled
-def centre(flows: Array, home: int, scale: float) -> None:
-    """flows ← scale · (flows less its home row)."""
-    at_home = flows[home].copy()
-    for x in range(len(flows)):
-        for j in range(len(at_home)):
-            flows[x, j] = scale * (flows[x, j] - at_home[j])
 
 
 @vectorised
@@ -143,45 +101,6 @@ def tie_errors(levels: Array) -> Array:
 
 
 @inner
-def _slot(memory: Memory, worker: int, count: int) -> int:
-    """Where a worker keeps the tree that follows `count` others.
-
-    Each worker has its own slots and its own pairs, so no tree is read while it is written.
-    """
-    share = (len(memory.tree_node) - FIRST_FREE) // len(memory.next_slot)
-    return FIRST_FREE + worker * share + count % share
-
-
-@compiled
-def adopt(memory: Memory, pairs: Array, nodes: Array, parents: Array, edges: Array) -> None:
-    """Give each of the pairs a tree to try first."""
-    for index in range(len(pairs)):
-        worker = pairs[index] % len(memory.next_slot)
-        slot = _slot(memory, worker, memory.next_slot[worker])
-        memory.next_slot[worker] += 1
-        memory.tree_of[pairs[index], 0] = slot
-        for position in range(nodes.shape[1]):
-            memory.tree_node[slot, position] = nodes[index, position]
-            memory.tree_parent[slot, position] = parents[index, position]
-            memory.tree_edge[slot, position] = edges[index, position]
-
-
-@inner
-def _store(basis: Basis, memory: Memory, slot: int) -> None:
-    nodes = memory.tree_node[slot]
-    parents = memory.tree_parent[slot]
-    edges = memory.tree_edge[slot]
-    order = basis.order
-    parent = basis.parent
-    edge = basis.edge
-    for position in range(len(order)):
-        node = order[position]
-        nodes[position] = node
-        parents[position] = parent[node]
-        edges[position] = edge[node]
-
-
-@inner
 def _settle(
     problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int, level: float, worker: int
 ) -> float:
@@ -205,7 +124,7 @@ def _settle(
         supply[frame_parent[node]] -= mass
 
     stored = memory.next_slot[worker]
-    latest = _slot(memory, worker, stored - 1) if stored else FRAME
+    latest = slot_after(memory, worker, stored - 1) if stored else FRAME
     older = np.int64(tree_of[pair, 0])
     newer = np.int64(tree_of[pair, 1])
     slots = (older, newer, np.int64(LEADER), np.int64(latest))
@@ -241,9 +160,9 @@ def _settle(
             basis.parent[node] = parents[position]
             basis.edge[node] = edges[position]
         best_cost = improve(basis, size, supply, problem.ends, length, len(length), CUTOFF * level)
-        free = _slot(memory, worker, stored)
+        free = slot_after(memory, worker, stored)
         memory.next_slot[worker] += 1
-        _store(basis, memory, free)
+        store(basis, memory, free)
         best = np.int64(free)
     tree_of[pair, 0] = newer
     tree_of[pair, 1] = best
@@ -274,7 +193,7 @@ def lead(problem: Problem, memory: Memory, basis: Basis, flows: Array, pair: int
             break
         level = cost / distance[pair]
         memory.leader[:] = pair
-        _store(basis, memory, as_number(LEADER))
+        store(basis, memory, as_number(LEADER))
         for node in range(size):
             memory.potential[node] = basis.potential[node]
             slope[node] = basis.potential[node] - basis.potential[problem.frame_parent[node]]
@@ -370,12 +289,6 @@ def steepest_variation(problem: Problem, flows: Array) -> float:
             largest, _frame_cost(masses, pairs[pair, 0], pairs[pair, 1], halves) / problem.distance[pair]
         )
     return largest
-
-
-@compiled
-def rescaling(level: float) -> int:
-    """The power of two that brings the level back near 1, once it has strayed."""
-    return 0 if level == 0 or level > 1e-9 else min(int(-np.log2(level)), 900)
 
 
 @compiled

@@ -21,6 +21,8 @@ from ricci_gui.engine.support.values import EXACT_TO, ROUNDING
 from ricci_gui.engine.transport import pruning, sweeping
 from ricci_gui.engine.transport.bracket import continued
 from ricci_gui.engine.transport.earlier_trees import EarlierTrees
+from ricci_gui.engine.transport.flows import centre, rescaling, step_flows
+from ricci_gui.engine.transport.memory import FIRST_FREE, Memory
 from ricci_gui.engine.transport.probe import Probe
 from ricci_gui.engine.transport.simplex import FAILED, check, new_basis
 
@@ -78,8 +80,8 @@ class Search(Stepper):
         self._is_threaded = self.step_cost > 4 * THREADED_STEP
         self._bases = [new_basis(size, jobs.current()) for _ in range(self._workers)]
         slots = 0 if frame.is_exact else min(2 * count, _TREE_BYTES // (8 * size))
-        slots += pruning.FIRST_FREE + 2 * self._workers
-        self._memory = memory = pruning.Memory(
+        slots += FIRST_FREE + 2 * self._workers
+        self._memory = memory = Memory(
             upper=self._problem.distance.copy(),
             lower=np.zeros(count),
             tree_node=np.empty((slots, size), np.uint16),
@@ -91,7 +93,7 @@ class Search(Stepper):
             potential=np.zeros(size),
             supply=np.empty((self._workers, size)),
         )
-        fixed = slice(pruning.FIRST_FREE)
+        fixed = slice(FIRST_FREE)
         memory.tree_node[fixed] = frame.order
         memory.tree_parent[fixed] = frame.parent[frame.order]
         memory.tree_edge[fixed] = frame.edge[frame.order]
@@ -302,16 +304,16 @@ class Search(Stepper):
     def _multiply(self, power: int) -> None:
         """Move the flows, and the bounds on the pairs, on by P^power."""
         jobs.checkpoint()
-        shift = pruning.rescaling(self._level)
+        shift = rescaling(self._level)
         size = self.metric.size
         old, new = self._flows, self._buffers[1 - self._side]
         if power == 1 and not self.powers.is_dense:
             cuts = self.powers.column_cuts(size)
-            step = partial(pruning.step_flows, self.powers.rows, old, self._home, 2.0**shift, new)
+            step = partial(step_flows, self.powers.rows, old, self._home, 2.0**shift, new)
             jobs.side_by_side(step, cuts[:-1], cuts[1:])
         else:
             np.matmul(self.powers.dense(power), old, out=new)
-            pruning.centre(new, self._home, 2.0**shift)
+            centre(new, self._home, 2.0**shift)
         self._earlier_upper = self._memory.upper.copy()
         if power == 1 and self._plans is not _NO_PLANS:
             pruning.carry(self._plans, 2.0**shift, self._memory.upper)

@@ -8,10 +8,10 @@ from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.curves.stepping import trace
 from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.support import jobs
-from ricci_gui.engine.transport import pruning
+from ricci_gui.engine.transport import earlier_trees
 from ricci_gui.engine.transport.earlier_trees import recent_graphs
 
-ADOPT = pruning.adopt
+ADOPT = earlier_trees.adopt
 
 
 @pytest.mark.parametrize("p", [0.35, 0.45])
@@ -32,7 +32,7 @@ def first_picture(p, monkeypatch):
     chain = ricci.model("east", p=p)
     stepper = chain.stepper()
     adopted = []
-    monkeypatch.setattr(pruning, "adopt", lambda *given: (adopted.append(len(given[1])), ADOPT(*given)))
+    monkeypatch.setattr(earlier_trees, "adopt", lambda *given: (adopted.append(len(given[1])), ADOPT(*given)))
     with jobs.with_effort(jobs.QUICK):
         curve = trace(stepper, 0)
     return curve, stepper._memory.next_slot.sum() - sum(adopted)

@@ -9,7 +9,8 @@ from ricci_gui.engine.importing.readers.arrays import LABEL_NAMES
 from ricci_gui.engine.importing.readers.cells import Grid, listed_grid
 from ricci_gui.engine.importing.readers.contents import Network, Table, check_size, choose_named, choose_part
 from ricci_gui.engine.importing.readers.graphs import read_node_link
-from ricci_gui.engine.importing.readers.literals import pairs_as_rows, read_literal
+from ricci_gui.engine.importing.readers.literal_values import pairs_as_rows
+from ricci_gui.engine.importing.readers.literals import read_literal
 from ricci_gui.engine.importing.readers.tables import read_table
 from ricci_gui.engine.support.errors import InputError
 

@@ -321,9 +321,9 @@ def report(
     """
     settings |= {"burn_in": burn_in, "length": length, "K": K}
     chain = in_steps(chain, TIME_STEP.read(settings.get(TIME_STEP.name)))
-    for time in () if chain.time is Time.CONTINUOUS else AS_TIME.values():
-        if settings.get(time.name) is not None:
-            raise InputError(f"{time.name} needs a chain in continuous time")
+    times = [time.name for time in AS_TIME.values() if settings.get(time.name) is not None]
+    if times and chain.time is not Time.CONTINUOUS:
+        raise InputError(f"{times[0]} needs a chain in continuous time")
     has_values = f is not None and not isinstance(f, str)
     is_named = start is None or (isinstance(start, str) and start in (STATIONARY, *chain.start_names()))
     observable = initial = None
@@ -349,7 +349,7 @@ def report(
     steps = None if k is None else _steps(k)
     deviations = None if t is None else _numbers(t, "t")
     a = Analysis(chain, Settings().changed(settings), observable, initial)
-    if steps is None and settings.get(TIME.name) is not None:
+    if steps is None and TIME.name in times:
         steps = _steps([a.settings.k])
     with jobs.with_effort(a.settings.effort):
         return build_report(a, steps, deviations)

@@ -173,15 +173,15 @@ def _report(document: Document, options: Namespace) -> str:
     if k is None and is_assigned(CURSOR) and settings[CURSOR.name]:
         k = [settings[CURSOR.name]]
     # A document's cursor does not shorten the curve, and it may hold times from an earlier rule.
-    for time in (TIME,) if document.chain().time is Time.CONTINUOUS else AS_TIME.values():
+    is_continuous = document.chain().time is Time.CONTINUOUS
+    only_if_assigned = [TIME] if is_continuous else AS_TIME.values()
+    for time in only_if_assigned:
         if not is_assigned(time):
             del settings[time.name]
     report = api.report(document.chain(), **settings | {"k": k, "t": t or settings["t"]})
-    return (
-        json.dumps(report, allow_nan=False) + "\n"
-        if options.json
-        else _report_text(document, report, k is not None or len(report["k"]) == 1)
-    )
+    if options.json:
+        return json.dumps(report, allow_nan=False) + "\n"
+    return _report_text(document, report, k_given=k is not None or is_assigned(TIME))
 
 
 def _measure(name: str, text: str, low: float, high: float) -> Any:

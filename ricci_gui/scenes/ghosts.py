@@ -5,7 +5,7 @@ from dataclasses import replace
 from ricci_gui.document import Document, Pin
 from ricci_gui.engine.analysis.analysis import Analysis
 from ricci_gui.engine.analysis.settings import CURSOR
-from ricci_gui.engine.chains.continuous import Skeleton
+from ricci_gui.engine.chains.continuous import time_step_of
 from ricci_gui.engine.support.errors import InputError
 from ricci_gui.plots.description import Figure, Line, Note, Panel
 from ricci_gui.plots.markup import literal
@@ -47,7 +47,7 @@ def _figure_of(pin: Pin, document: Document, a: Analysis) -> Figure:
     now = document.settings
     settings = replace(pin.state.settings, k=now.k, time=now.time, epsilon=now.epsilon, patient=now.patient)
     if CURSOR in tab.controls:  # or the pin would choose its own
-        step = a.chain.step if isinstance(a.chain, Skeleton) else settings.time_step
+        step = time_step_of(a.chain) or settings.time_step
         settings = replace(settings, k=a.cursor, time=None, time_step=step)
     past = replace(pin.state, settings=settings, options=document.options, tab=tab)
     past = past.with_options(tab.options_for_pin(document, past.model))

@@ -28,10 +28,12 @@ _LEAST_ACROSS = 50  # samples, spread evenly over a plot
 _MOST_BOOTSTRAPPED = 40  # values of k
 _LEAST_L, _MOST_L = 1e-80, 1e80  # or the square of L would leave the range of a double
 _RUN_TO_SUM = 100  # the default length of a run, in units of κ_Σ^c
+_CLEAR_OF_A_TIE = 1e-6  # in units of the second significant figure
 _PLAIN_RUN, _LONGEST_DEFAULT_RUN = 1_000, 1e14
 
 
 def _second_figure(number: float) -> float:
+    """What a 1 in its second significant figure is worth."""
     return float(10.0 ** (math.floor(math.log10(number)) - 1))
 
 
@@ -44,7 +46,7 @@ def round_up(number: float) -> float:
 def round_down(number: float) -> float:
     """To two significant figures, and strictly below, so that rounding does not decide a tie."""
     unit = _second_figure(number)
-    return float(f"{math.floor(number / unit - 1e-6) * unit:.2g}")
+    return float(f"{math.floor(number / unit - _CLEAR_OF_A_TIE) * unit:.2g}")
 
 
 @remembered
@@ -161,7 +163,9 @@ class Analysis:
     def cursor(self) -> int:
         """The chosen k, moved to a sample of the curve; by default a landmark, or the first positive one."""
         wanted = self.settings.k
-        if wanted and isinstance(self.chain, Skeleton):  # whose samples are few, and at no round times
+        if wanted and isinstance(
+            self.chain, Skeleton
+        ):  # a time stays, since the samples are at no round times
             return min(wanted, self.last_k)
         if wanted is None and landmarks(self.chain):
             wanted = landmarks(self.chain)[0]

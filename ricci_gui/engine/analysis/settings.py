@@ -14,7 +14,6 @@ from ricci_gui.engine.support.parameters import (
     Scope,
     Values,
     declared,
-    read_changes,
 )
 
 _named = partial(Named, default=None, scope=Scope.SETTINGS)
@@ -105,7 +104,10 @@ AS_TIME: dict[Any, Number] = {
 
 def set_steps(count: Number, steps: int, step: float | None) -> dict[str, Any]:
     """The change to so many steps. If each takes the time `step`, it sets their time."""
-    return AS_TIME[count].set_to(float(f"{steps * step:.15g}")) if step else count.set_to(steps)
+    if step is None:
+        return count.set_to(steps)
+    time = float(f"{steps * step:.15g}")  # 0.3, and not 0.30000000000000004
+    return AS_TIME[count].set_to(time)
 
 
 @dataclass(frozen=True)
@@ -136,11 +138,8 @@ class Settings(Group):
     run_time: float | None = declared(RUN_TIME)
     patient: bool = declared(jobs.SLOW_TRUTHS)
 
-    def changed(self, given: Values) -> Self:
-        return self.with_values(read_changes(self.parameters(), given))
-
     def with_values(self, values: Values) -> Self:
-        """They are already converted. A count of steps and its time replace each other."""
+        """A count of steps and its time replace each other."""
         changes = dict(values)
         for count, time in AS_TIME.items():
             if changes.get(time.name) is not None:

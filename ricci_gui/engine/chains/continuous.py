@@ -39,7 +39,7 @@ _DISTANCE_ERROR = 1e-13  # absolute, in d(t) within one step
 _CROSSING_PRODUCTS = 300  # with U, to find where d(t) crosses ε
 _COSTLY_STEP, _VERY_COSTLY_STEP = 2e-4, 4e-3  # seconds
 _CARRYING_TO_STEP = 4  # where many pairs nearly tie, a step with no carried bounds costs more than that
-_FEW_STEPS = 16
+_FEW_STEPS = 16  # are taken one by one, if they are very costly
 _PATIENCE = 5.0  # seconds; at the bottom of a dip, a doubling of t changes little
 _NO_EXACT_ARITHMETIC = "exp(hQ) is not rational, so there is no exact arithmetic in continuous time"
 

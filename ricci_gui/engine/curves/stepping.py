@@ -19,7 +19,7 @@ _CLOSE_STEPS = 64  # k that are this near each other are stepped through
 _MOST_STEPPED = 2**22
 _STALLED = 0.01  # a relative change over a doubling of k
 _SKIMMED_PER_DOUBLING = 4
-_EARLY_CONTRACTION = 0.7
+_EARLY_CONTRACTION = 0.7  # above it, half as many samples are taken
 _SKIMMING_SHARE = 0.6  # the most that a sample may cost, beside the steps that it spares
 _MOST_SECONDS = 3600.0
 _MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
@@ -31,7 +31,7 @@ _FLOORS = ((1e-6, 0.006), (_USUAL_FLOOR, 3.0), (_PLOTTED_FLOOR, 30.0))
 _LAST_FLOOR, _LAST_FLOOR_SECONDS = 1e-13, 0.012  # which the first picture of a drag goes without
 _SOON_REDONE_SECONDS = 0.25  # up to here, that picture may end where the plots do
 _FELT_TO_ESTIMATED = 4  # the time of a small chain's whole curve, beside the estimate for its plotted part
-_USUAL_STEPS = 100
+_USUAL_STEPS = 100  # in a curve, before its length is known
 
 
 class Sample(NamedTuple):

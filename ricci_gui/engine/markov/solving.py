@@ -9,7 +9,7 @@ from scipy.sparse import linalg as sparse_linalg
 from ricci_gui.engine.support.arrays import Array
 
 MOST_DENSE = 320  # unknowns
-_MOST_FILLED = 1_100
+_MOST_FILLED = 1_100  # unknowns; past them, even factors that fill in are kept sparse
 _FILLING_ROW = 8  # entries; a plane grid has five
 MOST_FACTORED = 6_500  # unknowns, unless the system is as sparse as a tree
 

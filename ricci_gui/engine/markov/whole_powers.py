@@ -15,7 +15,7 @@ from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
 
 FULL_BITS = 1_700  # enough for the least double, the widest metric and the largest k together
-_SHORT_BITS = 64
+_SHORT_BITS = 64  # a product with so short a number costs little more than a sum
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from ricci_gui.engine.support.arrays import Array
 
 PLOTTED_BOUND_DISCOUNT = 0.25  # a bound that is drawn may cost four times a job's effort
 _ARPACK_PRODUCTS = 1_500  # a usual number, before convergence
+_PRODUCTS_A_TICK = 14  # in a Poisson mixture, before its weights are negligible
 _COUPLING_SET_UP = 0.3  # loading POT, or compiling
 
 # Products with a transition matrix
@@ -37,7 +38,7 @@ def vector_product(entries: int) -> float:
 
 def mixture(entries: int, ticks: float) -> float:
     """A Poisson mixture of powers, with this mean, times one vector."""
-    return 14 * (1 + ticks) * (8e-6 + vector_product(entries))
+    return _PRODUCTS_A_TICK * (1 + ticks) * (8e-6 + vector_product(entries))
 
 
 def comparisons(count: int) -> float:

@@ -233,7 +233,11 @@ class Group:
 
     def changed(self, given: Values) -> Self:
         """With values that may be typed text. A wrong name or value raises `InputError`."""
-        return replace(self, **read_changes(self.parameters(), given))
+        return self.with_values(read_changes(self.parameters(), given))
+
+    def with_values(self, values: Values) -> Self:
+        """They are already converted."""
+        return replace(self, **values)
 
     def by_name(self) -> dict[str, Any]:
         return dict(vars(self))

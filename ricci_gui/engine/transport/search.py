@@ -31,7 +31,8 @@ _TREE_BYTES = 200 * 2**20
 _MOST_SINGLE_STEPS = 200_000  # more would gather too much rounding of their own
 _MOST_SHIFT = 1500  # past it the contraction is below the least double, in the widest metric
 _NEAR_TIES_UNTIL = 8  # steps; at first a chain looks the same from many pairs
-_FEW_PAIRS = 8
+_FEW_PAIRS = 8  # are proved sooner than they are handed to a thread
+_PRODUCTS_A_SAMPLE = 1.5  # its own, and a square of P that serves two samples
 _ENTRIES_A_CALL = 10**6  # of the pairs' supplies
 _MOST_REDONE = 120.0  # seconds of single steps, to mend an inaccurate jump
 
@@ -222,7 +223,7 @@ class Search(Stepper):
         return self.powers.product_cost(steps) + self._proof_cost
 
     def skimming_cost(self) -> float:
-        return 1.5 * costs.dense_product(self.metric.size) + self._proof_cost  # a square serves two or more
+        return _PRODUCTS_A_SAMPLE * costs.dense_product(self.metric.size) + self._proof_cost
 
     def jump(self, steps: int) -> Sample:
         self._advance(steps)

@@ -29,7 +29,7 @@ from ricci_gui.plots.tabs.declaration import Hint, Hints, Subject
 
 _FURTHER = 10  # how far a slider goes past the automatic value
 _LONGER = 100
-_STEPS_IN_A_TIME = 100
+_STEPS_IN_A_TIME = 100  # any whole number will do, for a step that stands in for the real one
 
 
 def _as_titles(names: Iterable[str]) -> dict[str, str]:
@@ -98,11 +98,12 @@ def with_times(a: Analysis, hints: Hints) -> Hints:
 def early_times(settings: Settings, hints: Hints) -> Hints:
     """Until a picture gives the time step, a time that is set must still show, since it may be at fault."""
     times = {count: getattr(settings, time.name) for count, time in AS_TIME.items()}
-    usual = max(filter(None, times.values()), default=None)
-    if usual is None or hints.get(CURSOR, Hint()).step:
+    longest = max(filter(None, times.values()), default=None)
+    is_step_known = hints.get(CURSOR, Hint()).step is not None
+    if longest is None or is_step_known:
         return {}
     return {
-        count: Hint(step=(time or usual) / _STEPS_IN_A_TIME)
+        count: Hint(step=(time or longest) / _STEPS_IN_A_TIME)
         for count, time in times.items()
         if getattr(settings, count.name) == count.default
     }

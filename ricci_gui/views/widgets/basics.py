@@ -59,7 +59,7 @@ def with_native_keys(text: str) -> str:
     return re.sub(r"Ctrl\+(Shift\+)?\w\b", lambda keys: QKeySequence(keys[0]).toString(native), text)
 
 
-def _outline(owner: QCheckBox | QRadioButton, indicator: QStyle.SubElement, roundness: int) -> None:
+def _outline(owner: QCheckBox | QRadioButton, indicator: QStyle.SubElement, percent_round: int) -> None:
     """The style draws its outline darker than the window, where the dark theme loses it."""
     if is_dark():
         option = QStyleOptionButton()
@@ -67,19 +67,19 @@ def _outline(owner: QCheckBox | QRadioButton, indicator: QStyle.SubElement, roun
         box = owner.style().subElementRect(indicator, option, owner).adjusted(0, 0, -1, -1)
         with QPainter(owner) as painter:
             painter.setPen(QColor(ink("muted")))
-            painter.drawRoundedRect(box, roundness, roundness, Qt.SizeMode.RelativeSize)
+            painter.drawRoundedRect(box, percent_round, percent_round, Qt.SizeMode.RelativeSize)
 
 
 class CheckBox(QCheckBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        _outline(self, QStyle.SubElement.SE_CheckBoxIndicator, roundness=0)
+        _outline(self, QStyle.SubElement.SE_CheckBoxIndicator, percent_round=0)
 
 
 class RadioButton(QRadioButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        _outline(self, QStyle.SubElement.SE_RadioButtonIndicator, roundness=100)
+        _outline(self, QStyle.SubElement.SE_RadioButtonIndicator, percent_round=100)
 
 
 def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButton:

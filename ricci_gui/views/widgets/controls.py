@@ -209,6 +209,7 @@ class StepsControl(NumberControl):
     def edited(self, document: Document, value: Any) -> Document:
         if not self._step:
             return super().edited(document, value)
+        # An empty time would leave a count that was set before, so that goes first.
         emptied = document.with_value(self.parameter, self.parameter.default)
         return emptied.with_value(AS_TIME[self.parameter], value)
 
@@ -306,7 +307,8 @@ class FileControl(Control):
 
 def control_for(parent: QWidget, session: Session, parameter: Parameter) -> Control:
     if isinstance(parameter, Number):
-        return (StepsControl if parameter in AS_TIME else NumberControl)(parent, session, parameter)
+        kind = StepsControl if parameter in AS_TIME else NumberControl
+        return kind(parent, session, parameter)
     if isinstance(parameter, Choice | Named):
         return ChoiceControl(parent, session, parameter)
     if isinstance(parameter, Flag):

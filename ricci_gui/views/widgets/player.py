@@ -30,7 +30,10 @@ class Player(QTimer):
             self.halt()
             return
         last = hint.reach[1]
-        now = self._session.document.settings.in_steps(hint.step or 1.0).k or 0
+        settings = self._session.document.settings
+        if hint.step:
+            settings = settings.in_steps(hint.step)
+        now = settings.k or 0
         steps = sorted({round(k) for k in np.linspace(1, last, _MOST_FRAMES)})
         later = [k for k in steps if k > now] or steps
         self._changes = [set_steps(CURSOR, k, hint.step) for k in later]

@@ -163,9 +163,8 @@ class Analysis:
     def cursor(self) -> int:
         """The chosen k, moved to a sample of the curve; by default a landmark, or the first positive one."""
         wanted = self.settings.k
-        if wanted and isinstance(
-            self.chain, Skeleton
-        ):  # a time stays, since the samples are at no round times
+        if wanted and isinstance(self.chain, Skeleton):
+            # A time stays where it was set, since the samples fall at no round times.
             return min(wanted, self.last_k)
         if wanted is None and landmarks(self.chain):
             wanted = landmarks(self.chain)[0]

@@ -15,12 +15,12 @@ def step_flows(rows: Rows, flows: Array, home: int, scale: float, out: Array, fi
     """
     for left in range(first, last, COLUMNS):
         right = min(left + COLUMNS, last)
-        centre = np.zeros(right - left)
-        mix_rows(rows, home, flows, left, -scale, centre)
+        less_home = np.zeros(right - left)
+        mix_rows(rows, home, flows, left, -scale, less_home)
         for x in range(len(flows)):
             row = out[x, left:right]
             for j in range(len(row)):
-                row[j] = centre[j]
+                row[j] = less_home[j]
             mix_rows(rows, x, flows, left, scale, row)
         out[home, left:right] = 0.0
 

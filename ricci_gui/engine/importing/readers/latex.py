@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ricci_gui.engine.importing.readers.cells import is_number
-from ricci_gui.engine.importing.readers.literal_values import as_number, scaled
+from ricci_gui.engine.importing.readers.literal_values import number_in, scaled
 from ricci_gui.engine.support.errors import InputError, quoted
 
 FIRST_LETTERS = 2_000  # by which a text's language is told
@@ -30,7 +30,7 @@ def _latex_cell(cell: str) -> Any:
         raise InputError(f"The entry {quoted(cell)} is not a number: put in the values of its names")
     if is_number(bare) or not re.search(r"\d\s*[-+*/)]", cell):
         return bare if is_number(bare) else cell
-    return as_number(cell)
+    return number_in(cell)
 
 
 def read_latex(text: str) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def read_latex(text: str) -> dict[str, Any]:
         body = re.sub(r"\\(?:hline|toprule|midrule|bottomrule)", "", body)
         lines = re.split(r"\\\\(?:\[[^]]*\])?|\\cr\b", body)
         rows = [[_latex_cell(cell) for cell in line.split("&")] for line in lines if line.strip()]
-        matrices[str(number)] = scaled(rows, as_number(f"{top}/{bottom}")) if top else rows
+        matrices[str(number)] = scaled(rows, number_in(f"{top}/{bottom}")) if top else rows
     if not matrices:
         raise InputError("No matrix, array or tabular environment is both begun and ended")
     return matrices

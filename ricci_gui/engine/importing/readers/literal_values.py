@@ -44,7 +44,7 @@ def pairs_as_rows(numbers: Any, title: str) -> list[list[Any]] | None:
     return [["from", "to", title], *rows] if rows and len(rows) == len(numbers) else None
 
 
-def as_number(cell: Any) -> float:
+def number_in(cell: Any) -> float:
     try:
         value = float(Arithmetic(str(cell), (), "a number").values({}, ()))
     except InputError:
@@ -64,7 +64,7 @@ def as_entry(cell: Any) -> Any:
         return cell
     if cell == "...":
         raise InputError("Some entries were left out of the print, as “...”: save the whole matrix to a file")
-    return cell[:-1] if re.fullmatch(r"\d+L", cell) else as_number(cell)
+    return cell[:-1] if re.fullmatch(r"\d+L", cell) else number_in(cell)
 
 
 def transposed(rows: Any) -> list[list[Any]]:
@@ -78,18 +78,18 @@ def transposed(rows: Any) -> list[list[Any]]:
 def scaled(value: Any, factor: float) -> Any:
     if isinstance(value, dict):
         raise InputError("Only a matrix can be multiplied by a number")
-    return _mapped(value, lambda cell: as_number(cell) * factor)
+    return _mapped(value, lambda cell: number_in(cell) * factor)
 
 
 def folded(cells: list[Any], rows: Any, columns: Any) -> list[list[Any]]:
     """Row by row."""
-    width = as_number(columns) if columns is not None else len(cells) / (as_number(rows) or 1)
-    width = len(cells) / (as_number(rows) or 1) if width == -1 else width
+    width = number_in(columns) if columns is not None else len(cells) / (number_in(rows) or 1)
+    width = len(cells) / (number_in(rows) or 1) if width == -1 else width
     if (
         width < 1
         or width % 1
         or len(cells) % width
-        or (rows is not None and as_number(rows) not in (-1, len(cells) / width))
+        or (rows is not None and number_in(rows) not in (-1, len(cells) / width))
     ):
         raise InputError(f"{len(cells)} entries do not fill a matrix of the shape that is given")
     return [cells[first : first + int(width)] for first in range(0, len(cells), int(width))]

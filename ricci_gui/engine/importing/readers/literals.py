@@ -15,9 +15,9 @@ from ricci_gui.engine.importing.readers.literal_values import (
     Word,
     as_entry,
     as_key,
-    as_number,
     called,
     folded,
+    number_in,
     scaled,
     transposed,
 )
@@ -156,9 +156,9 @@ class _Parser:
         if self._next in _CLOSERS and NAME.fullmatch(name):
             rows, named = self._bracket(_CLOSERS[self._take()], depth + 1)
             value = self._finished(called(name, [item for row in rows for item in row], named), depth)
-            return scaled(value, as_number(factor)) if factor else value
+            return scaled(value, number_in(factor)) if factor else value
         if self._next in _CLOSERS:
-            return scaled(self._value(depth + 1), as_number(token.removesuffix("*")))
+            return scaled(self._value(depth + 1), number_in(token.removesuffix("*")))
         return token if self._next in (":", "=") else self.known[token]
 
     def _finished(self, value: Any, depth: int) -> Any:
@@ -175,10 +175,10 @@ class _Parser:
                     raise InputError("reshape must give two sizes")
                 value = folded(value, *shape)
             elif token[:1] == "*" and not isinstance(value, list | dict):
-                self._tokens[self._at] = f"{as_number(value)!r}{token}"
+                self._tokens[self._at] = f"{number_in(value)!r}{token}"
                 return self._value(depth + 1)
             elif token[:1] in ("*", "/") or token[:2] in ("./", ".*"):
-                value = scaled(value, as_number(f"1{self._take().removeprefix('.')}"))
+                value = scaled(value, number_in(f"1{self._take().removeprefix('.')}"))
             else:
                 return value
 

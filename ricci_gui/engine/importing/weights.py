@@ -166,7 +166,7 @@ def _meaning(network: Network, choices: ImportChoices, notices: list[Notice]) ->
         x, y = (quoted(network.labels[end]) for end in network.ends[bad.argmax()])
         kind = "negative" if weights[bad.argmax()] < 0 else "zero or infinite"
         raise InputError(
-            f"The weight is {kind} on {counted(bad.sum(), 'edge')}, the first from {x} to {y}", [_IGNORE]
+            f"The weight is {kind} on {counted(int(bad.sum()), 'edge')}, the first from {x} to {y}", [_IGNORE]
         )
     uses = (
         Remedy("Use as affinities", {"weights": "affinity"}),

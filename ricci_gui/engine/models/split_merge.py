@@ -233,7 +233,7 @@ class LargeSplitMerge(Chain, HasResults, HasGaps, HasRarestState, CanWalk):
         assert isinstance(f, Tabulated)
         parts = np.zeros(self.size, np.int64)
         count = 0
-        while left := self.size - parts.sum():
+        while left := self.size - int(parts.sum()):
             # Under π, the cycle through a given point has a uniform length.
             parts[count] = {"all ones": 1, "one part": left}.get(start.name) or rng.integers(1, left + 1)
             count += 1

@@ -36,7 +36,7 @@ SLOW_TRUTHS = Flag(
     is_viewpoint=True,
 )
 
-WORKERS = min(os.cpu_count() or 1, 4)
+WORKERS = min(os.process_cpu_count() or 1, 4)
 BATCH_SECONDS = 0.02  # of work between two checkpoints
 _FIRST_PREVIEW_AFTER = 0.08  # seconds, as are the next four
 _BETWEEN_PREVIEWS = 0.15

@@ -98,7 +98,7 @@ class Pairs:
         if not self._routes.fits_a_table() or self._metric.is_discrete or self._metric.size == 1:
             return False
         graph = self._metric.graph()
-        return one_step.pair_work(self._powers.rows, graph.ends).mean() <= 8 * len(graph.ends) + 100
+        return float(one_step.pair_work(self._powers.rows, graph.ends).mean()) <= 8 * len(graph.ends) + 100
 
     @remembered
     def _plans(self) -> tuple[Array, Rows]:

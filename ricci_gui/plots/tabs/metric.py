@@ -42,7 +42,7 @@ def _place_axis(profile: Profile) -> Axis:
     """If the lengths settle after the first few places, it ends soon after those."""
     lengths = np.array(list(profile.lengths.values()))
     differing = np.flatnonzero((np.abs(lengths / lengths[:, -1:] - 1) > _UNSEEN).any(axis=0))
-    count = max(2 * differing.max(initial=0), _LEAST_PLACES)
+    count = max(2 * int(differing.max(initial=0)), _LEAST_PLACES)
     limits = (profile.places[0], profile.places[count]) if count < len(profile.places) else None
     return Axis(profile.title, limits=limits, whole=True)
 

@@ -93,7 +93,7 @@ class DotsItem(_Item):
     ) -> None:
         looks = np.rint(2 * sizes).astype(np.int64) << 32
         if colours is not None:
-            looks += colours.astype(np.int64)[:, :3] @ [1 << 16, 1 << 8, 1]
+            looks += colours.astype(np.int64)[:, :3] @ np.array([1 << 16, 1 << 8, 1])
         self._outline = outline
         self._groups = []
         for look in np.unique(looks)[::-1].tolist():

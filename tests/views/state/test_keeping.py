@@ -6,6 +6,7 @@ import re
 import zlib
 
 import pytest
+from PIL import Image
 from driver import recoverable, without_style
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -194,7 +195,9 @@ def private_figure(folder, name, **style):
 
 
 def metadata(path):
-    return zlib.decompress(base64.b64decode(re.search(rb"document:([\w+/=]+)", path.read_bytes())[1]))
+    with Image.open(path) as image:
+        packed = image.text["Description"].removeprefix("ricci-gui-document:")
+    return zlib.decompress(base64.b64decode(packed, validate=True))
 
 
 def test_a_figure_shows_only_the_hash_unless_the_box_is_ticked(tmp_path):

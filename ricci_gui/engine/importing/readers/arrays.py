@@ -136,4 +136,4 @@ def read_matrix_market(content: bytes, part: str | None) -> Table:
     _check_entries(lines, heading[0].count("\n") + 1, *_entry_form(layout, field))
     # Declared as whole numbers, fractions would be cut off.
     banner = re.sub(r"(?i)\binteger\b", "real", heading[0], count=1)
-    return table_of(mmread(io.BytesIO((banner + lines).encode())))
+    return table_of(mmread(io.BytesIO((banner + lines).encode()), spmatrix=False))

@@ -93,7 +93,7 @@ def is_needed() -> bool:
     return stamp is not None and not stamp.exists()
 
 
-def _process(*arguments: str) -> "subprocess.Popen[bytes]":
+def _process(*arguments: str) -> subprocess.Popen[bytes]:
     windowless = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     command = [sys.executable, "-P", "-m", "ricci_gui.ahead", *arguments]
     return subprocess.Popen(

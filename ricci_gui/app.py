@@ -68,7 +68,7 @@ def _leave_if_fatal(kind: object, context: object, message: str) -> None:
         os._exit(2)
 
 
-def take_over_the_process(application: "QApplication") -> None:
+def take_over_the_process(application: QApplication) -> None:
     """All that the program changes for the whole process. A window alone changes none of it."""
     application.setStyle("Fusion")
     quieten_libraries()
@@ -76,7 +76,7 @@ def take_over_the_process(application: "QApplication") -> None:
     share_the_interpreter(application)
 
 
-def share_the_interpreter(application: "QApplication") -> Callable[[], None]:
+def share_the_interpreter(application: QApplication) -> Callable[[], None]:
     """What a window and its workers need of Python. Gives the function that undoes it."""
     from PySide6.QtCore import QTimer
 

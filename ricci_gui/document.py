@@ -1,7 +1,5 @@
 """All that the user chose, as one immutable value: saved, undone, sent to a worker, shown as a slide."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum

@@ -13,7 +13,7 @@ from ricci_gui.engine.support.errors import InputError, Unavailable
 if TYPE_CHECKING:
     from ricci_gui.views.shell.window import Window
 
-_open_windows: set["Window"] = set()  # or Python would drop one that nothing waits for
+_open_windows: set[Window] = set()  # or Python would drop one that nothing waits for
 _undo: list[Callable[[], None]] = []  # of what they changed in the interpreter
 
 

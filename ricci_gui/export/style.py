@@ -54,7 +54,7 @@ class Style:
         return {name: value for name, value in asdict(self).items() if name != "with_data"}
 
     @staticmethod
-    def of(document: Document) -> "Style | None":
+    def of(document: Document) -> Style | None:
         """The one in which it was last exported, if that can be used."""
         try:
             style = msgspec.convert(dict(document.paper), Style)

@@ -29,7 +29,7 @@ class Axis:
     meaning: Hashable = None  # what tells it from another chain's axis in the same plot, if anything does
     counts_steps: bool = False  # so that in continuous time it is turned into time
 
-    def means_the_same_as(self, other: "Axis") -> bool:
+    def means_the_same_as(self, other: Axis) -> bool:
         return (self.meaning, self.names) == (other.meaning, other.names)
 
     def drawn(self, values: Array) -> Array:
@@ -222,7 +222,7 @@ class Figure:
     def layout(self) -> Layout:
         return self.arrangement or Layout.for_count(len(self.panels))
 
-    def only(self, panels: Sequence[Panel]) -> "Figure":
+    def only(self, panels: Sequence[Panel]) -> Figure:
         """With some of its panels, which are arranged afresh."""
         return replace(self, panels=tuple(panels), arrangement=None)
 

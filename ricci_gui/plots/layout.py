@@ -20,7 +20,7 @@ class Layout:
     cells: tuple[Cell, ...]  # one for each panel
 
     @staticmethod
-    def for_count(panels: int) -> "Layout":
+    def for_count(panels: int) -> Layout:
         """A nearly square grid. Of three panels, the first takes a whole column."""
         if panels == 3:
             return Layout((Cell(0, 0, rows=2), Cell(0, 1), Cell(1, 1)))
@@ -28,7 +28,7 @@ class Layout:
         return Layout(tuple(Cell(*divmod(index, columns)) for index in range(panels)))
 
     @staticmethod
-    def flowing(widths: Sequence[int], columns: int) -> "Layout":
+    def flowing(widths: Sequence[int], columns: int) -> Layout:
         """Row by row, with each panel so many columns wide."""
         cells = []
         row = 0

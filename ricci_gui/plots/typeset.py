@@ -71,7 +71,7 @@ def usable(formula: str) -> str | None:
     try:
         with matplotlib_style():
             parsed = MathTextParser("path").parse(f"${formula}$") if len(formula) < 600 else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return formula if parsed and 0 < parsed.width < 3000 and 0 < parsed.height < 500 else None
 

@@ -47,31 +47,31 @@ class Drawing:
         size = len(self.cells)
         return [(x, y) for x in range(size) for y in range(x, size) if self.weight(x, y) or self.weight(y, x)]
 
-    def with_state(self, place: Point) -> "Drawing":
+    def with_state(self, place: Point) -> Drawing:
         if len(self.cells) >= MOST_STATES:
             raise InputError(f"A drawing holds at most {MOST_STATES} states")
         return replace(self, cells=typed_table.with_state(self.cells), places=[*self.places, place])
 
-    def without_state(self, state: int) -> "Drawing":
+    def without_state(self, state: int) -> Drawing:
         places = self.places[:state] + self.places[state + 1 :]
         return replace(self, cells=typed_table.without_state(self.cells, state), places=places)
 
-    def moved(self, state: int, place: Point) -> "Drawing":
+    def moved(self, state: int, place: Point) -> Drawing:
         return replace(
             self, places=[place if other == state else old for other, old in enumerate(self.places)]
         )
 
-    def _with_cell(self, row: int, column: int, text: str) -> "Drawing":
+    def _with_cell(self, row: int, column: int, text: str) -> Drawing:
         cells = [list(line) for line in self.cells]
         cells[row][column] = text.strip()
         if fault := typed_table.fault_in(cells, row, column):
             raise InputError(fault.removesuffix("."))
         return replace(self, cells=cells)
 
-    def renamed(self, state: int, name: str) -> "Drawing":
+    def renamed(self, state: int, name: str) -> Drawing:
         return self._with_cell(state, 0, name)
 
-    def weighted(self, x: int, y: int, there: str, back: str) -> "Drawing":
+    def weighted(self, x: int, y: int, there: str, back: str) -> Drawing:
         return self._with_cell(y, x + 1, back)._with_cell(x, y + 1, there)
 
     def _usual_weight(self, x: int, y: int) -> str:
@@ -79,7 +79,7 @@ class Drawing:
         others = [weight for z in range(len(self.cells)) if z != x and (weight := self.weight(x, z))]
         return self.cells[x][y + 1] if self.weight(x, y) else f"{median(others or [1]):.15g}"
 
-    def joined(self, x: int, y: int, both_ways: bool) -> "Drawing":
+    def joined(self, x: int, y: int, both_ways: bool) -> Drawing:
         return self.weighted(x, y, self._usual_weight(x, y), self._usual_weight(y, x) if both_ways else "")
 
     def put_in(self, document: Document) -> Document:

@@ -29,7 +29,7 @@ class MissingData(InputError):
     """A document leaves out its data, and nothing at hand has that hash."""
 
     @staticmethod
-    def of(source: str) -> "MissingData":
+    def of(source: str) -> MissingData:
         return MissingData(f"It was made from {source}, whose data it leaves out: put that file beside it")
 
 

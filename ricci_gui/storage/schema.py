@@ -30,11 +30,11 @@ class State(msgspec.Struct, kw_only=True, omit_defaults=True):
     shown: dict[str, bool]
     logs: dict[str, bool]
     ranges: dict[str, tuple[float, float]]
-    pins: list["Pin"]
+    pins: list[Pin]
     rule: Reference | None = None  # the text of a model that is the user's rule
     looks: dict[str, str] = {}
     paper: dict[str, Scalar] = {}
-    figure: "Composition | None" = None
+    figure: Composition | None = None
 
 
 class Part(msgspec.Struct):

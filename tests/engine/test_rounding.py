@@ -80,7 +80,7 @@ def test_stiff_chains_with_wide_metrics_against_rational_arithmetic(batch):
             with jobs.running(jobs.Job(effort)):
                 chain = ricci.from_matrix(weights, d, normalise=True)
                 curve, kappa = ricci.curvature(chain, steps), quantity(chain, "kappa_1")
-            assert all(map(holds, curve.low, curve.high, truths)), (seed, effort)
+            assert all(map(holds, curve.low, curve.high, truths, strict=True)), (seed, effort)
             slack = 1e-9 * abs(kappa.high) * (kappa.kind == "exact") + 1e-300
             assert kappa.low - slack <= 1 - truths[0] <= kappa.high + slack, (seed, effort)
         closed += curve.exact.tolist()

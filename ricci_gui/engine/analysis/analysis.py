@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.markov.local import Field, Local
 from ricci_gui.engine.markov.observables import Observable
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import InputError, Unavailable, attempt
 from ricci_gui.engine.support.parameters import pick
 
@@ -75,11 +76,11 @@ class Analysis:
         self._given_start = start
         self.truths: dict[Any, Any] = {}
 
-    def with_settings(self, settings: Settings) -> "Analysis":
+    def with_settings(self, settings: Settings) -> Analysis:
         return Analysis(self.chain, settings, self._given_f, self._given_start)
 
-    @lazy
-    def one_step(self) -> "Analysis":
+    @cached_property
+    def one_step(self) -> Analysis:
         """The same questions, about the same run, asked of 1 − κ_k ≤ (1 − κ_1)^k alone."""
         settings = replace(self.settings, length=self.length)
         other = Analysis(
@@ -88,12 +89,12 @@ class Analysis:
         other.truths = self.truths
         return other
 
-    def on(self, chain: Chain) -> "Analysis":
+    def on(self, chain: Chain) -> Analysis:
         """The same observable on another chain with the same π."""
         return Analysis(chain, f=self.f, curvature=self.curvature.on(chain))
 
-    @lazy
-    def uniformised(self) -> "Analysis":
+    @cached_property
+    def uniformised(self) -> Analysis:
         """In continuous time, the same observable on U = I + Q/Λ."""
         assert isinstance(self.chain, Skeleton)
         return self.on(self.chain.uniformised)
@@ -129,7 +130,7 @@ class Analysis:
         """sup_k (1 − κ_k), from above."""
         return np.float64(self.envelope.peak.high)
 
-    @lazy
+    @cached_property
     def pair_field(self) -> Field:
         """V(x) ≥ Σ_y P(x, y) κ_Σ^c(x, y) d(x, y)², of (3.9)."""
         hat = self.local.sigma_hat2
@@ -140,7 +141,7 @@ class Analysis:
 
     # The range of k
 
-    @lazy
+    @cached_property
     def last_k(self) -> int:
         """Where plots end: by default past the dip and the crossing, with κ_k near 1."""
         if self.settings.k_max:
@@ -159,7 +160,7 @@ class Analysis:
         widths = np.diff(k[shown], prepend=0)[np.searchsorted(shown, even)]
         return self.curve.take(np.union1d(shown, even[widths > 2 * k[count - 1] / _LEAST_ACROSS]))
 
-    @lazy
+    @cached_property
     def cursor(self) -> int:
         """The chosen k, moved to a sample of the curve; by default a landmark, or the first positive one."""
         wanted = self.settings.k
@@ -181,7 +182,7 @@ class Analysis:
 
     # The observable
 
-    @lazy
+    @cached_property
     def f(self) -> Observable:
         if self._given_f is not None:
             return self._given_f
@@ -199,7 +200,7 @@ class Analysis:
             raise Unavailable("the Lipschitz constant is beyond range: change the unit of f")
         return np.float64(constant)
 
-    @lazy
+    @cached_property
     def local(self) -> Local:
         return self.chain.local()
 
@@ -208,7 +209,7 @@ class Analysis:
         """Half the largest diameter of the support of one step, from above."""
         return np.float64(self.local.sigma_inf.high)
 
-    @lazy
+    @cached_property
     def deviation_scale(self) -> float:
         """The standard deviation of f under π, or a bound on it, or failing that 1."""
         for variance in (
@@ -224,12 +225,12 @@ class Analysis:
 
     # The run
 
-    @lazy
+    @cached_property
     def start(self) -> Start:
         name = self.settings.start
         return self._given_start or (FROM_PI if name in (None, STATIONARY) else self.chain.start(name))
 
-    @lazy
+    @cached_property
     def length(self) -> int:
         """The last step of the run; by default long enough for the bounds to bite."""
         length = self.settings.length

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ricci_gui.engine.curves.curve import HUGE, MOST_K, Curve, geometric
 from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Remedy, Unavailable, attempt
 from ricci_gui.engine.support.values import EXACT_TO, Value
 
@@ -69,11 +70,11 @@ class Curvature:
         self._last_k = last_k
         self._chosen_k = chosen_k
 
-    def on(self, chain: Chain) -> "Curvature":
+    def on(self, chain: Chain) -> Curvature:
         """The same kind of source, for another chain."""
         return Curvature(chain)
 
-    @lazy
+    @cached_property
     def curve(self) -> Curve:
         usual = self.chain.curve(0)
         last = usual.k[-1]
@@ -104,7 +105,7 @@ class Curvature:
         log_rate = math.log1p(EXACT_TO * abs(kappa) - kappa)
         return np.minimum(powers, np.exp(np.minimum(k * log_rate, math.log(HUGE))))
 
-    @lazy
+    @cached_property
     def first_positive(self) -> Value:
         """The least k with κ_k > 0, as a bracket unless the sign is known at every earlier k."""
         if obstacle := self.chain.obstacle():
@@ -126,7 +127,7 @@ class Curvature:
             return Value.exact(high)
         return Value(float(low), high, "bracket") if low > 1 else Value.at_most(high)
 
-    @lazy
+    @cached_property
     def envelope(self) -> Envelope:
         """Rigorous sums over all k."""
         if obstacle := self.chain.obstacle():
@@ -159,7 +160,7 @@ class Curvature:
             return "not positive"
         return "too near 0 to use" if kappa.low > 0 else "not shown to be positive"
 
-    @lazy
+    @cached_property
     def candidates(self) -> tuple[Array, Array]:
         """The K among which each theorem takes its best, and 1 − κ_K."""
         return self._candidates(self.envelope)
@@ -175,7 +176,7 @@ class Curvature:
             raise Unavailable(cause, [Remedy("Take the best K", THEOREM_K.set_to("best"))])
         return at_chosen.k, at_chosen.safe_high
 
-    @lazy
+    @cached_property
     def kappa_sum(self) -> Value:
         """κ_Σ^c = Σ_k (1 − κ_k)."""
         closed_form = attempt(self._closed_sum)
@@ -187,7 +188,7 @@ class Curvature:
     def pair_sums(self) -> tuple[Array, Array]:
         return own(self.chain, HasPairSums).pair_sums(self.curve)
 
-    @lazy
+    @cached_property
     def reversed_curve(self) -> Curve:
         """The curve of the time reversal, on the support of π."""
         reversal = reversal_of(self.chain)
@@ -207,7 +208,7 @@ class OneStepCurvature(Curvature):
     def on(self, chain: Chain) -> Curvature:
         return OneStepCurvature(Curvature(chain))
 
-    @lazy
+    @cached_property
     def curve(self) -> Curve:
         return self._whole.curve
 

@@ -39,9 +39,9 @@ class Quantity:
     compute: Callable[[Analysis], Value]
     is_on_support: bool = False  # whether it leaves transient states out
     topic: Topic = Topic.BOUNDS
-    in_time: "Quantity | None" = None  # what takes its place in continuous time
+    in_time: Quantity | None = None  # what takes its place in continuous time
 
-    def _for(self, time: Time) -> "Quantity":
+    def _for(self, time: Time) -> Quantity:
         return self.in_time if self.in_time and time is Time.CONTINUOUS else self
 
     def title_in(self, time: Time) -> str:

@@ -1,7 +1,7 @@
 """Questions that any chain may be asked, answered by its own capability or else by its listing."""
 
 from abc import abstractmethod
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
@@ -20,8 +20,6 @@ from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
-
-Wanted = TypeVar("Wanted", bound=Capability)
 
 
 class Listable(Capability):
@@ -52,14 +50,14 @@ def original_of(chain: Chain) -> Chain:
     return chain.original if isinstance(chain, HasOriginal) else chain
 
 
-def own(chain: Chain, capability: type[Wanted]) -> Wanted:
+def own[Wanted: Capability](chain: Chain, capability: type[Wanted]) -> Wanted:
     """The chain itself, if it has the capability."""
     if not isinstance(chain, capability):
         raise Unavailable(capability.missing)
     return chain
 
 
-def ask(chain: Chain, capability: type[Wanted]) -> Wanted:
+def ask[Wanted: Capability](chain: Chain, capability: type[Wanted]) -> Wanted:
     """Whichever has the capability: the chain, its listing, or that listing's kernel."""
     if isinstance(chain, capability):
         return chain

@@ -4,8 +4,6 @@ Nothing mathematical has a default, so a new chain cannot be silently wrong. Wha
 offer is in `capabilities`.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -7,7 +7,7 @@ skeleton P_h = exp(hQ) is the chain as it is seen at the times h, 2h, ….
 import math
 import weakref
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ from ricci_gui.engine.markov.observables import Observable
 from ricci_gui.engine.markov.structure import Classes
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import RecentCache, lazy, remembered
+from ricci_gui.engine.support.cache import RecentCache, remembered
 from ricci_gui.engine.support.errors import InputError, Unavailable, attempt
 from ricci_gui.engine.support.values import EXACT_TO, Value
 from ricci_gui.engine.symmetry.orbits import Symmetry
@@ -58,7 +58,7 @@ class _SkeletonKernel(Kernel):
         self._uniformised = uniformised
         self._ticks = ticks
 
-    @lazy
+    @cached_property
     def classes(self) -> Classes:
         return self._uniformised.classes
 
@@ -94,7 +94,7 @@ def _skeleton_kernel(uniformised: Kernel, ticks: float) -> Kernel:
 class Skeleton(Derived):
     time = Time.CONTINUOUS
 
-    def __init__(self, continuous: "ContinuousChain", step: float) -> None:
+    def __init__(self, continuous: ContinuousChain, step: float) -> None:
         base = continuous.uniformised
         kernel = _skeleton_kernel(base.kernel, continuous.rate * step)
         super().__init__(base, kernel, base.metric, base.symmetries)
@@ -194,7 +194,7 @@ class ContinuousChain(Chain, HasReversal):
         self.provenance = uniformised.provenance
         self._skeletons = RecentCache(most=8, most_bytes=100 * 2**20)
 
-    @lazy
+    @cached_property
     def usual_step(self) -> float:
         """A round number, short enough for curves to look smooth."""
         longest = _USUAL_TICKS / self.rate
@@ -244,7 +244,7 @@ class ContinuousChain(Chain, HasReversal):
         return gap.mapped(lambda end: rate_from_gap(end, self.usual_step))
 
     @remembered
-    def reversal(self) -> "ContinuousChain":
+    def reversal(self) -> ContinuousChain:
         return ContinuousChain(self.uniformised.reversal(), self.rate)
 
     def stationary(self) -> Array:

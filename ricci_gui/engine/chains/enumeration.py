@@ -1,7 +1,6 @@
 """Builds a transition matrix from a rule that gives each state's moves."""
 
 from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
 
 from scipy import sparse
 
@@ -9,10 +8,8 @@ from ricci_gui.engine.markov.metric import MOST_TABLE_STATES
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import InputError
 
-State = TypeVar("State", bound=Hashable)
 
-
-def explore(
+def explore[State: Hashable](
     first: State, moves: Callable[[State], Iterable[tuple[State, float]]]
 ) -> tuple[list[State], sparse.csr_array]:
     """The states that `first` reaches, and their matrix. Moves with the same outcome add up."""

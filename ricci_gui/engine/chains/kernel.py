@@ -4,7 +4,7 @@ import threading
 import weakref
 import zlib
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.markov.structure import Classes, balanced_log_law, classes_of, stationary_law
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, matrix_of
-from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.values import UNDERFLOW, Value
 from ricci_gui.engine.symmetry.orbits import Symmetry, find_symmetry
@@ -58,11 +58,11 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
         self.weights = weights or Weights(self.matrix)
         self.cures = cures or Cures()
 
-    @lazy
+    @cached_property
     def classes(self) -> Classes:
         return classes_of(self.matrix)
 
-    @lazy
+    @cached_property
     def structure(self) -> Structure:
         found = self.classes
         is_absorbed = self.size > 1 and [len(part) for part in found.closed] == [1]
@@ -90,7 +90,7 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
         return find_symmetry(self.powers.rows, without_edges(self.size))
 
     @remembered
-    def _quotients(self) -> list["_Quotient"]:
+    def _quotients(self) -> list[_Quotient]:
         """The chain as it is seen from one state of each orbit. Empty if that would gain nothing.
 
         An eigenfunction that is not 0 at x has a mean over the cells about x that is not 0 either. So
@@ -111,7 +111,7 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
                 return []
         return found
 
-    def _recurrent_parts(self) -> Sequence["Kernel"]:
+    def _recurrent_parts(self) -> Sequence[Kernel]:
         """Kernels that between them have the eigenvalues on the support of π."""
         parts = [part for part in self._quotients() if part.start in part.support()]
         is_iterated = self.size > spectrum.MOST_DENSE and self.is_reversible()  # at a cost for each entry
@@ -153,7 +153,7 @@ class Kernel(HasGaps, HasPseudoGap, HasSpectrum, HasMixingTime, HasRarestState):
             return -float(np.min(np.log(self._recurrent_law()) if log_law is None else log_law))
 
     @remembered
-    def reversal(self) -> "Kernel":
+    def reversal(self) -> Kernel:
         """P*(x, y) = π(y) P(y, x) / π(x), on the support of π."""
         law = self._recurrent_law()
         if law.min() < UNDERFLOW:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ from ricci_gui.engine.markov.observables import Observable, Statistic, Tabulated
 from ricci_gui.engine.markov.powers import push_law
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import InputError, Unavailable, attempt, quoted
 from ricci_gui.engine.support.values import Value
 from ricci_gui.engine.symmetry.orbits import Symmetry
@@ -103,7 +104,7 @@ class ListedChain(
     def count(self) -> int:
         return self.size
 
-    @lazy
+    @cached_property
     def _indices(self) -> dict[Any, int]:
         by_text = {str(label): index for index, label in enumerate(self.labels)}
         return by_text | {label: index for index, label in enumerate(self.labels)}
@@ -145,7 +146,7 @@ class ListedChain(
         return self.kernel.stationary()
 
     @remembered
-    def reversal(self) -> "ListedChain":
+    def reversal(self) -> ListedChain:
         support = self.kernel.support()
         metric = self.metric
         if len(support) < self.size:
@@ -189,7 +190,7 @@ class ListedChain(
     def recursion(self, k: tuple[int, ...]) -> Array:
         return self.pairs.recursion(k)
 
-    @lazy
+    @cached_property
     def levels(self) -> Levels | None:
         return levels_of(self.metric, self.labels, self.observables)
 

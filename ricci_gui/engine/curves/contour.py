@@ -7,6 +7,7 @@ relative. Each system is solved without cancellation, as in `rates`, so the erro
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +16,6 @@ from ricci_gui.engine.curves.rates import Rates
 from ricci_gui.engine.curves.stepping import Sample
 from ricci_gui.engine.support import costs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.jit import vectorised
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW, Value
 
@@ -88,7 +88,7 @@ class Contour:
         self._leak_error = leak_error
         self.cost = costs.contour_power(len(leak))
 
-    @lazy
+    @cached_property
     def slowest_rate(self) -> Value:
         """1 less the largest eigenvalue of T."""
         size = len(self._leak)

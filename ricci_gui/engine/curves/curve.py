@@ -2,12 +2,12 @@
 
 import functools
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.values import EXACT_TO, ROUNDING, Value
 
 MOST_K = 10**15
@@ -36,11 +36,11 @@ class Curve:
     time: Array | None = None  # per sample, t, where a script has asked about continuous time
 
     @staticmethod
-    def of(k: Array, contraction: Array, method: str) -> "Curve":
+    def of(k: Array, contraction: Array, method: str) -> Curve:
         return Curve(k, contraction, contraction, method)
 
     @staticmethod
-    def around(k: Array, contraction: Array, error: Array, method: str) -> "Curve":
+    def around(k: Array, contraction: Array, error: Array, method: str) -> Curve:
         """Computed values, each with a bracket wherever its absolute error is not small beside it."""
         width = np.where(2 * error <= EXACT_TO * contraction, 0.0, error)
         low = np.maximum(contraction - width, 0.0)
@@ -59,12 +59,12 @@ class Curve:
             return 1 - self.high
         return np.where(np.isnan(self.settled), 1 - self.high, self.settled)
 
-    @lazy
+    @cached_property
     def exact(self) -> Array:
         """For each k, whether the bracket on 1 − κ_k is closed."""
         return self.high - self.low <= EXACT_TO * self.high
 
-    @lazy
+    @cached_property
     def is_sharp(self) -> Array:
         """For each k, whether the bracket is closed on the scale of κ_k's own plot."""
         return self.high - self.low <= EXACT_TO * np.maximum(self.high, 1.0)
@@ -80,11 +80,11 @@ class Curve:
     def safe_low(self) -> Array:
         return np.maximum(self.low - self.rounding, 0.0)
 
-    @lazy
+    @cached_property
     def safe_high(self) -> Array:
         return self.high + self.rounding
 
-    @lazy
+    @cached_property
     def is_positive(self) -> Array:
         """For each k, whether κ_k > 0 beyond doubt."""
         return self.safe_high < 1
@@ -99,19 +99,19 @@ class Curve:
         """The lower end where there is one, since the safe end of a wide bracket may be far off."""
         return np.where(self.low > 0, self.low, self.high)
 
-    @lazy
+    @cached_property
     def kind(self) -> Literal["exact", "bracket", "bound"]:
         if self.is_sharp.all():
             return "exact"
         return "bracket" if self.low[self.k > 0].any() else "bound"
 
-    def take(self, indices: Array | slice) -> "Curve":
+    def take(self, indices: Array | slice) -> Curve:
         parts = {
             name: getattr(self, name) for name in ("k", "low", "high", "growth", "caps", "error", "settled")
         }
         return replace(self, **{name: part[indices] for name, part in parts.items() if part is not None})
 
-    def narrowed(self, indices: Array, other: "Curve") -> "Curve":
+    def narrowed(self, indices: Array, other: Curve) -> Curve:
         """With the samples at `indices` taken from another route, wherever that knows more."""
         is_better = other.high - other.low < (self.high - self.low)[indices]
         better = other.take(is_better)
@@ -124,7 +124,7 @@ class Curve:
         error[at] = better.rounding
         return replace(self, low=low, high=high, error=error)
 
-    def without_noise_above_one(self) -> "Curve":
+    def without_noise_above_one(self) -> Curve:
         """Where only rounding makes κ_k negative it reads 0, and its error grows by as much."""
         is_noise = (self.low == self.high) & (self.high > 1) & (self.safe_low <= 1)
         if not is_noise.any():
@@ -132,7 +132,7 @@ class Curve:
         excess = np.where(is_noise, self.high - 1, 0.0)
         return replace(self, low=self.low - excess, high=self.high - excess, error=self.rounding + excess)
 
-    def as_bound(self, method: str, ceiling: float) -> "Curve":
+    def as_bound(self, method: str, ceiling: float) -> Curve:
         """This curve read as an upper bound on another chain's contraction."""
         low, high = (self.k == 0).astype(float), np.minimum(self.high, ceiling)
         error = np.where(high < self.high, 0.0, self.rounding)

@@ -6,12 +6,13 @@ last K terms repeat, times a_K each round. Every sum below is a sum of that one 
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from ricci_gui.engine.curves.curve import HUGE, Curve, sample_points, thinned
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.values import Value
 
 _LARGEST = 1e100  # keeps squares finite; a sum this large bounds nothing anyway
@@ -60,7 +61,7 @@ class Envelope:
         with np.errstate(under="ignore"):
             return k - rounds * period, rho ** (power * rounds.astype(float))
 
-    @lazy
+    @cached_property
     def candidates(self) -> tuple[Array, Array]:
         """The K with κ_K > 0 among which the best is sought, and a_K."""
         chosen = self._positive[thinned(len(self._positive), 300)]
@@ -92,7 +93,7 @@ class Envelope:
         low = float(np.sum(self.curve.low**power + (self._counts - 1) * later**power))
         return Value.between(low, high)
 
-    @lazy
+    @cached_property
     def peak(self) -> Value:
         """M = sup a_k, which is reached before the first positive κ_k."""
         before = slice(0, self._positive[0])
@@ -110,7 +111,7 @@ class Envelope:
         rounds = np.ceil(np.log(level / self.curve.high[rest, None]) / np.log(rho) - 1e-12)
         return float((rounds * period + self.curve.k[rest, None]).min())
 
-    @lazy
+    @cached_property
     def square_groups(self) -> tuple[Array, Array]:
         """Groups of consecutive k: Σ a_k² over each, and the largest a_k in it."""
         starts = thinned(len(self._counts), 300)

@@ -7,6 +7,7 @@ eigenvalues below σ (Sylvester's law of inertia), and bisection on σ does the 
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +15,6 @@ from scipy.sparse import csgraph
 
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import UNDERFLOW, Value
 
@@ -77,7 +77,7 @@ class Rates:
             return math.inf
         return _BISECTIONS * costs.band_elimination(self._size, self._width)
 
-    @lazy
+    @cached_property
     def _band(self) -> Array:
         band = np.zeros((self._size, 2 * self._width + 1))
         band[self._rows, self._width + self._offsets] = self._values

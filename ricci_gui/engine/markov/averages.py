@@ -4,6 +4,7 @@ import contextlib
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from ricci_gui.engine.markov.tilting import TiltedRun, Tilts
 from ricci_gui.engine.markov.whole_powers import FULL_BITS, WholeCosts, WholeLaws
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW, Value
@@ -95,7 +96,7 @@ class Lumping:
     weights: Weights | None = None  # of the chain, if they are known before rounding
     is_reversible: bool = False  # known to be
 
-    @lazy
+    @cached_property
     def _is_reached(self) -> Array:
         """For each state, whether a run can get there."""
         if self.stationary.all():
@@ -115,7 +116,7 @@ class Lumping:
         matrix = self.powers.matrix if reached.all() else self.powers.matrix[reached][:, reached]
         return Poisson(matrix, self.stationary[reached], f[reached])
 
-    @lazy
+    @cached_property
     def _plain_poisson(self) -> Poisson:
         return self._poisson(self._centred())
 
@@ -123,14 +124,14 @@ class Lumping:
         """σ² = lim n Var Z."""
         return self._plain_poisson.variance()
 
-    @lazy
+    @cached_property
     def _excess(self) -> float:
         """No X_t has a law above so many times π."""
         starts = self.initial > 0
         with np.errstate(divide="ignore", over="ignore"):
             return float(np.max(self.initial[starts] / self.stationary[starts]))
 
-    @lazy
+    @cached_property
     def _is_remote(self) -> Array:
         """The states that a run all but never sees. A large f there would allow only a small θ."""
         order = np.argsort(self.stationary)
@@ -143,7 +144,7 @@ class Lumping:
         """A bound on the chance, at each step, of a state at which `tilted` takes f to be its mean."""
         return 2 * _REMOTE if self._is_remote.any() else 0.0
 
-    @lazy
+    @cached_property
     def _tilts(self) -> tuple[Tilts, Tilts]:
         poisson = (
             self._poisson(self._centred() * ~self._is_remote) if self.remote_chance else self._plain_poisson

@@ -50,7 +50,7 @@ def _sweep(rows: Rows, everywhere: float, vector: Array, moved: Array, out: Arra
 class Sweeps(Recursion):
     """c_k = 1 B^k, with B = (I − L)⁻¹ U, in one pass over the sites for each k (Proposition 4.6)."""
 
-    def __init__(self, matrix: "Dobrushin") -> None:
+    def __init__(self, matrix: Dobrushin) -> None:
         self._rows = rows_of(matrix.entries)
         self._everywhere = matrix.everywhere
         self.vector = np.ones(matrix.size)
@@ -93,7 +93,7 @@ class Dobrushin:
         self._is_tridiagonal = not everywhere and bool((np.abs(rows - columns) == 1).all())
         self.proposition = "4.6" if is_sweep else "4.4"
 
-    def reversed(self) -> "Dobrushin":
+    def reversed(self) -> Dobrushin:
         """For the sweep N, …, 1."""
         return Dobrushin(self.entries[::-1, ::-1].sorted_indices(), self.is_sweep, self.everywhere)
 

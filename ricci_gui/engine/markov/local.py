@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,6 @@ from scipy import sparse
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, entry_rows, rows_of
-from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.support.values import Value
@@ -38,11 +37,11 @@ class Field:
     weights: Array | None = None
 
     @staticmethod
-    def constant(value: float, is_exact: bool = False) -> "Field":
+    def constant(value: float, is_exact: bool = False) -> Field:
         return Field(value, value, 0.0, is_exact)
 
     @staticmethod
-    def of(values: Array, weights: Array, lipschitz: float, is_exact: bool = True) -> "Field":
+    def of(values: Array, weights: Array, lipschitz: float, is_exact: bool = True) -> Field:
         mean = float(weights @ values)
         return Field(float(values.max()), mean, float(lipschitz), is_exact, values, weights)
 
@@ -53,7 +52,7 @@ class Field:
         values, weights = self._law
         return weights @ (factor * values[:, None]) ** power
 
-    @lazy
+    @cached_property
     def _law(self) -> tuple[Array, Array]:
         """Its distinct values and their weights, which under a symmetry are few."""
         values, which = np.unique(np.asarray(self.values), return_inverse=True)

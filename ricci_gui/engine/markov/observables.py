@@ -82,7 +82,7 @@ class Observable:
     def mean(self) -> Value:
         return Value.exact(self.law().mean)
 
-    def mapped(self, name: str, function: Callable[[Array], Array]) -> "Observable":
+    def mapped(self, name: str, function: Callable[[Array], Array]) -> Observable:
         raise InputError("This model takes no formula: its Lipschitz constant would be unknown")
 
 

@@ -1,5 +1,6 @@
 """Poisson's equation g − Pg = f − E_π f, and the asymptotic variance σ² = lim n Var Z."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from ricci_gui.engine.markov import solving
 from ricci_gui.engine.markov.observables import LAW_ERROR
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, entry_rows
-from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable
 from ricci_gui.engine.support.values import ROUNDING, Value
 
@@ -46,7 +47,7 @@ class Poisson:
         """values(y) − values(x), for each move."""
         return values[self.matrix.indices] - values[self.sources]
 
-    @lazy
+    @cached_property
     def _loops(self) -> Array:
         return np.flatnonzero(self.sources == self.matrix.indices)
 
@@ -59,7 +60,7 @@ class Poisson:
     def _as_matrix(self, entries: Array) -> sparse.csr_array:
         return sparse.csr_array((entries, self.matrix.indices, self.matrix.indptr), self.matrix.shape)
 
-    @lazy
+    @cached_property
     def _home_column(self) -> sparse.csr_array:
         places = np.full(self.size, self.home), np.arange(self.size + 1)
         return sparse.csr_array((np.ones(self.size), *places), self.matrix.shape)

@@ -1,6 +1,6 @@
 """Powers of a transition matrix, by sparse steps or by squaring, whichever is cheaper."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +8,7 @@ from scipy import sparse
 from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, rows_of
-from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.jit import compiled, inner_vectorised, vectorised
 from ricci_gui.engine.support.values import UNDERFLOW
 
@@ -118,12 +118,12 @@ class Powers:
         self._squares: dict[int, Array] = {}
         self._spreads: dict[int, float] = {}
 
-    @lazy
+    @cached_property
     def moves(self) -> Array:
         """The pairs x < y that one step joins, either way."""
         return undirected_pairs(self.matrix)
 
-    @lazy
+    @cached_property
     def full_rows(self) -> Array:
         """P as an array if BLAS would beat a compiled loop over its rows, or else an empty array."""
         is_full = self.matrix.nnz >= _FULL_SHARE * self.size**2 and self.size <= _MOST_FULL_STATES

@@ -54,7 +54,7 @@ class Weights:
     def numbers(self) -> Array:
         return np.r_[self.matrix.data, self.idleness]
 
-    def exactly(self, read: Reading) -> "WholeRows":
+    def exactly(self, read: Reading) -> WholeRows:
         size = self.matrix.shape[0]
         idleness = read(self.idleness)
         given = self.matrix
@@ -95,12 +95,12 @@ class Enclosure:
     radius: Fraction
 
     @staticmethod
-    def of(found: Sequence[Fraction], error: Fraction = Fraction(0)) -> "Enclosure":
+    def of(found: Sequence[Fraction], error: Fraction = Fraction(0)) -> Enclosure:
         """From the number in each reading, and the error of the arithmetic."""
         return Enclosure(found[0], _SPREAD * (max(found) - min(found)) + error)
 
     @staticmethod
-    def largest(parts: Sequence["Enclosure"]) -> "Enclosure":
+    def largest(parts: Sequence[Enclosure]) -> Enclosure:
         low, high = max(part.low for part in parts), max(part.high for part in parts)
         return Enclosure((low + high) / 2, (high - low) / 2)
 
@@ -116,7 +116,7 @@ class Enclosure:
     def is_exact(self) -> bool:
         return 2 * self.radius <= Fraction(EXACT_TO) * abs(self.centre)
 
-    def from_one(self) -> "Enclosure":
+    def from_one(self) -> Enclosure:
         """1 less this number."""
         return Enclosure(1 - self.centre, self.radius)
 

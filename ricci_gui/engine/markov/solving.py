@@ -30,7 +30,7 @@ def eliminated(matrix: Array | sparse.sparray, right: Array) -> Array:
         if sparse.issparse(matrix):
             return sparse_linalg.splu(sparse.csc_array(matrix)).solve(right)
         return np.linalg.solve(matrix, right)
-    except (RuntimeError, np.linalg.LinAlgError):
+    except RuntimeError, np.linalg.LinAlgError:
         return np.full(len(right), np.nan)
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -22,8 +22,6 @@ from ricci_gui.engine.support.values import (
     Value,
 )
 
-Matrix = TypeVar("Matrix", sparse.csr_array, Array)
-
 MOST_DENSE = 1_200
 _LANCZOS_TOLERANCE = 1e-13
 _QUICK_BISECTION = 0.2  # seconds; Lanczos is not tried if bisection takes less
@@ -36,7 +34,7 @@ class NoConvergence(Unavailable):
     """ARPACK gave up, as it does when the leading eigenvalues crowd together."""
 
 
-def symmetrised(matrix: Matrix) -> Matrix:
+def symmetrised[Matrix: (sparse.csr_array, Array)](matrix: Matrix) -> Matrix:
     """diag(π)^½ P diag(π)^−½ of a reversible P, which is √(P_xy P_yx) and so needs no π."""
     root = np.sqrt(matrix)
     return root * root.T

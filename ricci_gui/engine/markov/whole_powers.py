@@ -26,7 +26,7 @@ class _Rows:
     total: int
     loss: int = 0
 
-    def rounded(self, bits: int) -> "_Rows":
+    def rounded(self, bits: int) -> _Rows:
         excess = self.total.bit_length() - 1 - bits
         if excess <= 0:
             return self
@@ -36,7 +36,7 @@ class _Rows:
         counts = self.counts >> excess if is_dyadic else (self.counts << bits - twos) // (self.total >> twos)
         return _Rows(counts, 1 << bits, self.loss + self.counts.shape[1])
 
-    def times(self, other: "_Rows") -> "_Rows":
+    def times(self, other: _Rows) -> _Rows:
         return _Rows(self.counts @ other.counts, self.total * other.total, self.loss + other.loss)
 
 
@@ -60,7 +60,7 @@ class WholeCosts:
     squaring: float
 
     @staticmethod
-    def of(weights: Weights, laws: int, bits: int) -> "WholeCosts":
+    def of(weights: Weights, laws: int, bits: int) -> WholeCosts:
         size = weights.matrix.shape[0]
         entries = weights.matrix.nnz + size
         return WholeCosts(

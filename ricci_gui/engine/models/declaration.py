@@ -3,12 +3,13 @@
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.metrics.choices import FILE_METRIC, METRIC, Kind, added_to, own_name, split
 from ricci_gui.engine.metrics.choosing import measured
-from ricci_gui.engine.support.cache import RecentCache, lazy
+from ricci_gui.engine.support.cache import RecentCache
 from ricci_gui.engine.support.errors import InputError
 from ricci_gui.engine.support.parameters import Data, File, Number, Parameter, Values, read_values
 
@@ -43,7 +44,7 @@ class Model:
     is_own: bool = False  # whether the user defined it, so that its words are theirs
     takes_a_metric: bool = True
 
-    @lazy
+    @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         """Its own, and those that choose the metric."""
         return *self.own_parameters, *(added_to(self.own_parameters) if self.takes_a_metric else ())
@@ -67,7 +68,7 @@ class Model:
         made_from, choices = split(self.own_parameters, self.values(given))
         return measured(self.make(**made_from), choices)
 
-    @lazy
+    @cached_property
     def metric(self) -> Parameter | None:
         """The parameter that chooses it."""
         return next((choice for choice in (METRIC, FILE_METRIC) if choice in self.parameters), None)

@@ -48,7 +48,7 @@ def script_model(
     def guarded(**values: Any) -> Chain:
         try:
             return make(**values)
-        except (Refusal, jobs.Cancelled):
+        except Refusal, jobs.Cancelled:
             raise
         except Exception as error:  # the script's own fault, which the window tells like any bad input
             raise InputError(f"The function raised {type(error).__name__}: {quoted(error, 200)}") from error

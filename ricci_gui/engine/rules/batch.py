@@ -30,7 +30,7 @@ class Many:
         self.bound = bound
 
     @staticmethod
-    def whole(values: Array) -> "Many":
+    def whole(values: Array) -> Many:
         bound = max(int(values.max()), -int(values.min()))
         return Many(values.astype(_whole_type(bound)), bound)
 

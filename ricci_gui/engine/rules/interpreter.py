@@ -41,7 +41,7 @@ class Loop:
     line: int
     items: Expression
     assign: Target
-    body: "list[Stage | Loop]"
+    body: list[Stage | Loop]
     whole: Stage  # the same loop with no merging
 
 

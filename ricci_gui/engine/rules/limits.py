@@ -26,7 +26,7 @@ class RuleError(InputError):
     line = 0
 
     @staticmethod
-    def at(line: int, cause: str, remedies: Iterable[Remedy] = ()) -> "RuleError":
+    def at(line: int, cause: str, remedies: Iterable[Remedy] = ()) -> RuleError:
         error = RuleError(f"Line {line}: {cause}" if line else cause[0].upper() + cause[1:], remedies)
         error.line = line
         return error

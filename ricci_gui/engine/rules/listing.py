@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
@@ -20,7 +20,6 @@ from ricci_gui.engine.rules.states import Form, Numbering
 from ricci_gui.engine.support import costs
 from ricci_gui.engine.support.arrays import Array
 
-Found = TypeVar("Found")
 _BATCH = 2**15  # states
 _BATCH_ENTRIES = 2**20
 _FEW = 3  # so many states are quicker one by one
@@ -48,7 +47,9 @@ class Caller:
     form: Form
     run: Run
 
-    def on(self, tables: list[Array], read: Callable[[Path], Found]) -> Iterator[tuple[Array, Path, Found]]:
+    def on[Found](
+        self, tables: list[Array], read: Callable[[Path], Found]
+    ) -> Iterator[tuple[Array, Path, Found]]:
         """Each path, with the rows of the tables that take it and what `read` makes of it."""
         # One key for each combination of the arguments' lengths, since a batch must agree in them.
         lengths = sum(
@@ -60,7 +61,7 @@ class Caller:
             for first in range(0, len(alike), size):
                 yield from self._on_some(tables, alike[first : first + size], read)
 
-    def _on_some(
+    def _on_some[Found](
         self, tables: list[Array], rows: Array, read: Callable[[Path], Found]
     ) -> Iterator[tuple[Array, Path, Found]]:
         if 1 < len(rows) <= _FEW:
@@ -74,7 +75,7 @@ class Caller:
         for half in np.array_split(rows, 2):  # in the end each state is run alone, as Python would run it
             yield from self._on_some(tables, half, read)
 
-    def _attempt(
+    def _attempt[Found](
         self, tables: list[Array], rows: Array, read: Callable[[Path], Found]
     ) -> list[tuple[Array, Path, Found]] | None:
         arguments = [self.form.batch(table[rows]) for table in tables]

@@ -81,7 +81,7 @@ class _Declaration:
 class _Ends:
     """A slider's range, where that depends on earlier ones. Equal for equal rules."""
 
-    rule: "Rule"
+    rule: Rule
     name: str
 
     def __call__(self, values: Values) -> tuple[float, float]:

@@ -183,7 +183,7 @@ def parse(text: str) -> ast.Module:
         tree = ast.parse(text, "<rule>")
     except SyntaxError as error:
         raise RuleError.at(error.lineno or 0, error.msg) from None
-    except (ValueError, MemoryError, RecursionError):
+    except ValueError, MemoryError, RecursionError:
         raise RuleError.at(0, "the rule is nested too deeply") from None
     _check(tree, tree, 1, 0, ())
     return tree

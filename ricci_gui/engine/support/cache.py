@@ -5,15 +5,13 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import Unavailable
-from ricci_gui.engine.support.jit import Function
 
-Kept = TypeVar("Kept")
 _ARGUMENTS_KEPT = 24
 _LONGEST_WALKED = 200  # a longer container is weighed by its length
 _BYTES_AN_ITEM = 100
@@ -49,7 +47,7 @@ def _keep(kept: dict[Hashable, list[_Outcome]], arguments: Hashable, outcome: _O
             del kept[next(iter(kept))]
 
 
-def remembered(method: Function) -> Function:
+def remembered[Function: Callable[..., Any]](method: Function) -> Function:
     """Keep a method's recent outcomes on its object, by its (positional, hashable) arguments.
 
     An outcome is reused only by a job that would have got it too, so what was asked before never
@@ -79,18 +77,6 @@ def remembered(method: Function) -> Function:
         return outcome.value
 
     return cast(Function, wrapper)
-
-
-class lazy(Generic[Kept]):
-    """`functools.cached_property` without the lock by which Python 3.11 serialises all instances."""
-
-    def __init__(self, method: Callable[[Any], Kept]) -> None:
-        self._method = method
-        self.__doc__ = method.__doc__
-
-    def __get__(self, instance: Any, owner: type) -> Kept:
-        value = instance.__dict__[self._method.__name__] = self._method(instance)
-        return value
 
 
 def footprint(root: object) -> int:
@@ -132,7 +118,7 @@ class RecentCache:
         self._sizes: dict[Hashable, int] = {}
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+    def get[Kept](self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         with self._lock:
             if key in self._values:
                 self._values.move_to_end(key)

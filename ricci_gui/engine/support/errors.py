@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
-
-Outcome = TypeVar("Outcome")
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'es' if noun.endswith('s') else 's'}"
 
 
-def attempt(compute: Callable[..., Outcome], *arguments: Any) -> Outcome | Unavailable:
+def attempt[Outcome](compute: Callable[..., Outcome], *arguments: Any) -> Outcome | Unavailable:
     """The value, or the reason why there is none."""
     try:
         return compute(*arguments)

@@ -5,12 +5,11 @@ import functools
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 ENTRY_POINTS: list[Any] = []  # the loops that Python calls, of the modules imported so far
 
 
@@ -19,7 +18,7 @@ def _source_digest(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
-def _compiled(function: Function, **options: Any) -> Function:
+def _compiled[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     # numba's cache notices a change to a function's own file, but not to the compiled ones that it calls.
     # The cache is named after the function, so the name takes a digest of those.
     called = (getattr(function.__globals__.get(name), "py_func", None) for name in function.__code__.co_names)
@@ -35,17 +34,17 @@ def _compiled(function: Function, **options: Any) -> Function:
     return cast(Function, loop)
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use and keep on disk. The GIL is released, so the window stays live."""
     return _compiled(function)
 
 
-def vectorised(function: Function) -> Function:
+def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     """A compiled loop whose sums may be reordered for SIMD. It must meet no NaN and no infinity."""
     return _compiled(function, fastmath=True)
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """A loop that only compiled code calls, and that makes no array.
 
     With no wrapper for Python and no counting of references, it compiles sooner and is cheaper to call.
@@ -53,11 +52,11 @@ def inner(function: Function) -> Function:
     return _compiled(function, no_cpython_wrapper=True, _nrt=False)
 
 
-def inner_vectorised(function: Function) -> Function:
+def inner_vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     return _compiled(function, fastmath=True, no_cpython_wrapper=True, _nrt=False)
 
 
-def uncompiled(function: Function) -> Function:
+def uncompiled[Function: Callable[..., Any]](function: Function) -> Function:
     """A compiled loop as plain Python, which also takes arrays of Python's own numbers."""
     return cast(Function, cast(Any, function).py_func)
 

@@ -13,15 +13,13 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Deferred, Pending, Remedy, Unavailable
 from ricci_gui.engine.support.parameters import Flag, Scope
-
-Outcome = TypeVar("Outcome")
 
 # An effort is what one optional quantity may cost, in the estimated seconds of `costs`.
 QUICK = 0.004  # for the first picture during a drag
@@ -76,7 +74,7 @@ class Spending:
         """Whether the usual effort would add nothing."""
         return self.least_refused > USUAL
 
-    def include(self, part: "Spending") -> None:
+    def include(self, part: Spending) -> None:
         self.most_allowed = max(self.most_allowed, part.most_allowed)
         self.least_refused = min(self.least_refused, part.least_refused)
         self.has_withheld |= part.has_withheld
@@ -195,14 +193,14 @@ def offer(make: Callable[[], Any], at_once: bool = False) -> None:
 _helpers = ThreadPoolExecutor(4 * WORKERS, thread_name_prefix="ricci-helper")
 
 
-def side_by_side(function: Callable[..., Outcome], *arguments: Iterable[Any]) -> list[Outcome]:
+def side_by_side[Outcome](function: Callable[..., Outcome], *arguments: Iterable[Any]) -> list[Outcome]:
     """Like `map`, with each short compiled call on its own thread."""
     first, *rest = zip(*arguments, strict=True)
     futures = [_helpers.submit(function, *item) for item in rest]
     return [function(*first), *(future.result() for future in futures)]
 
 
-def in_parts(
+def in_parts[Outcome](
     function: Callable[[slice], Outcome], work: Array, least_shared: float, most: float, activity: str
 ) -> list[Outcome]:
     """Apply `function` to spans of a list whose items take so much work, a few spans at a time."""

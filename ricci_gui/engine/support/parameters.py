@@ -33,11 +33,11 @@ class Data:
     content: bytes = field(compare=False, repr=False)
 
     @staticmethod
-    def of(name: str, content: bytes) -> "Data":
+    def of(name: str, content: bytes) -> Data:
         return Data(name, hashlib.sha256(content).hexdigest(), content)
 
     @staticmethod
-    def read(path: str | Path) -> "Data":
+    def read(path: str | Path) -> Data:
         path = Path(path)
         try:
             if path.exists() and not path.is_file():
@@ -109,7 +109,7 @@ class Number(Parameter):
     def _convert(self, given: Any) -> float:
         try:
             number = float(given.replace("−", "-") if isinstance(given, str) else given)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             number = math.nan
         if not math.isfinite(number) or isinstance(given, bool) or (self.whole and number % 1):
             kind = "a whole number" if self.whole else "a number"

@@ -40,19 +40,19 @@ class Value:
     kind: Kind
 
     @staticmethod
-    def exact(number: float) -> "Value":
+    def exact(number: float) -> Value:
         return Value(float(number), float(number), "exact")
 
     @staticmethod
-    def at_most(number: float) -> "Value":
+    def at_most(number: float) -> Value:
         return Value(-math.inf, float(number), "upper bound")
 
     @staticmethod
-    def at_least(number: float) -> "Value":
+    def at_least(number: float) -> Value:
         return Value(float(number), math.inf, "lower bound")
 
     @staticmethod
-    def between(low: float, high: float) -> "Value":
+    def between(low: float, high: float) -> Value:
         if math.isinf(high):
             return Value.at_least(low)
         if high - low <= EXACT_TO * abs(high):
@@ -60,23 +60,23 @@ class Value:
         return Value(float(low), float(high), "bracket")
 
     @staticmethod
-    def within(low: float, high: float) -> "Value":
+    def within(low: float, high: float) -> Value:
         """As `between`, but each end stays safe even if the two meet."""
         return Value(float(low), float(high), "exact" if high - low <= EXACT_TO * abs(high) else "bracket")
 
     @staticmethod
-    def around(number: float, error: float) -> "Value":
+    def around(number: float, error: float) -> Value:
         """A computed number, which is exact only if its absolute error is small beside it."""
         if 2 * error <= EXACT_TO * abs(number):
             return Value.exact(number)
         return Value(float(number - error), float(number + error), "bracket")
 
     @staticmethod
-    def from_above(number: float, is_exact: bool) -> "Value":
+    def from_above(number: float, is_exact: bool) -> Value:
         return Value.exact(number) if is_exact else Value.at_most(number)
 
     @staticmethod
-    def gap(number: float, error: float = EIGENVALUE_ERROR) -> "Value":
+    def gap(number: float, error: float = EIGENVALUE_ERROR) -> Value:
         """A positive gap, from an eigenvalue with this absolute error. `low` is safe even if it is exact."""
         if number < 10 * error:
             return Value(0.0, max(10 * error, number + error), "below")
@@ -84,22 +84,22 @@ class Value:
         return Value(found.high - error, found.high, "exact") if found.kind == "exact" else found
 
     @staticmethod
-    def least(values: Sequence["Value"]) -> "Value":
+    def least(values: Sequence[Value]) -> Value:
         """The least of several numbers."""
         lowest = min(values, key=lambda value: value.high)
         low = min(value.low for value in values)
         return lowest if low >= lowest.low else Value.between(low, lowest.high)
 
-    def mapped(self, increasing: Callable[[float], float]) -> "Value":
+    def mapped(self, increasing: Callable[[float], float]) -> Value:
         """The same knowledge of a function of the number."""
         low, high = (end if math.isinf(end) else float(increasing(end)) for end in (self.low, self.high))
         return Value(low, high, self.kind)
 
-    def times(self, factor: float) -> "Value":
+    def times(self, factor: float) -> Value:
         """`factor` is positive."""
         return self.mapped(lambda end: end * factor)
 
-    def magnitude(self) -> "Value":
+    def magnitude(self) -> Value:
         """The absolute value."""
         least = max(self.low, -self.high, 0.0)
         return Value(least, max(abs(self.low), abs(self.high)), self.kind)

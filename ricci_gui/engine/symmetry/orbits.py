@@ -146,7 +146,7 @@ def find_symmetry(
     if labelled is None:
         return None
     arcs, spread = labelled
-    if known and all(map(np.array_equal, arcs, known.arcs)):
+    if known and all(map(np.array_equal, arcs, known.arcs, strict=True)):
         return replace(known, spread=spread)
     colouring = refined(arcs, one_colour(size), (), _USEFUL_SHARE * size)
     if colouring is None:

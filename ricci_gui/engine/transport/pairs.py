@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +17,7 @@ from ricci_gui.engine.markov.powers import Powers
 from ricci_gui.engine.markov.readings import Weights
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, matrix_of, point_mass
-from ricci_gui.engine.support.cache import lazy, remembered
+from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import Unavailable, counted
 from ricci_gui.engine.symmetry.orbits import Symmetry
 from ricci_gui.engine.symmetry.refinement import Partition, apart
@@ -73,7 +73,7 @@ class Pairs:
         """A graph's own edges, or else the pairs with no third state between them."""
         return self._metric.graph().ends if self.own_edges is None else self.own_edges
 
-    @lazy
+    @cached_property
     def _birth_death(self) -> BirthDeath | None:
         return birth_death(self._powers.matrix, self._metric)
 

@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import astuple
 from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -20,7 +21,6 @@ from ricci_gui.engine.markov.readings import Enclosure, Weights, readings_of, wh
 from ricci_gui.engine.markov.whole_powers import FULL_BITS, WholeCosts, WholeLaws
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.values import ROUNDING
 from ricci_gui.engine.transport.simplex import exact_cost
 
@@ -64,7 +64,7 @@ class _Part:
         edges = 0 if metric.is_discrete else metric.pair_count()
         self.solving_cost = len(pairs) * costs.whole_transport(metric.size, edges, bits)
 
-    @lazy
+    @cached_property
     def readings(self) -> list[_OneReading]:
         weights, metric, pairs = self._problem
         states, rows = np.unique(pairs, return_inverse=True)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from ricci_gui.engine.markov.paths import Frame, Graph, shortest_paths
 from ricci_gui.engine.markov.powers import THREADED_STEP, Powers
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, matrix_of, transposed
-from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.values import ROUNDING
 from ricci_gui.engine.symmetry.quotients import graph_of_cells, lumped
 from ricci_gui.engine.symmetry.refinement import Partition
@@ -38,7 +38,7 @@ class Quotient:
     depth: Array  # the distance of each cell from x, in units of that
 
     @staticmethod
-    def of(rows: Rows, graph: Graph, pair: Array, partition: Partition) -> "Quotient":
+    def of(rows: Rows, graph: Graph, pair: Array, partition: Partition) -> Quotient:
         cells = graph_of_cells(graph, partition)
         x, y = partition.cell[pair].tolist()
         tree, distances = shortest_paths(cells, x)
@@ -93,7 +93,7 @@ class Reduction:
         self.step_cost = costs.reduced_step(sum(self.sizes), len(self.back.value))
         self.square_entries = sum(size**2 for size in self.sizes)
 
-    @lazy
+    @cached_property
     def powers(self) -> list[Powers]:
         share = 1 / len(self.quotients)
         return [Powers(matrix_of(quotient.rows), share) for quotient in self.quotients]

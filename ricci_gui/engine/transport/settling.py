@@ -62,7 +62,7 @@ class Settling:
         if self._metric.is_discrete or len(pairs) > _MOST_QUOTIENTS or self._metric.size <= _FEW_STATES:
             return [Problem(self._weights, self._metric, pairs)]
         jobs.afford(len(pairs) * costs.refining(matrix.nnz), _WORK)
-        return list(map(self._quotient, pairs, symmetry.fixing_each(pairs, _WORK.capitalize())))
+        return list(map(self._quotient, pairs, symmetry.fixing_each(pairs, _WORK.capitalize()), strict=True))
 
     def _search(self, pairs: Array | None, bits: int = FULL_BITS) -> RationalSearch:
         """With no pairs, it follows some among which the worst is, at every k."""

@@ -132,7 +132,7 @@ class TextsItem(_Item):
         self, item: Labels, x: Array, y: Array, font: QFont, colour: QColor, ground: QColor
     ) -> None:
         self._labels = []
-        for point, text in zip(map(QPointF, x.tolist(), y.tolist()), item.texts, strict=True):
+        for point, text in zip(map(QPointF, x.tolist(), y.tolist(), strict=True), item.texts, strict=True):
             if text:
                 laid_out = QStaticText(to_unbroken_html(text))
                 laid_out.setTextFormat(Qt.TextFormat.RichText)

@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPalette
@@ -28,10 +27,8 @@ from ricci_gui.plots.description import Note
 from ricci_gui.plots.markup import to_html
 from ricci_gui.views.widgets.theme import ink, is_dark
 
-Widget = TypeVar("Widget", bound=QWidget)
 
-
-def configured(widget: Widget, **properties: object) -> Widget:
+def configured[Widget: QWidget](widget: Widget, **properties: object) -> Widget:
     """With Qt properties set by name; Qt's type stubs leave the inherited ones out of constructors."""
     for name, value in properties.items():
         getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)

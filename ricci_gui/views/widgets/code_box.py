@@ -76,7 +76,7 @@ class _Highlighter(QSyntaxHighlighter):
 
 
 class _Gutter(QWidget):
-    def __init__(self, box: "CodeBox") -> None:
+    def __init__(self, box: CodeBox) -> None:
         super().__init__(box)
         self._box = box
 

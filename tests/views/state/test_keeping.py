@@ -6,8 +6,8 @@ import re
 import zlib
 
 import pytest
-from PIL import Image
 from driver import recoverable, without_style
+from PIL import Image
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 

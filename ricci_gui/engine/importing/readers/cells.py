@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -15,7 +16,6 @@ import numpy as np
 from ricci_gui.engine.importing.readers.contents import MOST_ENTRIES, check_size, choose_part
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
@@ -105,7 +105,7 @@ def cell_value(cell: str, decimal: str) -> float:
             value /= _decimal_value(bottom, decimal)
     except InputError:
         raise
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         value = math.nan
     if not math.isfinite(value):
         raise InputError(f"{quoted(cell)} is not a finite number")
@@ -123,7 +123,7 @@ class Grid:
     indented: frozenset[int] = frozenset()  # of the first lines
     is_data: bool = False  # from JSON or code, where a first row of numbers is never a header
 
-    @lazy
+    @cached_property
     def head(self) -> list[Row]:
         """From which the shape of a file is told."""
         return list(islice(self.rows(), HEAD_ROWS))

@@ -29,17 +29,17 @@ class Column:
     codes: Array  # into the names
 
     @staticmethod
-    def of(cells: Iterable[Hashable]) -> "Column":
+    def of(cells: Iterable[Hashable]) -> Column:
         index: dict[Hashable, int] = defaultdict(count().__next__)
         codes = np.fromiter(map(index.__getitem__, cells), np.int32)
         return Column(list(index), codes)
 
-    def renamed(self, names: Iterable[Hashable]) -> "Column":
+    def renamed(self, names: Iterable[Hashable]) -> Column:
         """Equal new names become one."""
         merged = Column.of(names)
         return Column(merged.names, merged.codes[self.codes])
 
-    def taking(self, rows: Array | slice) -> "Column":
+    def taking(self, rows: Array | slice) -> Column:
         """Some of its rows, with only the names that they use."""
         codes = self.codes[rows]
         is_used = np.bincount(codes, minlength=len(self.names)) > 0
@@ -86,7 +86,7 @@ class Records:
     columns: dict[int, Column]
 
     @staticmethod
-    def of(grid: Grid, after: int, wanted: Iterable[int], telling: Sequence[int] = ()) -> "Records":
+    def of(grid: Grid, after: int, wanted: Iterable[int], telling: Sequence[int] = ()) -> Records:
         """If some columns are `telling`, they alone decide which rows are empty."""
         indices: dict[int, dict[str, int]] = {place: defaultdict(count().__next__) for place in wanted}
         codes: dict[int, list[int]] = {place: [] for place in indices}
@@ -112,7 +112,7 @@ class Records:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).codes)
 
-    def taking(self, is_kept: Array) -> "Records":
+    def taking(self, is_kept: Array) -> Records:
         if is_kept.all():
             return self
         return Records(

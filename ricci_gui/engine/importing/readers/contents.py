@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +13,6 @@ from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import InputError, Remedy, quoted
 from ricci_gui.engine.support.parameters import Parameter, pick
 
-Part = TypeVar("Part")
 MOST_STATES = 1_000_000
 MOST_ENTRIES = 45_000_000
 MOST_EDGES = 3_000_000
@@ -245,7 +244,7 @@ def choose_square(shapes: Mapping[str, Sequence[int]], part: str | None) -> tupl
     return name, [f"Of the file's {len(shapes)} arrays, {name} was used."]
 
 
-def choose_named(parts: Sequence[tuple[str | None, Part]], wanted: str | None, what: str) -> Part:
+def choose_named[Part](parts: Sequence[tuple[str | None, Part]], wanted: str | None, what: str) -> Part:
     """Parts that lack names of their own are numbered from 1."""
     names = [name or "" for name, _ in parts]
     if "" in names or len(set(names)) < len(names):

@@ -39,7 +39,9 @@ def read_mat(content: bytes, part: str | None) -> Table:
     shape, kind = listed[name]
     is_sparse = kind == "sparse" or (kind == "logical" and _is_sparse(content, name))
     check_shape(shape, 0 if is_sparse else None)
-    return table_of(loadmat(io.BytesIO(content), variable_names=[name], spmatrix=False)[name], notices=notices)
+    return table_of(
+        loadmat(io.BytesIO(content), variable_names=[name], spmatrix=False)[name], notices=notices
+    )
 
 
 def read_octave(content: bytes, part: str | None) -> Table:

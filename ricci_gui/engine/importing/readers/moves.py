@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -34,7 +35,6 @@ from ricci_gui.engine.importing.readers.edge_lists import both_ends, chosen_ends
 from ricci_gui.engine.importing.readers.roles import Heading, Role, role_of, split_title
 from ricci_gui.engine.importing.readers.timelines import runs_backwards
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import lazy
 from ricci_gui.engine.support.errors import InputError, counted, quoted
 
 _ROUNDING = 0.03  # how far a sum of rounded probabilities may be from 1
@@ -133,7 +133,7 @@ class MoveList:
     def pairs(self) -> Array:
         return self.ends.codes.reshape(-1, 2)
 
-    @lazy
+    @cached_property
     def repeats(self) -> tuple[Array, Array]:
         """The first row of each distinct move, and how many rows list it."""
         _, rows, counts = np.unique(

@@ -88,7 +88,7 @@ def read_pajek(content: bytes, part: str | None) -> Network:
                 drafts[-1].cells = 0
         except InputError:
             raise
-        except (ValueError, IndexError, ZeroDivisionError):
+        except ValueError, IndexError, ZeroDivisionError:
             raise InputError(f"Line {line} is not valid Pajek: {quoted(text)}") from None
     filled = [(draft.name, draft) for draft in drafts if draft.labels or draft.links]
     return choose_named(filled, part, "network").network()

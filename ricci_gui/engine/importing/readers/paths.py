@@ -80,7 +80,7 @@ class Paths:
     place: int | None  # of their column; None if each is a whole line
 
     @staticmethod
-    def of(grid: Grid, heading: Heading) -> "Paths | None":
+    def of(grid: Grid, heading: Heading) -> Paths | None:
         if heading.having(Role.SOURCE) and heading.having(Role.TARGET):
             return None
         head = [cells for _, cells in grid.head]

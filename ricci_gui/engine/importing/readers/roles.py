@@ -139,7 +139,7 @@ class Heading:
     reading: Reading
 
     @staticmethod
-    def of(grid: Grid, reading: Reading) -> "Heading":
+    def of(grid: Grid, reading: Reading) -> Heading:
         head = grid.head
         if not head:
             raise InputError("The file is empty")

@@ -58,7 +58,7 @@ def _parsed(column: Column, is_day_first: bool) -> Array:
                 if text
                 else _ORIGIN
             )
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(f"The time {quoted(text)} is neither a number nor a date") from None
         days.append(_days(moment))
     return np.array(days)[column.codes]

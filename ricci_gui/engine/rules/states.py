@@ -9,8 +9,9 @@ import numpy as np
 from ricci_gui.engine.rules.batch import NUMBERS, Many, kind_of
 from ricci_gui.engine.rules.limits import LARGEST_ENTRY, MOST_STATE_ENTRIES, MOST_STATES, Mistake, RuleError
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.jit import compiled, inner
 
+_BLOCK = 128  # states that are looked up together
 _FIRST_ROOM = 64
 _EMPTY = -1
 
@@ -22,36 +23,54 @@ class Word(tuple[int, ...]):
         return str(list(self))
 
 
+@inner
+def _first_slot(state: Array, slot_count: int) -> int:
+    """A hash of the state. The slots are a power of two in number."""
+    key = np.uint64(0)
+    for place in range(state[0] + 1):
+        key = (key + np.uint64(state[place] & 0xFFFFFFFF)) * np.uint64(0x9E3779B97F4A7C15)
+        key ^= key >> np.uint64(32)
+    return np.int64(key >> np.uint64(1)).item() & (slot_count - 1)
+
+
+@inner
+def _is_same(state: Array, other: Array) -> bool:
+    place = 0
+    while place <= state[0] and other[place] == state[place]:
+        place += 1
+    return bool(place > state[0])
+
+
 @compiled
 def _number(slots: Array, rows: Array, count: int, columns: Array, numbers: Array) -> int:
     """Find each column among the rows, by open addressing, and add those that are new. Gives the new count.
 
     A state is its length, and then its entries. Whole states are compared, so no two share a number.
     """
-    mask = len(slots) - 1
-    for lane in range(columns.shape[1]):
-        width = columns[0, lane] + 1
-        key = np.uint64(0)
-        for place in range(width):
-            key = (key + np.uint64(columns[place, lane] & 0xFFFFFFFF)) * np.uint64(0x9E3779B97F4A7C15)
-            key ^= key >> np.uint64(32)
-        slot = np.int64(key >> np.uint64(1)) & mask
-        while True:
-            state = slots[slot]
-            if state == _EMPTY:
-                state = count
+    states = np.empty((_BLOCK, len(columns)), np.int32)
+    first_slots = np.empty(_BLOCK, np.int64)
+    for first in range(0, columns.shape[1], _BLOCK):
+        lanes = min(_BLOCK, columns.shape[1] - first)
+        for place in range(len(columns)):
+            for lane in range(lanes):
+                states[lane, place] = columns[place, first + lane]
+        for lane in range(lanes):
+            first_slots[lane] = _first_slot(states[lane], len(slots))
+        # A short loop with no branch lets memory fetch many rows at once. What it writes is replaced below.
+        for lane in range(lanes):
+            row = max(slots[first_slots[lane]], 0)
+            numbers[first + lane] = rows[row, 0] + rows[row, -1]
+        for lane in range(lanes):
+            state = states[lane]
+            slot = first_slots[lane]
+            while slots[slot] != _EMPTY and not _is_same(state, rows[slots[slot]]):
+                slot = (slot + 1) & (len(slots) - 1)
+            if slots[slot] == _EMPTY:
+                slots[slot] = count
+                for place in range(state[0] + 1):
+                    rows[count, place] = state[place]
                 count += 1
-                slots[slot] = state
-                for place in range(width):
-                    rows[state, place] = columns[place, lane]
-                break
-            place = 0
-            while place < width and rows[state, place] == columns[place, lane]:
-                place += 1
-            if place == width:
-                break
-            slot = (slot + 1) & mask
-        numbers[lane] = state
+            numbers[first + lane] = slots[slot]
     return count
 
 

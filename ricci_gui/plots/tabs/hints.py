@@ -50,8 +50,9 @@ def chain_hints(a: Analysis) -> Hints:
     return {
         TIME_STEP: in_time,
         OBSERVABLE: Hint(observables[0], names=_as_titles(observables)),
-        START: Hint(names=_as_titles(chain.start_names())),
-        STATE: Hint(names=_as_titles(chain.start_names() if is_listed else ()), is_used=is_about_a_state),
+        STATE: Hint(
+            names=_as_titles(chain.start_names() if is_about_a_state else ()), is_used=is_about_a_state
+        ),
         **{parameter: Hint(reach=reach) for parameter, reach in provenance.reaches.items()},
         **{
             parameter: Hint(value, names=_as_titles(provenance.names.get(parameter, ())))
@@ -113,6 +114,7 @@ def run_hints(subject: Subject, a: Analysis) -> Hints:
     scale = round_up(a.deviation_scale)
     length = _usual(a).length
     return {
+        START: Hint(names=_as_titles(a.chain.start_names())),
         LENGTH: Hint(a.length, (1, min(_LONGER * length, MOST_K))),
         BURN_IN: Hint(reach=(0, length)),
         ACCURACY: Hint(accuracy_of(a), (scale / _LONGER, _FURTHER * scale)),

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from ricci_gui.document import Document
 from ricci_gui.plots.description import Figure, Item, Panel, Side
@@ -23,6 +23,13 @@ from ricci_gui.views.widgets.theme import ink
 
 _LABEL_DEPTH = 1.3  # of the outer part of an axis, in heights of the font
 _EQUAL_SHARE = 1e4  # a height that no row gets, so all get the same, whatever axes their panels have
+
+
+def _keep_room_for(widget: QWidget) -> None:
+    """Even while it is hidden, so that the plots do not jump when a note comes or goes."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
 
 
 class FigureView(QWidget):
@@ -54,6 +61,8 @@ class FigureView(QWidget):
         self.comparison = ComparisonView()
         self.more_notes = configured(QToolButton(), autoRaise=True, checkable=True)
         self.more_notes.toggled.connect(self._show_notes)
+        if not on_stage:
+            _keep_room_for(self.more_notes)
         below = self.legend.shared, self.comparison
         for text in (self.headline, *below, self.notes):
             text.setMinimumWidth(50)
@@ -99,6 +108,13 @@ class FigureView(QWidget):
         self.comparison.show_comparison(figure.comparison)
         self._show_notes()
         self.read_out.hide()
+        self._lay_out_at_once()
+
+    def _lay_out_at_once(self) -> None:
+        """An axis may have changed its width. Qt would paint first, then lay out, and paint again."""
+        for item in (*self.views, self.canvas.ci):
+            QApplication.sendPostedEvents(item, QEvent.Type.LayoutRequest)
+        self.canvas.scene().prepareForPaint()  # or the items would move while they are painted
 
     def _show_notes(self) -> None:
         """The remarks on the whole figure, or else the first reason, and the rest on a click."""

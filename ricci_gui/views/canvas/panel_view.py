@@ -160,7 +160,6 @@ class PanelView(pg.PlotItem):
         if self._changed("aspect", panel.is_picture):
             self.view.setAspectLocked(panel.is_picture)
         self.view.setRange(xRange=x, yRange=y, padding=0)
-        self.view.prepareForPaint()  # or it moves the items while they are painted, and all is painted twice
         self._draw(panel)
         self.view.update()
 

@@ -436,7 +436,12 @@ def test_lines_and_ticks_are_painted_after_a_pan(user):
     assert ink_in(view.view) > 50
 
 
-def test_a_new_figure_is_painted_once(user):
+@pytest.mark.parametrize(
+    ("model", "name", "values"), [("forbidden_cube", "R", (90, 110)), ("moran", "s", (0.27, 0.26))]
+)
+def test_a_new_figure_is_painted_once(user, model, name, values):
+    """Between the second pair, the labels of an axis change their width."""
+    user.window.session.edit(lambda document: document.with_model(model))
     events = []
 
     class Watcher(QObject):
@@ -444,10 +449,17 @@ def test_a_new_figure_is_painted_once(user):
             events.append(event.type())
             return False
 
-    figures = [user.tab("overview").type("R", R).settle().figure.figure for R in (90, 110)]
+    figures = [user.tab("overview").type(name, value).settle().figure.figure for value in values]
     pause(0.05)
     watcher = Watcher()
     user.figure.canvas.viewport().installEventFilter(watcher)
     user.figure.show_figure(figures[0])
     pause(0.05)
     assert events.count(QEvent.Type.Paint) == 1
+
+
+def test_the_plots_keep_their_size_when_a_note_comes(user):
+    figure = user.choose_model("Moran").type("s", 0.32).settle().figure
+    assert not figure.more_notes.isVisible()
+    size = figure.canvas.size()
+    assert user.type("s", 0.33).settle().figure.more_notes.isVisible() and figure.canvas.size() == size

@@ -14,6 +14,7 @@ from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.chains.asking import landmarks, listing_of
 from ricci_gui.engine.chains.chain import FROM_PI, STATIONARY, Chain, Start
 from ricci_gui.engine.chains.continuous import Skeleton, duration, in_steps
+from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.curves.curve import Curve, thinned
 from ricci_gui.engine.curves.envelope import Envelope
 from ricci_gui.engine.markov.local import Field, Local
@@ -162,10 +163,10 @@ class Analysis:
 
     @cached_property
     def cursor(self) -> int:
-        """The chosen k, moved to a sample of the curve; by default a landmark, or the first positive one."""
+        """The chosen k, or a sample of the curve near it; by default a landmark, or the first positive k."""
         wanted = self.settings.k
-        if wanted and isinstance(self.chain, Skeleton):
-            # A time stays where it was set, since the samples fall at no round times.
+        if wanted and isinstance(self.chain, ListedChain):
+            # Its pairs are found at any k, and its samples may be far apart.
             return min(wanted, self.last_k)
         if wanted is None and landmarks(self.chain):
             wanted = landmarks(self.chain)[0]

@@ -19,6 +19,7 @@ _CLOSE_STEPS = 64  # k that are this near each other are stepped through
 _MOST_STEPPED = 2**22
 _STALLED = 0.01  # a relative change over a doubling of k
 _SKIMMED_PER_DOUBLING = 4
+_LEAST_SKIMMED = 16  # steps; over the first few, many pairs nearly tie, and each has to be solved
 _EARLY_CONTRACTION = 0.7  # above it, half as many samples are taken
 _SKIMMING_SHARE = 0.6  # the most that a sample may cost, beside the steps that it spares
 _MOST_SECONDS = 3600.0
@@ -79,7 +80,10 @@ class Stepper:
         return math.inf
 
     def hurry(self) -> None:
-        """This curve is for the first picture of a drag, so it may start from the work of the last."""
+        """This curve is for the first picture of a drag.
+
+        It may start from the work of the last one, and if it is sure to be long, skim from its first step.
+        """
 
     def jump(self, steps: int) -> Sample:
         """Take `steps` steps, and give the contraction after the last."""
@@ -138,12 +142,14 @@ class _Record:
     def skimming_stride(self, until: int = 0) -> int:
         """Longer while the curve is far from 0, since that part is squeezed against the plot's edge."""
         per_doubling = _SKIMMED_PER_DOUBLING // (2 if self.latest > _EARLY_CONTRACTION else 1)
-        return _stride(self.stepper.k, per_doubling, until)
+        return _stride(self.stepper.k, per_doubling, until, least=_LEAST_SKIMMED)
 
     def should_skim(self) -> bool:
         """Whether to go on by a few samples, as a drag's first picture does where they cost far less."""
+        if self.stepper.is_skimming:
+            return self.stepper.k > 0
         if self.jumps or self.spent <= jobs.QUICK:
-            return self.stepper.is_skimming
+            return False
         stride = self.skimming_stride()
         pays = self.stepper.skimming_cost() < min(
             jobs.QUICK, _SKIMMING_SHARE * stride * self.stepper.step_cost
@@ -182,9 +188,9 @@ class _Record:
         return replace(curve, growth=growth, caps=caps)
 
 
-def _stride(k: int, per_doubling: int, until: int = 0) -> int:
+def _stride(k: int, per_doubling: int, until: int = 0, least: int = 1) -> int:
     """A power of two, so that a matrix route needs one product for each sample."""
-    stride = 1 << max(0, (k // per_doubling).bit_length() - 1)
+    stride = 1 << (max(k // per_doubling, least).bit_length() - 1)
     return min(stride, until - k) if k < until else stride
 
 
@@ -218,6 +224,8 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
         jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / until if until else done)
         if record.should_skim():
             record.jump(record.skimming_stride(until))
+        elif stepper.is_skimming:
+            record.run(1)
         elif stepper.k < stepper.consecutive:
             room = stepper.consecutive - stepper.k
             cheap = min(stepper.k, int(_CALL_SECONDS / stepper.step_cost))

@@ -34,6 +34,7 @@ _NEAR_TIES_UNTIL = 8  # steps; at first a chain looks the same from many pairs
 _FEW_PAIRS = 8  # are proved sooner than they are handed to a thread
 _PRODUCTS_A_SAMPLE = 1.5  # its own, and a square of P that serves two samples
 _ENTRIES_A_CALL = 10**6  # of the pairs' supplies
+_LONG_AFTER, _LONG_CONTRACTION = 48, 0.5  # a curve is long if after so many steps it is above this
 _MOST_REDONE = 120.0  # seconds of single steps, to mend an inaccurate jump
 
 
@@ -117,6 +118,14 @@ class Search(Stepper):
     def hurry(self) -> None:
         if self._sweeping is None and not self._frame.is_exact:
             self._earlier_trees = EarlierTrees(self._problem, self._memory)
+        self.is_skimming = self._is_long()
+
+    def _is_long(self) -> bool:
+        """Whether one function keeps enough of its slope to show that the first steps matter little."""
+        function = self.metric.from_states(np.array([self._home]))[0]
+        for _ in range(_LONG_AFTER):
+            function = self.powers.matrix @ function
+        return bool(self.metric.lipschitz(function) > _LONG_CONTRACTION)
 
     def _restart(self) -> None:
         self.k = 0

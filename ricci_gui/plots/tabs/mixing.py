@@ -17,6 +17,7 @@ from ricci_gui.engine.chains.chain import Chain
 from ricci_gui.engine.chains.continuous import ContinuousChain, Skeleton, moment, rate_from_gap, step_time
 from ricci_gui.engine.curves.curve import thinned
 from ricci_gui.engine.studies.table import ONCE, best_bound
+from ricci_gui.engine.support.arrays import Array
 from ricci_gui.engine.support.errors import Unavailable, attempt
 from ricci_gui.engine.support.values import Value
 from ricci_gui.plots.description import Axis, Figure, Item, Line, Panel, Rule, Side
@@ -33,6 +34,16 @@ _GAP_BOUND, _RATE_BOUND = "1 − (1 − κ_k)^{1/k}", "−log(1 − κ_t) / t"
 def rate_result(a: Analysis) -> Result:
     """The bound on the rate that governs mixing. With transient states, a gap does not."""
     return mixing.decay_rate if a.chain.has_transient_states() else mixing.absolute_gap
+
+
+def _distance_bound(a: Analysis, t: Array, mixed_at: float) -> Line:
+    """d(t) ≤ (1 − κ_t) diam / d_0. It is read at the curve's samples, and holds later too, since d falls."""
+    k = a.curve.k
+    at_samples = k[np.searchsorted(k, t, side="right") - 1]
+    t = np.unique(np.where(t <= k[-1], at_samples, t))
+    at_most = np.where(t >= mixed_at, a.settings.epsilon, 1.0)
+    bound = np.minimum(mixing.stretch(a) * a.envelope.at(t), at_most)
+    return bound_line(a, mixing.mixing_time, t, np.minimum.accumulate(bound))
 
 
 def _distance_panel(a: Analysis) -> Panel:
@@ -53,9 +64,7 @@ def _distance_panel(a: Analysis) -> Panel:
         )
     t = np.unique(np.linspace(0, last, 200).round().astype(np.int64))
     if promised is not None:
-        items.append(
-            bound_line(a, mixing.mixing_time, t, np.minimum(mixing.stretch(a) * a.envelope.at(t), 1))
-        )
+        items.append(_distance_bound(a, t, promised))
     if reasons.attempt(mixing.path_coupling.title, lambda: mixing.path_coupling.evaluate(a, ONCE)):
         one_step = np.minimum(mixing.stretch(a) * a.curvature.one_step_powers(t), 1)
         items.append(replace(bound_line(a, mixing.path_coupling, t, one_step), shown=True))

@@ -1,15 +1,19 @@
 """The first picture of a drag samples a long curve, and the picture at rest has all of it."""
 
+import networkx as nx
 import numpy as np
 import pytest
 
 import ricci_gui as ricci
+from ricci_gui.document import Document
 from ricci_gui.engine.analysis.analysis import Analysis
+from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.curves.stepping import trace
 from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.transport import earlier_trees
 from ricci_gui.engine.transport.earlier_trees import recent_graphs
+from ricci_gui.scenes.compose import compose
 
 ADOPT = earlier_trees.adopt
 
@@ -56,3 +60,51 @@ def test_the_curve_at_rest_does_not_depend_on_earlier_frames():
         with jobs.with_effort(jobs.QUICK):
             trace(ricci.model("east", N=7, p=p).stepper(), 0)
     assert np.array_equal(trace(ricci.model("east", N=7).stepper(), 0).high, alone.high)
+
+
+def first_and_whole(chain, **settings):
+    with jobs.with_effort(jobs.QUICK):
+        first = Analysis(chain, Settings(**settings))
+        assert first.curve.kind == "exact"
+    return first, Analysis(chain, Settings(**settings))
+
+
+def mid_sized_chain(seed):
+    """A lazy walk with uneven weights and no symmetry, whose curvature is negative at first."""
+    rng = np.random.default_rng(seed)
+    weights = nx.to_numpy_array(nx.grid_2d_graph(12, 14)) * rng.uniform(0.2, 1, (168, 168))
+    weights += np.diag(weights.sum(axis=1))
+    return ricci.from_matrix(weights / weights.sum(axis=1, keepdims=True))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_curve_is_sampled_from_its_first_step_and_its_sums_stay_safe(seed):
+    first, whole = first_and_whole(mid_sized_chain(seed))
+    assert first.curve.k[:3].tolist() == [0, 1, 17]
+    assert first.curve.high == pytest.approx(whole.curve.high[first.curve.k], rel=1e-9)
+    assert (first.envelope.at(whole.curve.k) >= whole.curve.high * (1 - 1e-9)).all()
+    rough, fine = (a.curvature.kappa_sum for a in (first, whole))
+    assert rough.low <= fine.low <= fine.high <= rough.high < 1e6 * fine.high
+
+
+def test_a_short_curve_keeps_its_first_steps():
+    first, _ = first_and_whole(ricci.from_graph(nx.gnm_random_graph(200, 1000, seed=1)))
+    assert first.curve.k[:10].tolist() == list(range(10))
+
+
+def test_the_cursor_stays_where_it_was_set():
+    recent_chains.clear()
+    first, _ = first_and_whole(ricci.model("east", p=0.44), k=10)
+    assert first.cursor == 10 and 10 not in first.curve.k
+
+
+def test_the_bound_on_the_distance_falls_during_a_drag_and_stays_above_it():
+    recent_chains.clear()
+    document = Document.of("east", p=0.3).with_tab("mixing")
+    with jobs.with_effort(jobs.QUICK):
+        bound = next(item for item in compose(document).panels[0].items if item.result)
+    chain = document.chain()
+    for t, high in list(zip(bound.x, bound.y, strict=True))[::5]:
+        laws = np.linalg.matrix_power(chain.matrix.toarray(), t)
+        assert np.abs(laws - chain.stationary()).sum(axis=1).max() / 2 <= high
+    assert bound.y[-1] <= 0.25

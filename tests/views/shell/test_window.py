@@ -27,6 +27,7 @@ from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.models.forbidden_cube import Cube
 from ricci_gui.engine.support import costs
 from ricci_gui.plots.tabs import CHAIN_TABS
+from ricci_gui.scenes.compose import compose
 
 
 def assert_shows_the_curve_of(user, chain, panel=0):
@@ -436,12 +437,7 @@ def test_lines_and_ticks_are_painted_after_a_pan(user):
     assert ink_in(view.view) > 50
 
 
-@pytest.mark.parametrize(
-    ("model", "name", "values"), [("forbidden_cube", "R", (90, 110)), ("moran", "s", (0.27, 0.26))]
-)
-def test_a_new_figure_is_painted_once(user, model, name, values):
-    """Between the second pair, the labels of an axis change their width."""
-    user.window.session.edit(lambda document: document.with_model(model))
+def test_a_new_figure_is_painted_once(user):
     events = []
 
     class Watcher(QObject):
@@ -449,13 +445,21 @@ def test_a_new_figure_is_painted_once(user, model, name, values):
             events.append(event.type())
             return False
 
-    figures = [user.tab("overview").type(name, value).settle().figure.figure for value in values]
+    figures = [user.tab("overview").type("R", R).settle().figure.figure for R in (90, 110)]
     pause(0.05)
     watcher = Watcher()
     user.figure.canvas.viewport().installEventFilter(watcher)
     user.figure.show_figure(figures[0])
     pause(0.05)
     assert events.count(QEvent.Type.Paint) == 1
+
+
+def test_an_axis_takes_its_new_width_before_anything_is_painted(user):
+    figure = user.tab("overview").settle().figure
+    left = figure.views[0].view.geometry().left()
+    narrow = user.document.with_view(ranges={"curvature:y": (0.10001, 0.10005)})
+    figure.show_figure(compose(narrow))
+    assert figure.views[0].view.geometry().left() > left
 
 
 def test_the_plots_keep_their_size_when_a_note_comes(user):

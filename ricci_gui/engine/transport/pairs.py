@@ -305,8 +305,10 @@ class Pairs:
         rho = float(curve.safe_high[-1])
         if not len(pairs) or rho >= 1 or len(curve.k) <= last:
             raise Unavailable("the curve is too long to follow every pair")
-        if last * costs.following_pairs(len(pairs), self._metric.size) > _MOST_FOLLOWING:
+        cost = last * costs.following_pairs(len(pairs), self._metric.size)
+        if cost > _MOST_FOLLOWING:
             raise Unavailable("there are too many pairs to follow each one")
+        jobs.afford(cost, "each pair's sum")
         orbits = self._routes.orbits_of(pairs)
         search = self._routes.search(pairs, orbits)
         terms = [search.all_pairs(k) + search.pair_errors() for k in range(1, last + 1)]

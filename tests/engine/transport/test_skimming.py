@@ -11,6 +11,7 @@ from ricci_gui.engine.analysis.settings import Settings
 from ricci_gui.engine.curves.stepping import trace
 from ricci_gui.engine.models.declaration import recent_chains
 from ricci_gui.engine.support import jobs
+from ricci_gui.engine.support.errors import Pending
 from ricci_gui.engine.transport import earlier_trees
 from ricci_gui.engine.transport.earlier_trees import recent_graphs
 from ricci_gui.scenes.compose import compose
@@ -108,3 +109,9 @@ def test_the_bound_on_the_distance_falls_during_a_drag_and_stays_above_it():
         laws = np.linalg.matrix_power(chain.matrix.toarray(), t)
         assert np.abs(laws - chain.stationary()).sum(axis=1).max() / 2 <= high
     assert bound.y[-1] <= 0.25
+
+
+def test_a_drag_does_not_wait_for_the_sum_of_every_pair():
+    recent_chains.clear()
+    with jobs.with_effort(jobs.QUICK), pytest.raises(Pending):
+        Analysis(ricci.model("split_merge", N=12)).curvature.pair_sums()

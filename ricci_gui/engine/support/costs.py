@@ -4,7 +4,7 @@ The estimates choose between routes, and decide what `jobs.afford` allows. They 
 never read a clock, so a question gets the same answer on every machine and under any load.
 
 Each has the form "a fixed overhead, plus a time for each operation". The coefficients are rounded
-timings of the named routine, at small and large sizes, on the machine of docs/performance.md. They
+timings of the named routine, at small and large sizes, on two cores of an AMD EPYC. They
 need only be right to a factor of about three. `size` counts states, and `entries` non-zero entries.
 """
 

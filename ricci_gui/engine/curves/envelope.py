@@ -156,7 +156,9 @@ def _spread_between_samples(curve: Curve, counts: Array) -> Array:
         return spread
     peaks = np.maximum.accumulate(curve.high)  # of a_j up to the end of each block, so far
     reach = np.searchsorted(curve.k, counts[gaps] - 1, side="right") - 1
-    growth = math.log(max(curve.safe_high[1], 1.0)) if curve.k[1] == 1 else math.inf  # a_j ≤ a_1^j
+    growth = math.inf
+    if curve.k[1] == 1:  # then a_{k+j} ≤ a_k a_1^j
+        growth = math.log(max(curve.safe_high[1], 1.0))
     cap = HUGE
     for index, block in zip(gaps.tolist(), reach.tolist(), strict=True):
         known = peaks[block] if block < index or peaks[1] <= 1 <= index else HUGE

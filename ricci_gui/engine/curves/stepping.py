@@ -82,7 +82,7 @@ class Stepper:
     def hurry(self) -> None:
         """This curve is for the first picture of a drag.
 
-        It may start from the work of the last one, and if it is sure to be long, skim from its first step.
+        It may start from the work of the last one, and if it looks long, skim from its first step.
         """
 
     def jump(self, steps: int) -> Sample:
@@ -146,10 +146,8 @@ class _Record:
 
     def should_skim(self) -> bool:
         """Whether to go on by a few samples, as a drag's first picture does where they cost far less."""
-        if self.stepper.is_skimming:
-            return self.stepper.k > 0
-        if self.jumps or self.spent <= jobs.QUICK:
-            return False
+        if self.stepper.is_skimming or self.jumps or self.spent <= jobs.QUICK:
+            return self.stepper.is_skimming
         stride = self.skimming_stride()
         pays = self.stepper.skimming_cost() < min(
             jobs.QUICK, _SKIMMING_SHARE * stride * self.stepper.step_cost
@@ -200,6 +198,8 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
     _refuse_if_endless(stepper, until)
     if stepper.skimming_cost() < jobs.QUICK and not jobs.can_afford(_USUAL_STEPS * stepper.step_cost):
         stepper.hurry()
+    if stepper.is_skimming:
+        record.run(1)  # every curve holds κ_1
 
     def wanted() -> bool:
         if stepper.k < max(until, 2):
@@ -224,8 +224,6 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
         jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / until if until else done)
         if record.should_skim():
             record.jump(record.skimming_stride(until))
-        elif stepper.is_skimming:
-            record.run(1)
         elif stepper.k < stepper.consecutive:
             room = stepper.consecutive - stepper.k
             cheap = min(stepper.k, int(_CALL_SECONDS / stepper.step_cost))

@@ -37,7 +37,11 @@ def rate_result(a: Analysis) -> Result:
 
 
 def _distance_bound(a: Analysis, t: Array, mixed_at: float) -> Line:
-    """d(t) ≤ (1 − κ_t) diam / d_0. It is read at the curve's samples, and holds later too, since d falls."""
+    """d(t) ≤ (1 − κ_t) diam / d_0 (Proposition 3.3), and d(t) ≤ ε from `mixed_at` on.
+
+    Between the curve's samples the envelope is loose, so it is read at them. A bound holds later too,
+    since d falls.
+    """
     k = a.curve.k
     at_samples = k[np.searchsorted(k, t, side="right") - 1]
     t = np.unique(np.where(t <= k[-1], at_samples, t))

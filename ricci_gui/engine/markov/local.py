@@ -11,7 +11,7 @@ from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows, entry_rows, rows_of
 from ricci_gui.engine.support.errors import Unavailable
-from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.jit import compiled, inner
 from ricci_gui.engine.support.values import Value
 
 # What may be spent on finding s exactly.
@@ -20,6 +20,7 @@ _SECONDS_A_STATE = 2e-5
 _MOST_SUPPORT_PAIRS = 1.5e9  # over all rows; past it σ² and s are only bounded
 _MOST_BY_ORBIT = 3.0  # seconds
 _WIDEST_ENUMERATED = 1e9  # in a wider support, rounding would merge the vertices of the polytope
+_MOST_KNOWN_SUPPORTS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,17 +84,17 @@ class Local:
 
 
 @compiled
-def largest_variance(distance: Array, mass: Array) -> float:
-    """max Var g over 1-Lipschitz g, by visiting every vertex of the Lipschitz polytope.
+def lipschitz_vertices(distance: Array) -> Array:
+    """The vertices of the polytope of 1-Lipschitz functions that are 0 at the first point, one a row.
 
-    Variance is convex. At a vertex the tight constraints connect all points, so a vertex is
-    reached by giving points, one by one, the largest or least value that the others allow.
+    At a vertex the tight constraints connect all points, so a vertex is reached by giving points, one
+    by one, the largest or least value that the others allow.
     """
-    size = len(mass)
+    size = len(distance)
     grid = 2.0**44 / distance.max()
     pending = [np.concatenate((np.zeros(1), np.full(size - 1, np.nan)))]
     seen = {np.int64(0)}
-    best = 0.0
+    found = []
     while pending:
         g = pending.pop()
         complete = True
@@ -117,14 +118,57 @@ def largest_variance(distance: Array, mass: Array) -> float:
                     pending.append(g.copy())
             g[y] = np.nan
         if complete:
-            best = max(best, (mass * (g - (mass * g).sum()) ** 2).sum())
+            found.append(g)
+    vertices = np.empty((len(found), size))
+    for index in range(len(found)):
+        for y in range(size):
+            vertices[index, y] = found[index][y]
+    return vertices
+
+
+@compiled
+def largest_variance(vertices: Array, mass: Array) -> float:
+    """max Var g over 1-Lipschitz g. Variance is convex, so it is largest at a vertex."""
+    best = 0.0
+    for g in vertices:
+        mean = 0.0
+        for y in range(len(mass)):
+            mean += mass[y] * g[y]
+        variance = 0.0
+        for y in range(len(mass)):
+            variance += mass[y] * (g[y] - mean) ** 2
+        best = max(best, variance)
     return best
+
+
+@inner
+def _are_equal(first: Array, second: Array) -> bool:
+    if len(first) != len(second):
+        return False
+    for i in range(len(first)):
+        for j in range(i):
+            if first[i, j] != second[i, j]:
+                return False
+    return True
+
+
+@compiled
+def _vertices_of(block: Array, known: list[tuple[Array, Array]]) -> Array:
+    """On a regular chain, the supports of most rows have one of a few tables of distances."""
+    for other, vertices in known:
+        if _are_equal(block, other):
+            return vertices
+    vertices = lipschitz_vertices(block)
+    if len(known) < _MOST_KNOWN_SUPPORTS:
+        known.append((block, vertices))
+    return vertices
 
 
 @compiled
 def _row_spreads(rows: Rows, table: Array, first: int, last: int, enumerated: int, out: Array) -> None:
     """For each row: σ², the diameter of its support, s or a bound on it, and which of the two."""
     start, column, value = rows
+    known = [(np.zeros((1, 1)), np.zeros((1, 1)))]  # a single point, from which numba learns the type
     for x in range(first, last):
         support = column[start[x] : start[x + 1]]
         mass = value[start[x] : start[x + 1]]
@@ -164,7 +208,7 @@ def _row_spreads(rows: Rows, table: Array, first: int, last: int, enumerated: in
             for i in range(size):
                 for j in range(size):
                     block[i, j] = table[support[i], support[j]]
-            spread = largest_variance(block, mass)
+            spread = largest_variance(_vertices_of(block, known), mass)
             is_exact = True
         out[0, x] = sigma2
         out[1, x] = width

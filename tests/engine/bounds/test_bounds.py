@@ -16,7 +16,7 @@ from ricci_gui.engine.chains import asking
 from ricci_gui.engine.chains.asking import ask
 from ricci_gui.engine.chains.capabilities import CanLump
 from ricci_gui.engine.curves.envelope import Envelope
-from ricci_gui.engine.markov.local import largest_variance
+from ricci_gui.engine.markov.local import largest_variance, lipschitz_vertices
 from ricci_gui.engine.studies.planner import plan_run
 
 REFERENCE = brute.reference("bounds")
@@ -287,7 +287,8 @@ def test_largest_variance_equals_a_polytope_enumeration(seed):
         np.r_[(np.eye(5)[i] - np.eye(5)[j])[1:], -d[i, j]] for i, j in itertools.permutations(range(5), 2)
     ]
     vertices = np.pad(HalfspaceIntersection(np.array(walls), np.zeros(4)).intersections, ((0, 0), (1, 0)))
-    assert largest_variance(d, mass) == pytest.approx(np.max(vertices**2 @ mass - (vertices @ mass) ** 2))
+    found = largest_variance(lipschitz_vertices(d), mass)
+    assert found == pytest.approx(np.max(vertices**2 @ mass - (vertices @ mass) ** 2))
 
 
 def test_new_settings_recompute_no_curvature(monkeypatch):

@@ -265,10 +265,11 @@ class ListedChain(
         return self.tabulated(f"indicator of {self.labels[index]}", np.arange(self.size) == index)
 
     def tabulated(self, name: str, values: Array) -> Tabulated:
+        metric = self.metric  # a reference to the chain would make a cycle, and keep its arrays for longer
         statistic = Statistic(
             "state",
-            self.stationary,
-            lambda f: Value.exact(float(self.metric.lipschitz(f))),
+            self.kernel.stationary,
+            lambda f: Value.exact(float(metric.lipschitz(f))),
             support=self.kernel.support,
         )
         return Tabulated(name, statistic, np.asarray(values, float))

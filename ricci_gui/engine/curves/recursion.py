@@ -9,8 +9,8 @@ from ricci_gui.engine.curves.contour import Contour
 from ricci_gui.engine.curves.curve import HUGE
 from ricci_gui.engine.curves.stepping import Sample, Stepper
 from ricci_gui.engine.support import costs, jobs
-from ricci_gui.engine.support.arrays import Array, Rows
-from ricci_gui.engine.support.jit import compiled, inner_vectorised, vectorised
+from ricci_gui.engine.support.arrays import Array, Rows, entries_of
+from ricci_gui.engine.support.jit import compiled, inner_vectorised
 from ricci_gui.engine.support.values import EXACT_TO, UNDERFLOW
 
 _JUMPS_FROM = 50  # steps for each level; the contour is not tried earlier
@@ -142,7 +142,7 @@ class Tridiagonal(Recursion):
         return super().jump(k - self.k)
 
 
-@vectorised
+@compiled
 def _step_sparse(rows: Rows, vector: Array, scale: Array, out: Array) -> None:
     start, column, value = rows
     for step in range(len(out)):
@@ -150,7 +150,7 @@ def _step_sparse(rows: Rows, vector: Array, scale: Array, out: Array) -> None:
         largest = 0.0
         for row in range(len(vector)):
             total = 0.0
-            for entry in range(start[row], start[row + 1]):
+            for entry in entries_of(start, row):
                 total += value[entry] * old[column[entry]]
             vector[row] = total
             largest = max(largest, total * scale[row])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ricci_gui.engine.support.jit import compiled
+from ricci_gui.engine.support.jit import compiled, inner
 
 Array = NDArray[Any]
 
@@ -23,6 +23,12 @@ def rows_of(matrix: sparse.csr_array) -> Rows:
     return Rows(
         matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32).view(np.uint32), matrix.data
     )
+
+
+@inner
+def entries_of(start: Array, row: int) -> range:
+    """Unsigned, which spares a short loop the test for a negative index, and half its time."""
+    return range(np.uint64(start[row]), np.uint64(start[row + 1]))
 
 
 def pattern(matrix: sparse.csr_array) -> sparse.csr_array:

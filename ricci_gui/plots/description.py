@@ -71,6 +71,7 @@ class Line(Item):
     dash: Dash = "solid"
     width: float = 2.0
     marked: bool = False
+    is_smooth: bool = False  # on screen a curve joins its points, which are few while a slider moves
     is_truth: bool = False  # what a pin leaves behind
     is_plain_truth: bool = False  # exact, and of what its panel is about, so its ghost needs no words
 

@@ -1,4 +1,4 @@
-"""Coloured segments as a few broken lines, which every renderer draws quickly."""
+"""Coloured segments and smooth curves as a few broken lines, which every renderer draws quickly."""
 
 import math
 
@@ -9,6 +9,7 @@ from ricci_gui.plots import palette
 from ricci_gui.plots.description import Scale, Segments
 
 COLOUR_BINS = 17
+_PIECES = 6  # of a smooth line, between two of its points
 
 
 def binned(item: Segments) -> list[tuple[float, Array]]:
@@ -33,6 +34,30 @@ def scale_colour(scale: Scale, share: float, grey: bool = False) -> str:
         "#"
         + (bytes([round(224 * share)] * 3) if grey else bytes(palette.ramp(scale, np.array(share))[:3])).hex()
     )
+
+
+def _monotone_slopes(widths: Array, secants: Array) -> Array:
+    """Weighted harmonic means, and 0 at a turn (Fritsch and Butland, SIAM J. Sci. Stat. Comput. 5, 1984)."""
+    before, after = secants[:-1], secants[1:]
+    weight = (widths[:-1] + 2 * widths[1:]) / (3 * (widths[:-1] + widths[1:]))
+    inner = np.zeros(len(before))
+    np.divide(before * after, weight * after + (1 - weight) * before, out=inner, where=before * after > 0)
+    return np.concatenate([secants[:1], inner, secants[-1:]])
+
+
+def smoothed(x: Array, y: Array) -> tuple[Array, Array]:
+    """Cubics through the points, which overshoot none of them. `x` must increase.
+
+    SciPy's `PchipInterpolator` takes a millisecond to set up, which a drag would feel.
+    """
+    widths = np.diff(x)
+    rises = np.diff(y)
+    slopes = _monotone_slopes(widths, rises / widths)
+    t = np.arange(_PIECES)[:, None] / _PIECES
+    bulge = (1 - t) * (slopes[:-1] * widths - rises) - t * (slopes[1:] * widths - rises)
+    across = x[:-1] + t * widths
+    up = y[:-1] + t * rises + t * (1 - t) * bulge
+    return np.append(across.T, x[-1]), np.append(up.T, y[-1])
 
 
 def broken_line(item: Segments, chosen: Array | slice) -> tuple[Array, Array]:

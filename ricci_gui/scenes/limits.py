@@ -40,7 +40,9 @@ def _extent(item: Item, side: Side, window: Window) -> Array:
     if isinstance(item, Line | Dots | Band | Labels):
         if side == "x":
             return item.x
-        inside = (item.x >= window[0]) & (item.x <= window[1]) if window else slice(None)
+        inside = (item.x >= window[0]) & (item.x <= window[1]) if window else np.full(len(item.x), True)
+        if isinstance(item, Line) and item.is_smooth:  # its next point may lie well past the edge
+            inside[1:] |= inside[:-1].copy()
         return np.r_[item.low[inside], item.high[inside]] if isinstance(item, Band) else item.y[inside]
     if isinstance(item, Segments):
         return np.r_[item.starts[:, index], item.ends[:, index]]

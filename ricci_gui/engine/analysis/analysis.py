@@ -148,13 +148,15 @@ class Analysis:
         if self.settings.k_max:
             return int(self.settings.k_max)
         curve = self.curve
-        ended = np.flatnonzero(curve.hopeful <= _NEARLY_CONTRACTED)
-        last = int(round_up(max(curve.k[ended[0]], _LEAST_LAST_K))) if len(ended) else curve.k[-1]
+        ended = curve.falls_to(_NEARLY_CONTRACTED)
+        last = curve.k[-1] if ended is None else int(round_up(max(ended, _LEAST_LAST_K)))
         return int(min(last, curve.k[-1]))
 
     def shown_curve(self, last: int | None = None, most: int = 300) -> Curve:
         count = int(np.searchsorted(self.curve.k, last or self.last_k, side="right"))
         k = self.curve.k
+        if self.curve.is_skimmed and k[count - 1] < (last or self.last_k):
+            count = min(count + 1, len(k))  # so that the line reaches the plot's edge
         shown = thinned(count, most)
         # Late samples are few and far apart, and a line that skipped them would cut the corner.
         even = np.searchsorted(k[:count], np.linspace(0, k[count - 1], _LEAST_ACROSS))

@@ -34,6 +34,7 @@ class Curve:
     error: Array | None = None  # per sample, and absolute; by default that of a short formula
     settled: Array | None = None  # per sample, a κ_k near 0 from exact arithmetic, or NaN
     time: Array | None = None  # per sample, t, where a script has asked about continuous time
+    is_skimmed: bool = False  # whether its few samples are only for the first picture of a drag
 
     @staticmethod
     def of(k: Array, contraction: Array, method: str) -> Curve:
@@ -110,6 +111,17 @@ class Curve:
             name: getattr(self, name) for name in ("k", "low", "high", "growth", "caps", "error", "settled")
         }
         return replace(self, **{name: part[indices] for name, part in parts.items() if part is not None})
+
+    def falls_to(self, level: float) -> int | None:
+        """The first k with 1 − κ_k ≤ level, for a plot's range. Between skimmed samples it is a guess."""
+        below = np.flatnonzero(self.hopeful <= level)
+        if not len(below):
+            return None
+        first = below[0]
+        if not self.is_skimmed or self.hopeful[first] == 0:
+            return int(self.k[first])
+        around = [first, first - 1]
+        return int(np.ceil(np.interp(np.log(level), np.log(self.hopeful[around]), self.k[around])))
 
     def narrowed(self, indices: Array, other: Curve) -> Curve:
         """With the samples at `indices` taken from another route, wherever that knows more."""

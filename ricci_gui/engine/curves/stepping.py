@@ -1,7 +1,8 @@
 """Drives any route that advances in k: how far to go, when to sample, what to show meanwhile."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,9 +19,8 @@ _CALL_SECONDS = 1e-4  # fewer steps than take this long cost more to ask for tha
 _CLOSE_STEPS = 64  # k that are this near each other are stepped through
 _MOST_STEPPED = 2**22
 _STALLED = 0.01  # a relative change over a doubling of k
-_SKIMMED_PER_DOUBLING = 4
+_STEEP = 0.15  # a skimmed curve that moves by more over a doubling of k is sampled halfway too
 _LEAST_SKIMMED = 16  # steps; over the first few, many pairs nearly tie, and each has to be solved
-_EARLY_CONTRACTION = 0.7  # above it, half as many samples are taken
 _SKIMMING_SHARE = 0.6  # the most that a sample may cost, beside the steps that it spares
 _MOST_SECONDS = 3600.0
 _MOST_ERROR = 1e-3  # relative; a curve is not followed further than this
@@ -79,11 +79,18 @@ class Stepper:
         """Of one sample, if a jump by any power of two can cost the same."""
         return math.inf
 
-    def hurry(self) -> None:
-        """This curve is for the first picture of a drag.
+    def hurry(self) -> bool:
+        """This curve is for the first picture of a drag, so it may start from the work of the last one.
 
-        It may start from the work of the last one, and if it looks long, skim from its first step.
+        Gives whether it looks so long that it should be skimmed from its first step.
         """
+        return False
+
+    @contextmanager
+    def skimming(self) -> Iterator[None]:
+        """While the last samples are taken, a few to each doubling of k."""
+        self.is_skimming = True
+        yield
 
     def jump(self, steps: int) -> Sample:
         """Take `steps` steps, and give the contraction after the last."""
@@ -139,21 +146,45 @@ class _Record:
             return False
         return not jobs.can_afford(_FELT_TO_ESTIMATED * self.spent)
 
-    def skimming_stride(self, until: int = 0) -> int:
-        """Longer while the curve is far from 0, since that part is squeezed against the plot's edge."""
-        per_doubling = _SKIMMED_PER_DOUBLING // (2 if self.latest > _EARLY_CONTRACTION else 1)
-        return _stride(self.stepper.k, per_doubling, until, least=_LEAST_SKIMMED)
+    def goes_on(self, until: int) -> bool:
+        stepper = self.stepper
+        if stepper.k < max(until, 2):
+            return True
+        if stepper.k >= stepper.horizon or self.latest >= HUGE:
+            return False
+        if self.latest_error > _MOST_ERROR * self.latest:
+            return False  # the route has run out of accuracy
+        if self.has_stalled() and stepper.jump_cost(stepper.k) > stepper.patience:
+            return False
+        if stepper.is_skimming:
+            return self.latest > _PLOTTED_FLOOR
+        if self.can_end_early():
+            return False
+        if any(self.latest > floor and self.spent < cost for floor, cost in _FLOORS):
+            return True
+        is_worth_it = self.latest > _LAST_FLOOR and self.spent < _LAST_FLOOR_SECONDS
+        return is_worth_it and jobs.can_afford(_LAST_FLOOR_SECONDS)
+
+    def report(self, until: int) -> None:
+        k = self.stepper.k
+        done = math.log(min(max(self.latest, _USUAL_FLOOR), 1.0)) / math.log(_USUAL_FLOOR)
+        jobs.checkpoint(f"Curvature at k = {k:,}", k / until if until else done)
+
+    def skimming_stride(self) -> int:
+        """The last doubling of k stands in for the next. No curve falls by more than is left of it."""
+        k = self.stepper.k
+        earlier = [value for at, value, *_ in self.jumps if 2 * at <= k]
+        before = earlier[-1] if earlier else math.inf
+        is_steep = min(abs(self.latest - before), self.latest) > _STEEP
+        return max(_stride(k, 2 if is_steep else 1), _LEAST_SKIMMED)
 
     def should_skim(self) -> bool:
         """Whether to go on by a few samples, as a drag's first picture does where they cost far less."""
-        if self.stepper.is_skimming or self.jumps or self.spent <= jobs.QUICK:
-            return self.stepper.is_skimming
-        stride = self.skimming_stride()
-        pays = self.stepper.skimming_cost() < min(
-            jobs.QUICK, _SKIMMING_SHARE * stride * self.stepper.step_cost
-        )
-        self.stepper.is_skimming = pays and not jobs.can_afford(self.spent)
-        return self.stepper.is_skimming
+        if self.jumps or self.spent <= jobs.QUICK:
+            return False
+        spared = self.skimming_stride() * self.stepper.step_cost
+        pays = self.stepper.skimming_cost() < min(jobs.QUICK, _SKIMMING_SHARE * spared)
+        return pays and not jobs.can_afford(self.spent)
 
     def run(self, count: int) -> None:
         values, errors = self.stepper.measure(count)
@@ -183,12 +214,16 @@ class _Record:
         values = np.concatenate([values, far_values])
         errors = np.r_[errors, far_errors]
         curve = Curve.around(np.r_[k, far], values, errors, self.stepper.method)
-        return replace(curve, growth=growth, caps=caps)
+        return replace(curve, growth=growth, caps=caps, is_skimmed=self.stepper.is_skimming)
 
 
-def _stride(k: int, per_doubling: int, until: int = 0, least: int = 1) -> int:
+def _stride(k: int, per_doubling: int) -> int:
     """A power of two, so that a matrix route needs one product for each sample."""
-    stride = 1 << (max(k // per_doubling, least).bit_length() - 1)
+    return 1 << (max(k // per_doubling, 1).bit_length() - 1)
+
+
+def _within(stride: int, k: int, until: int) -> int:
+    """Shortened, if it would step over `until`."""
     return min(stride, until - k) if k < until else stride
 
 
@@ -196,43 +231,39 @@ def trace(stepper: Stepper, until: int, read: Callable[[Curve], Curve] = lambda 
     """The curve from k = 0 until it has nearly reached 0, and at least to `until`, as `read` takes it."""
     record = _Record(stepper)
     _refuse_if_endless(stepper, until)
-    if stepper.skimming_cost() < jobs.QUICK and not jobs.can_afford(_USUAL_STEPS * stepper.step_cost):
-        stepper.hurry()
-    if stepper.is_skimming:
-        record.run(1)  # every curve holds κ_1
-
-    def wanted() -> bool:
-        if stepper.k < max(until, 2):
-            return True
-        if stepper.k >= stepper.horizon or record.latest >= HUGE:
-            return False
-        if record.latest_error > _MOST_ERROR * record.latest:
-            return False  # the route has run out of accuracy
-        if record.has_stalled() and stepper.jump_cost(stepper.k) > stepper.patience:
-            return False
-        if stepper.is_skimming:
-            return record.latest > _PLOTTED_FLOOR
-        if record.can_end_early():
-            return False
-        if any(record.latest > floor and record.spent < cost for floor, cost in _FLOORS):
-            return True
-        is_worth_it = record.latest > _LAST_FLOOR and record.spent < _LAST_FLOOR_SECONDS
-        return is_worth_it and jobs.can_afford(_LAST_FLOOR_SECONDS)
-
-    while wanted():
-        done = math.log(min(max(record.latest, _USUAL_FLOOR), 1.0)) / math.log(_USUAL_FLOOR)
-        jobs.checkpoint(f"Curvature at k = {stepper.k:,}", stepper.k / until if until else done)
+    can_skim = stepper.skimming_cost() < jobs.QUICK
+    if can_skim and not jobs.can_afford(_USUAL_STEPS * stepper.step_cost) and stepper.hurry():
+        _skim(record, until)
+    while not stepper.is_skimming and record.goes_on(until):
+        record.report(until)
         if record.should_skim():
-            record.jump(record.skimming_stride(until))
-        elif stepper.k < stepper.consecutive:
-            room = stepper.consecutive - stepper.k
-            cheap = min(stepper.k, int(_CALL_SECONDS / stepper.step_cost))
-            record.run(min(stepper.batch(), room, max(4, stepper.k // 4, cheap)))
+            _skim(record, until)
         else:
-            record.jump(_stride(stepper.k, stepper.per_doubling, until))
-        if not stepper.is_skimming:
+            _take_more(record, until)
             jobs.offer(lambda: read(stepper.outlook(record.curve())))
     return read(_tightened(record.curve()))
+
+
+def _take_more(record: _Record, until: int) -> None:
+    stepper = record.stepper
+    if stepper.k < stepper.consecutive:
+        room = stepper.consecutive - stepper.k
+        cheap = min(stepper.k, int(_CALL_SECONDS / stepper.step_cost))
+        record.run(min(stepper.batch(), room, max(4, stepper.k // 4, cheap)))
+    else:
+        record.jump(_within(_stride(stepper.k, stepper.per_doubling), stepper.k, until))
+
+
+def _skim(record: _Record, until: int) -> None:
+    """The rest of the curve, at the powers of two and some points halfway between them."""
+    stepper = record.stepper
+    with stepper.skimming():
+        if stepper.k == 0:
+            record.run(1)  # every curve holds κ_1
+        while record.goes_on(until):
+            record.report(until)
+            stride = record.skimming_stride()
+            record.jump(_within(stride - stepper.k % stride, stepper.k, until))
 
 
 def sample(stepper: Stepper, k: Array) -> Curve:

@@ -1,6 +1,7 @@
 """Shortest paths on a metric's graph: from every state, or just around a few."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -40,13 +41,12 @@ class Frame:
     length: Array
     is_exact: bool  # whether the cost of a flow on it is W1 itself
 
-    def fill_subtrees(self, out: Array) -> None:
-        """out[x, v] = 1 if x is in the subtree of v, for each v with an edge above it."""
-        for state in self.order.tolist():
-            if self.length[state]:
-                if self.parent[state] != state:
-                    out[state] = out[self.parent[state]]
-                out[state, state] = 1.0
+    @cached_property
+    def upward_edges(self) -> tuple[Array, Array]:
+        """The states that have a parent, from the leaves up, and their parents."""
+        states = self.order[::-1].astype(np.uint32)
+        states = states[self.parent[states] != states]
+        return states, self.parent[states]
 
 
 @compiled

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from ricci_gui.engine.markov.metric import undirected_pairs
 from ricci_gui.engine.support import costs, jobs
-from ricci_gui.engine.support.arrays import Array, Rows, rows_of
+from ricci_gui.engine.support.arrays import Array, Rows, entries_of, rows_of
 from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.jit import compiled, inner_vectorised, vectorised
 from ricci_gui.engine.support.values import UNDERFLOW
@@ -20,6 +20,7 @@ _SPARSE_CALL = 2e-5  # seconds, that Python spends on asking for one sparse prod
 _FULL_SHARE = 0.25  # of the entries
 _MOST_FULL_STATES = 150  # past them, the threads of numba's BLAS and of NumPy's get in each other's way
 _SQUARE_BYTES = 300 * 2**20
+_MOST_STEPPED_POWER = 8  # so that its steps gather about as much rounding as its squarings would
 
 
 @compiled
@@ -30,10 +31,23 @@ def push_law(rows: Rows, law: Array, steps: int) -> Array:
         following = np.zeros(len(law))
         for x in range(len(law)):
             if law[x] > UNDERFLOW:  # subnormal numbers are slow
-                for entry in range(start[x], start[x + 1]):
+                for entry in entries_of(start, x):
                     following[column[entry]] += law[x] * value[entry]
         law = following
     return law
+
+
+@compiled
+def pull_function(rows: Rows, function: Array, steps: int) -> Array:
+    """P^steps · function."""
+    start, column, value = rows
+    for _ in range(steps):
+        means = np.zeros(len(function))
+        for x in range(len(function)):
+            for entry in entries_of(start, x):
+                means[x] += value[entry] * function[column[entry]]
+        function = means
+    return function
 
 
 @inner_vectorised
@@ -108,13 +122,13 @@ def furthest_row(rows: Array, law: Array) -> float:
 class Powers:
     def __init__(self, matrix: sparse.csr_array, share: float = 1.0) -> None:
         """It may use this `share` of the memory that is set aside for squares."""
-        self._most_bytes = int(share * _SQUARE_BYTES)
         self.matrix = matrix
         self.rows = rows_of(matrix)
         self.size = matrix.shape[0]
         self._sparse_cost = costs.sparse_product(self.size, matrix.nnz)
         self._dense_cost = costs.dense_product(self.size)
         self.is_dense = self._dense_cost < self._sparse_cost
+        self._most_squares = max(2, int(share * _SQUARE_BYTES) // (8 * self.size**2))
         self._squares: dict[int, Array] = {}
         self._spreads: dict[int, float] = {}
 
@@ -161,15 +175,20 @@ class Powers:
         """P^power, for a power of two."""
         square = self._squares.get(power)
         if square is None:
-            if power == 1:
-                square = self.matrix.toarray()
-            else:
-                half = self.dense(power // 2)
-                jobs.checkpoint()
-                square = half @ half
-                _make_stochastic(square)
-            room = max(1, self._most_bytes // square.nbytes - 1)
-            self._squares = dict([*list(self._squares.items())[-room:], (power, square)])
+            square = self.matrix.toarray() if power == 1 else self._doubled(power // 2)
+            self._squares = dict([*self._squares.items(), (power, square)][-self._most_squares :])
+        return square
+
+    def _doubled(self, power: int) -> Array:
+        """P^(2 power)."""
+        square = self.dense(power)
+        jobs.checkpoint()
+        if 2 * power <= _MOST_STEPPED_POWER and power * self._sparse_cost < self._dense_cost / 2:
+            for _ in range(power):
+                square = self._times(square)
+        else:
+            square = square @ square
+        _make_stochastic(square)
         return square
 
     def stride(self, steps: int, keep_accuracy: bool = False) -> int:

@@ -26,6 +26,17 @@ def step_flows(rows: Rows, flows: Array, home: int, scale: float, out: Array, fi
 
 
 @compiled
+def gather(laws: Array, children: Array, parents: Array, out: Array) -> None:
+    """Each law's masses on the subtrees of a tree, whose edges are given from the leaves up."""
+    for x in range(len(laws)):
+        row = out[x]
+        for state in range(len(row)):
+            row[state] = laws[x, state]
+        for edge in range(len(children)):
+            row[parents[edge]] += row[children[edge]]
+
+
+@compiled
 def centre(flows: Array, home: int, scale: float) -> None:
     """flows ← scale · (flows less its home row)."""
     at_home = flows[home].copy()

@@ -156,8 +156,12 @@ class Probe:
         rough = slopes * (0.0 if frame.is_exact else metric.diameter().high)
         slopes[:, 0] = 1.0  # the distance from home, which is as smooth as the slowest modes
         plain = _along_frame(frame.order, frame.parent, slopes * frame.length[:, None])
-        self._columns = np.hstack([plain, plain, np.zeros_like(plain), rough]) / unit
-        _disturb(self._setting, self._columns, 0.0)
+        self._first_columns = np.hstack([plain, plain, np.zeros_like(plain), rough]) / unit
+        _disturb(self._setting, self._first_columns, 0.0)
+        self.restart()
+
+    def restart(self) -> None:
+        self._columns = self._first_columns.copy()
         self._owed = 0  # steps not yet taken
 
     def _step(self, count: int, errors: Array) -> None:
@@ -174,10 +178,10 @@ class Probe:
         """So many single steps."""
         self._owed += steps
 
-    def stride(self, power: int) -> None:
-        """One product with P^power, which has gathered a rounding at each squaring."""
+    def stride(self, square: Array, power: int) -> None:
+        """One product with `square`, P^power, which has gathered a rounding at each squaring."""
         self._catch_up()
-        self._columns = self._powers.dense(power) @ self._columns
+        self._columns = square @ self._columns
         _disturb(self._setting, self._columns, math.sqrt(power.bit_length()))
 
     def measure(self, count: int) -> Array:

@@ -6,7 +6,8 @@ however small they are. Powers of two are kept apart.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -14,14 +15,15 @@ import numpy as np
 from ricci_gui.engine.curves.curve import Curve
 from ricci_gui.engine.curves.stepping import Sample, Stepper
 from ricci_gui.engine.markov.metric import Metric
-from ricci_gui.engine.markov.powers import THREADED_STEP, Powers
+from ricci_gui.engine.markov.powers import THREADED_STEP, Powers, pull_function
+from ricci_gui.engine.markov.squares_ahead import squares_ahead
 from ricci_gui.engine.support import costs, jobs
 from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.values import EXACT_TO, ROUNDING
 from ricci_gui.engine.transport import pruning, sweeping
 from ricci_gui.engine.transport.bracket import continued
 from ricci_gui.engine.transport.earlier_trees import EarlierTrees
-from ricci_gui.engine.transport.flows import centre, rescaling, step_flows
+from ricci_gui.engine.transport.flows import centre, gather, rescaling, step_flows
 from ricci_gui.engine.transport.memory import FIRST_FREE, Memory
 from ricci_gui.engine.transport.probe import Probe
 from ricci_gui.engine.transport.simplex import FAILED, check, new_basis
@@ -115,30 +117,49 @@ class Search(Stepper):
         self._single_probe_at = 0
         self._restart()
 
-    def hurry(self) -> None:
+    def hurry(self) -> bool:
         if self._sweeping is None and not self._frame.is_exact:
             self._earlier_trees = EarlierTrees(self._problem, self._memory)
-        self.is_skimming = self._is_long()
+        return self._is_long()
+
+    @contextmanager
+    def skimming(self) -> Iterator[None]:
+        with super().skimming(), squares_ahead(self.powers) as ahead:
+            self.powers = ahead
+            yield
 
     def _is_long(self) -> bool:
         """Whether one function keeps enough of its slope to show that the first steps matter little."""
         function = self.metric.from_states(np.array([self._home]))[0]
-        for _ in range(_LONG_AFTER):
-            function = self.powers.matrix @ function
-        return bool(self.metric.lipschitz(function) > _LONG_CONTRACTION)
+        later = pull_function(self.powers.rows, function, _LONG_AFTER)
+        return bool(self.metric.lipschitz(later) > _LONG_CONTRACTION)
 
     def _restart(self) -> None:
-        self.k = 0
         self._side = 0
-        self._level = 1.0
-        self._shift = 0
         self._flows[:] = 0.0
-        self._frame.fill_subtrees(self._flows)
-        self._flows[:] -= self._flows[self._home].copy()
+        np.fill_diagonal(self._flows, 1.0)
+        self._start_from(self._flows, 0)
+        self._level = 1.0
         self._memory.upper[:] = self._problem.distance
-        self._earlier_upper[:] = pruning.NO_BOUND
         self._probe = self._new_probe()
         self._has_strode = False
+
+    def _leap_to(self, power: int) -> None:
+        """A square of P holds the laws themselves, so the flows at a power of two need no product."""
+        square = self.powers.dense(power)
+        self._start_from(square, power)
+        self._level = self._flow_size()
+        self._memory.upper[:] = pruning.NO_BOUND
+        self._probe.restart()
+        self._probe.stride(square, power)
+
+    def _start_from(self, laws: Array, k: int) -> None:
+        """`laws` is P^k."""
+        gather(laws, *self._frame.upward_edges, self._flows)
+        centre(self._flows, self._home, 1.0)
+        self.k = k
+        self._shift = 0
+        self._earlier_upper[:] = pruning.NO_BOUND
 
     def _new_probe(self) -> Probe:
         return Probe(
@@ -344,6 +365,8 @@ class Search(Stepper):
     def _advance(self, steps: int) -> None:
         """Move `steps` steps on, by strides where they are cheaper."""
         end = self.k + steps
+        if self.is_skimming and end.bit_count() == 1 and self.powers.accurate_stride(end) == end:
+            self._leap_to(end)
         while self.k < end:
             # Between samples the flows' own size stands in for the level.
             if self._level == 0 or (self.k % 8 == 0 and self.k > end - steps):
@@ -359,7 +382,7 @@ class Search(Stepper):
             if power == 1:
                 self._probe.advance(1)
             else:
-                self._probe.stride(power)
+                self._probe.stride(self.powers.dense(power), power)
                 self._level = self._flow_size()
                 self._has_strode = True
 

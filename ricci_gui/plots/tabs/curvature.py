@@ -75,7 +75,9 @@ def curve_items(curve: Curve, log: bool = False) -> list[Item]:
         )
     if curve.low_source:
         return [*items, truth(k, other, f"{curve.low_source} (upper bound on κ_k)", dash="dashed")]
-    return [*items, truth(k, np.where(is_closed, safe, np.nan), marked=len(k) <= 30)]
+    # On a log axis the contraction is nearly straight between the samples.
+    is_smooth = curve.is_skimmed and bool(is_closed.all()) and not log
+    return [*items, truth(k, np.where(is_closed, safe, np.nan), marked=len(k) <= 30, is_smooth=is_smooth)]
 
 
 def _bootstrap_items(a: Analysis, curve: Curve, log: bool, reasons: Reasons) -> list[Item]:

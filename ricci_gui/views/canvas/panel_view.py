@@ -26,7 +26,7 @@ from ricci_gui.plots.description import (
     Segments,
 )
 from ricci_gui.plots.markup import to_html, unicode_scripts
-from ricci_gui.plots.strokes import binned, broken_line, scale_colour
+from ricci_gui.plots.strokes import binned, broken_line, scale_colour, smoothed
 from ricci_gui.views.canvas.axis_view import LARGEST_EXPONENT, AxisView
 from ricci_gui.views.canvas.items import DotsItem, StrokeItem, TextsItem, pen
 from ricci_gui.views.widgets.theme import ink
@@ -186,7 +186,8 @@ class PanelView(pg.PlotItem):
         colour = ink(item.colour)
         width = self.zoom * self.view.pixel_ratio * getattr(item, "width", 1.2)
         if isinstance(item, Line) and item.dash != "none":
-            yield item.x, item.y, pen(colour, width, item.dash)
+            x, y = smoothed(item.x, item.y) if item.is_smooth else (item.x, item.y)
+            yield x, y, pen(colour, width, item.dash)
         elif isinstance(item, Rule):
             along = np.array([-np.inf, np.inf])
             level = np.full(2, item.at)

@@ -14,6 +14,7 @@ from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.errors import Pending
 from ricci_gui.engine.transport import earlier_trees
 from ricci_gui.engine.transport.earlier_trees import recent_graphs
+from ricci_gui.plots.strokes import smoothed
 from ricci_gui.scenes.compose import compose
 
 ADOPT = earlier_trees.adopt
@@ -28,7 +29,8 @@ def test_the_samples_agree_with_every_step(p):
     whole = Analysis(chain).curve
     assert len(first.k) < first.k[-1] / 3 and (np.diff(whole.k) == 1).all()
     assert first.high[-1] < 0.02 and first.exact.all()
-    assert first.high == pytest.approx(whole.high[first.k], rel=1e-9)
+    further = chain.curve(int(first.k[-1]))
+    assert first.high == pytest.approx(further.high[first.k], rel=1e-9)
 
 
 def first_picture(p, monkeypatch):
@@ -81,7 +83,7 @@ def mid_sized_chain(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_long_curve_is_sampled_from_its_first_step_and_its_sums_stay_safe(seed):
     first, whole = first_and_whole(mid_sized_chain(seed))
-    assert first.curve.k[:3].tolist() == [0, 1, 17]
+    assert first.curve.k[:3].tolist() == [0, 1, 16]
     assert first.curve.high == pytest.approx(whole.curve.high[first.curve.k], rel=1e-9)
     assert (first.envelope.at(whole.curve.k) >= whole.curve.high * (1 - 1e-9)).all()
     rough, fine = (a.curvature.kappa_sum for a in (first, whole))
@@ -115,3 +117,34 @@ def test_a_drag_does_not_wait_for_the_sum_of_every_pair():
     recent_chains.clear()
     with jobs.with_effort(jobs.QUICK), pytest.raises(Pending):
         Analysis(ricci.model("split_merge", N=12)).curvature.pair_sums()
+
+
+@pytest.mark.parametrize("p", [0.28, 0.4, 0.5, 0.7])
+def test_the_line_through_the_samples_and_its_axes_are_nearly_those_at_rest(p):
+    recent_chains.clear()
+    document = Document.of("east", p=p)
+    with jobs.with_effort(jobs.QUICK):
+        first = compose(document).panels[0]
+    whole = compose(document).panels[0]
+    rough, fine = (next(item for item in panel.items if item.key == "exact") for panel in (first, whole))
+    assert rough.is_smooth and not fine.is_smooth and len(rough.x) < 20
+    late = fine.x >= 16
+    assert np.interp(fine.x[late], *smoothed(rough.x, rough.y)) == pytest.approx(fine.y[late], abs=0.04)
+    assert first.x.limits == pytest.approx(whole.x.limits, rel=0.05)
+    assert first.y.limits == pytest.approx(whole.y.limits, abs=0.05)
+
+
+def test_the_discrete_metric_is_skimmed_too():
+    recent_chains.clear()
+    first, whole = first_and_whole(ricci.model("east", p=0.41, metric="discrete"))
+    assert first.curve.is_skimmed
+    assert first.curve.high[1:] == pytest.approx(whole.chain.contraction(first.curve.k[1:]).high, rel=1e-9)
+
+
+def test_a_drag_reaches_a_last_k_that_is_no_power_of_two():
+    recent_chains.clear()
+    chain = ricci.model("east", p=0.6)
+    with jobs.with_effort(jobs.QUICK):
+        first = chain.curve(1003)
+    assert first.is_skimmed and first.k[-1] == 1003
+    assert first.high == pytest.approx(chain.curve(1003).high[first.k], rel=1e-9)

@@ -8,7 +8,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -198,6 +198,23 @@ def side_by_side[Outcome](function: Callable[..., Outcome], *arguments: Iterable
     first, *rest = zip(*arguments, strict=True)
     futures = [_helpers.submit(function, *item) for item in rest]
     return [function(*first), *(future.result() for future in futures)]
+
+
+@contextmanager
+def preparing(remembered: Callable[[], object]) -> Iterator[None]:
+    """Meanwhile another thread finds a remembered quantity that this job will soon ask for.
+
+    Whatever goes wrong there is met again, and told, when the job does ask.
+    """
+    job = current()
+
+    def prepare() -> None:
+        with running(Job(job.effort, job.cancelled, final_effort=job.final_effort)):
+            remembered()
+
+    prepared = _helpers.submit(prepare)
+    yield
+    wait([prepared])
 
 
 def in_parts[Outcome](

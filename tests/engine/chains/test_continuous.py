@@ -208,6 +208,23 @@ def test_the_first_picture_does_not_wait_for_the_curve_of_u(monkeypatch):
     assert any("the curve of U is being computed" in note for note in notes) and not job.spending.is_complete
 
 
+def test_the_first_picture_finds_the_curve_of_a_small_u_beside_its_own(monkeypatch):
+    chain = ricci.model("contact", infection=1.375)
+    alone = ricci.model("contact", infection=1.375 + 1e-13).uniformised.curve(0)
+    with jobs.with_effort(jobs.QUICK):
+        chain.curve(0)
+        monkeypatch.setattr(chain.uniformised, "stepper", lambda: pytest.fail("it was traced again"))
+        found = chain.uniformised.curve(0)
+    assert found.high == pytest.approx(alone.high[found.k], rel=1e-9)
+
+
+def test_a_script_traces_only_the_curve_that_it_asks_for(monkeypatch):
+    chain = ricci.model("contact", infection=1.625)
+    asked = []
+    monkeypatch.setattr(chain.uniformised, "curve", asked.append)
+    assert chain.curve(0).kind == "exact" and not asked
+
+
 def test_no_bound_is_on_the_wrong_side_with_one_state():
     assert not brute.violations(ricci.report(ricci.from_generator([[0.0]])))
 

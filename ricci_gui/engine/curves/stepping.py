@@ -15,7 +15,7 @@ from ricci_gui.engine.support.errors import InputError
 from ricci_gui.engine.support.values import ROUNDING, UNDERFLOW
 
 _MOST_BATCH = 65_536  # steps
-_CALL_SECONDS = 1e-4  # fewer steps than take this long cost more to ask for than to take
+_CALL_SECONDS = 4e-4  # for fewer steps than take this long, asking is much of the cost
 _CLOSE_STEPS = 64  # k that are this near each other are stepped through
 _MOST_STEPPED = 2**22
 _STALLED = 0.01  # a relative change over a doubling of k

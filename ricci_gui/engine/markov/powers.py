@@ -56,24 +56,24 @@ def mix_rows(rows: Rows, x: int, flows: Array, first: int, scale: float, out: Ar
     start, column, value = rows
     last = first + len(out)
     entry = start[x]
-    while entry + 4 <= start[x + 1]:
+    end = start[x + 1] - 1
+    while entry < end:  # four rows at a time; past the end, the last is added again with weight 0
         a = flows[column[entry], first:last]
         b = flows[column[entry + 1], first:last]
-        c = flows[column[entry + 2], first:last]
-        d = flows[column[entry + 3], first:last]
+        c = flows[column[min(entry + 2, end)], first:last]
+        d = flows[column[min(entry + 3, end)], first:last]
         p = scale * value[entry]
         q = scale * value[entry + 1]
-        r = scale * value[entry + 2]
-        s = scale * value[entry + 3]
+        r = scale * value[entry + 2] if entry + 2 <= end else 0.0
+        s = scale * value[entry + 3] if entry + 3 <= end else 0.0
         for j in range(len(out)):
             out[j] += p * a[j] + q * b[j] + r * c[j] + s * d[j]
         entry += 4
-    while entry < start[x + 1]:
+    if entry == end:
         a = flows[column[entry], first:last]
         p = scale * value[entry]
         for j in range(len(out)):
             out[j] += p * a[j]
-        entry += 1
 
 
 @compiled

@@ -36,6 +36,11 @@ def vector_product(entries: int) -> float:
     return 2e-9 * entries
 
 
+def probe_step(size: int, entries: int) -> float:
+    """Following the rounding of a product with a square array, by sparse rows or full ones."""
+    return min(1e-8 * entries, 2e-9 * size**2)
+
+
 def mixture(entries: int, ticks: float) -> float:
     """A Poisson mixture of powers, with this mean, times one vector."""
     return _PRODUCTS_A_TICK * (1 + ticks) * (8e-6 + vector_product(entries))

@@ -78,7 +78,7 @@ class Search(Stepper):
         )
         self._product_cost = powers.product_cost(1)
         self._proof_cost = costs.ruling_out_pairs(count, size, frame.is_exact)
-        self.step_cost = self._product_cost + self._proof_cost
+        self.step_cost = self._product_cost + self._proof_cost + costs.probe_step(size, powers.matrix.nnz)
         self.consecutive = int(np.clip(1.0 / self.step_cost, 128, 2**17))
         self._workers = jobs.WORKERS if self.step_cost > THREADED_STEP else 1
         self._is_threaded = self.step_cost > 4 * THREADED_STEP

@@ -5,6 +5,7 @@ import numpy as np
 from ricci_gui.engine.markov.metric import Metric
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array
+from ricci_gui.engine.support.cache import remembered
 
 _MOST_RELAXED = 400
 
@@ -24,6 +25,7 @@ def on_circle(size: int, radius: float = 1.0) -> Array:
     return radius * np.c_[np.sin(angle), np.cos(angle)]
 
 
+@remembered
 def by_distance(metric: Metric) -> Array:
     """Classical scaling from a few pivots, then stress majorisation if the chain is small."""
     size = metric.size

@@ -12,6 +12,7 @@ from ricci_gui.engine.support.cache import RecentCache
 from ricci_gui.engine.transport import pruning
 from ricci_gui.engine.transport.memory import FIRST_FREE, Memory, adopt
 
+EVERY_PAIR = -1  # in the place of k, for the last time that all the pairs were solved
 _MOST_KEPT_STEPS = 64  # values of k, for one graph
 _LEAST_WORTH_KEEPING = 4  # trees, at one k
 

@@ -36,7 +36,7 @@ _MOST_FIRST_PAIRS = 3_000_000
 _WORTH_A_SYMMETRY = 2e8
 _WORTH_ORBITS = 5e4  # where the curve has found them already
 _MOST_BEFORE_A_BRACKET = 10.0  # seconds
-_MOST_FOLLOWING = 0.05  # seconds, for the sums of all pairs
+_MOST_FOLLOWING = 0.05  # seconds, for the sums of all pairs, or for what is done once more at rest
 _TINY_KAPPA = 1e-6
 _NOISE = 1e-14
 _MOST_RECURSION_ERROR = 1e-6  # relative, in one step
@@ -244,6 +244,9 @@ class Pairs:
             return self._first_contractions(edges)
         orbits = routes.orbits_of(edges)
         search = routes.search(edges, orbits)
+        cost = costs.following_pairs(len(orbits.first), self._metric.size)
+        if isinstance(search, Search) and cost < _MOST_FOLLOWING and not jobs.can_afford(cost):
+            search.use_earlier_trees()  # and the picture at rest solves them all afresh
         rough = search.all_pairs(k, lambda ratios: jobs.offer(lambda: ratios[orbits.cell]))
         return self._settled(orbits, k, rough, search.pair_errors())
 

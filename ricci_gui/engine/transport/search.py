@@ -22,7 +22,7 @@ from ricci_gui.engine.support.arrays import Array, Rows
 from ricci_gui.engine.support.values import EXACT_TO, ROUNDING
 from ricci_gui.engine.transport import pruning, sweeping
 from ricci_gui.engine.transport.bracket import continued
-from ricci_gui.engine.transport.earlier_trees import EarlierTrees
+from ricci_gui.engine.transport.earlier_trees import EVERY_PAIR, EarlierTrees
 from ricci_gui.engine.transport.flows import centre, gather, rescaling, step_flows
 from ricci_gui.engine.transport.memory import FIRST_FREE, Memory
 from ricci_gui.engine.transport.probe import Probe
@@ -118,9 +118,13 @@ class Search(Stepper):
         self._restart()
 
     def hurry(self) -> bool:
+        self.use_earlier_trees()
+        return self._is_long()
+
+    def use_earlier_trees(self) -> None:
+        """Only for the first picture of a drag, since they move the rounding."""
         if self._sweeping is None and not self._frame.is_exact:
             self._earlier_trees = EarlierTrees(self._problem, self._memory)
-        return self._is_long()
 
     @contextmanager
     def skimming(self) -> Iterator[None]:
@@ -327,7 +331,7 @@ class Search(Stepper):
             return pruning.prove(*state, queue, level, worker, rising)
 
         workers = range(self._workers)
-        is_worth_threads = len(queue) > _FEW_PAIRS and not self._earlier_trees
+        is_worth_threads = len(queue) > _FEW_PAIRS and not (rising and self._earlier_trees)
         levels = jobs.side_by_side(share, workers) if is_worth_threads else [*map(share, workers)]
         self._memory.leader[:] = self._memory.leader[levels.index(max(levels))]
         return FAILED if FAILED in levels else max(levels)
@@ -396,6 +400,8 @@ class Search(Stepper):
         self._advance(k - self.k)
         count = len(self._problem.pairs)
         self._memory.upper[:] = pruning.NO_BOUND
+        if self._earlier_trees:
+            self._earlier_trees.recall(EVERY_PAIR)
         ratios = np.full(count, np.nan)
         for part in np.array_split(np.arange(count), 1 + count * self.metric.size // 10**5):
             jobs.checkpoint(f"Every pair at k = {k:,}", np.isfinite(ratios).mean())
@@ -404,6 +410,8 @@ class Search(Stepper):
             ratios[part] = self._unscaled(scaled, self._shift)
             if partly:
                 partly(ratios)
+        if self._earlier_trees:
+            self._earlier_trees.keep(EVERY_PAIR)
         return ratios
 
     def difference(self, pair: int) -> tuple[Array, int]:

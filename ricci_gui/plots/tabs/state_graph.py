@@ -12,7 +12,6 @@ from ricci_gui.engine.chains.continuous import Skeleton, moment
 from ricci_gui.engine.chains.listed import ListedChain
 from ricci_gui.engine.markov.layout import by_distance
 from ricci_gui.engine.support.arrays import Array
-from ricci_gui.engine.support.cache import remembered
 from ricci_gui.engine.support.errors import InputError, Remedy, Unavailable, attempt
 from ricci_gui.engine.support.parameters import Choice
 from ricci_gui.engine.support.values import Value, number_text
@@ -29,7 +28,6 @@ _MOST_LABELLED, _MOST_ARROWS, _MOST_MASSES = 30, 300, 12
 _WIDE = 30  # lengths that span more are coloured by their logarithm
 
 
-@remembered
 def positions(chain: ListedChain) -> Array:
     return by_distance(chain.drawn_as) if chain.coordinates is None else np.asarray(chain.coordinates, float)
 

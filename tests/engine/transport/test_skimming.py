@@ -15,6 +15,7 @@ from ricci_gui.engine.support.errors import Pending
 from ricci_gui.engine.transport import earlier_trees
 from ricci_gui.engine.transport.earlier_trees import recent_graphs
 from ricci_gui.plots.strokes import smoothed
+from ricci_gui.plots.tabs.state_graph import positions
 from ricci_gui.scenes.compose import compose
 
 ADOPT = earlier_trees.adopt
@@ -148,3 +149,24 @@ def test_a_drag_reaches_a_last_k_that_is_no_power_of_two():
         first = chain.curve(1003)
     assert first.is_skimmed and first.k[-1] == 1003
     assert first.high == pytest.approx(chain.curve(1003).high[first.k], rel=1e-9)
+
+
+def test_every_pair_starts_from_the_last_frame_and_at_rest_owes_it_nothing(monkeypatch):
+    recent_graphs.clear()
+    recent_chains.clear()
+    alone = ricci.model("east", p=0.42).pairs.contractions(40)
+    recent_chains.clear()
+    adopted = []
+    monkeypatch.setattr(earlier_trees, "adopt", lambda *given: (adopted.append(len(given[1])), ADOPT(*given)))
+    before, now = (ricci.model("east", p=p).pairs for p in (0.41, 0.42))
+    with jobs.running(jobs.Job(jobs.QUICK, final_effort=jobs.USUAL)):
+        before.contractions(39)
+        first = now.contractions(40)
+    assert adopted == [len(alone)]
+    assert first == pytest.approx(alone, rel=1e-10)
+    assert np.array_equal(now.contractions(40), alone) and len(adopted) == 1
+
+
+def test_the_states_are_laid_out_once_for_a_whole_drag():
+    first, second = (positions(ricci.model("east", N=5, p=p)) for p in (0.3, 0.31))
+    assert first is second

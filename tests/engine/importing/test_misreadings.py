@@ -228,3 +228,16 @@ def test_a_large_dense_logical_mat_file_is_refused_unread(monkeypatch):
     monkeypatch.setattr(scipy.io, "loadmat", None)
     with pytest.raises(ricci.InputError, match="over the limit"):
         read(content, "x.mat")
+
+
+@pytest.mark.parametrize("text", ["state\n", "id,time", "id,time,state\r\n", "Patient;Visit;Score\n\n\n"])
+def test_a_header_with_no_rows_is_named(text):
+    with pytest.raises(ricci.InputError, match="no rows under the header"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"), [("id,time", {"header": "no"}), ("u,v", {}), ("start,end,1", {}), ("sun,rain", {})]
+)
+def test_a_single_edge_is_no_header(text, choices):
+    assert read(text, **choices).labels == text.split(",")[:2]

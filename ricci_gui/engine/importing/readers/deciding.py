@@ -50,6 +50,7 @@ _AS_A_GRAPH = Remedy("A graph", {"read_as": "edges"})
 _AS_A_PANEL = Remedy("Observations in time", {"read_as": "sequence"})
 _AS_CHANCES = Remedy("Probabilities of moves", {"read_as": "moves"})
 _AS_RATES = Remedy("Rates", {"read_as": "rates"})
+_AS_DATA = Remedy("It is no header", {"header": "no"})
 _ROWS_OR_COLUMNS = tuple(
     Remedy(f"Each {line} is a sequence", {"read_as": "sequence", "orientation": f"{line}s"})
     for line in ("row", "column")
@@ -316,7 +317,19 @@ def _decided(grid: Grid, heading: Heading) -> Contents:
     return _block(grid, heading)
 
 
+def _check_has_rows(grid: Grid, reading: Reading) -> None:
+    """A query that found nothing still saves its titles, which would pass for the names of states."""
+    if len(grid.head) != 1 or reading.header == "no":
+        return
+    titles = filled(grid.head[0][1])
+    are_words = len(set(titles)) == len(titles) and not any(map(is_number, titles))
+    known = [title for title in titles if len(title) > 1 and role_of(title)]
+    if are_words and 2 * len(known) > len(titles):
+        raise InputError(f"There are no rows under the header {quoted(', '.join(titles))}", [_AS_DATA])
+
+
 def read_grid(grid: Grid, reading: Reading) -> Contents:
+    _check_has_rows(grid, reading)
     if reading.read_as == "edges" and not reading.from_column:
         arrows = Paths.of(grid, Heading.of(grid, reading))
         grid = (arrows and arrows.as_arcs()) or grid

@@ -13,7 +13,9 @@ from ricci_gui.engine.models.from_rule import text_of
 from ricci_gui.engine.models.rules import TEMPLATES
 from ricci_gui.engine.rules.rule import Rule
 from ricci_gui.engine.support.parameters import Number
+from ricci_gui.plots.tabs import CHAIN_TABS
 
+OTHER_TABS = [tab for tab in CHAIN_TABS if tab not in ("overview", "sweep")]
 SIZES = (("potts", 5), ("moran", 500), ("east", 16), ("potts", 10), ("star_shuffle", 9), ("potts", 12))
 LARGE_GENERATORS = ("contact N=8", "tandem room=20", "tandem room=30", "contact N=10", "contact N=11")
 
@@ -40,9 +42,22 @@ def typing_times(user):
     return [(redraw(user, press), user.settle())[0] for _ in range(8)]
 
 
+def real_sliders(model):
+    return [p.name for p in model.own_parameters if isinstance(p, Number) and not p.whole]
+
+
+def other_tabs(user):
+    for model in filter(real_sliders, TEMPLATES):
+        cells = []
+        for tab in OTHER_TABS:
+            go(user, f"{model.name} tab={tab}")
+            cells.append(percentiles(drag_times(user.settle(), real_sliders(model)[0])))
+        yield f"`{model.name}`", *cells
+
+
 def templates(user):
     for model in TEMPLATES:
-        real = [p.name for p in model.own_parameters if isinstance(p, Number) and not p.whole]
+        real = real_sliders(model)
         go(user, model.name)
         dragged = f"{real[0]}: {percentiles(drag_times(user.settle(), real[0], 60))}" if real else "none"
         go(user, model.name)
@@ -65,6 +80,7 @@ def run(seed):
         user = Driver(Path(home)).settle()
         header = "template", "real-valued slider to plot", "last key to plot"
         show("Templates on the Overview, in ms: median / 95th percentile", header, templates(user))
+        show("The same sliders on the other tabs", ("template", *OTHER_TABS), other_tabs(user))
         header = "rule", "states", "first picture", "whole picture"
         show("Continuous time on the Overview", header, in_continuous_time(user))
         user.window.close()

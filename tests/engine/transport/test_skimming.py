@@ -170,3 +170,13 @@ def test_every_pair_starts_from_the_last_frame_and_at_rest_owes_it_nothing(monke
 def test_the_states_are_laid_out_once_for_a_whole_drag():
     first, second = (positions(ricci.model("east", N=5, p=p)) for p in (0.3, 0.31))
     assert first is second
+
+
+def test_the_error_at_a_power_of_two_owes_nothing_to_the_samples_before_it():
+    def error_after(*strides):
+        stepper = ricci.model("east", p=0.3).stepper()
+        with stepper.skimming():
+            return [stepper.jump(stride) for stride in strides][-1].error, stepper.pair_errors()
+
+    (direct, by_pair), (stepped, stepped_by_pair) = error_after(256), error_after(16, 16, 32, 128, 64)
+    assert np.array_equal(by_pair, stepped_by_pair) and 0 < direct == pytest.approx(stepped, rel=1e-6)

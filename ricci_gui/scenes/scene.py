@@ -57,6 +57,14 @@ def _curvatures(a: Analysis) -> dict[frozenset[str], float]:
     return dict(zip(names, chain.pairs.kappas_of(moves, a.cursor).tolist(), strict=True))
 
 
+def trace_curve(document: Document) -> None:
+    """The costly part of a scene, which the chain then remembers."""
+    chain = document.analysis().chain
+    if isinstance(chain, Skeleton) and document.tab.has_tail_bounds:
+        chain.trace_beside_uniformised()
+    chain.curve(0)
+
+
 def scene_of(document: Document, explained: bool = False) -> Scene:
     a, remarks = forgiving_analysis(document)
     figure = compose(document, a, remarks)

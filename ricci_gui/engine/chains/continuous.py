@@ -106,17 +106,12 @@ class Skeleton(Derived):
     def observable(self, name: str, state: Any) -> Observable:
         return self.uniformised.observable(name, state)
 
-    def curve(self, until: int) -> Curve:
-        return self._usual_curve() if until == 0 else super().curve(until)
-
-    @remembered
-    def _usual_curve(self) -> Curve:
-        """The tail bounds need U's curve too. If a drag's picture will wait for it, the two run at once."""
-        if not costs.another_curve(self.size) <= jobs.current().effort <= jobs.QUICK:
-            return super().curve(0)
-        self.symmetry()  # which the two share
-        with jobs.preparing(partial(self.uniformised.curve, 0)):
-            return super().curve(0)
+    def trace_beside_uniformised(self) -> None:
+        """Its own curve and U's at once, if U's is quick enough for the first picture of a drag."""
+        if costs.another_curve(self.size) <= jobs.QUICK:
+            self.symmetry()  # which the two share
+            with jobs.preparing(partial(self.uniformised.curve, 0)):
+                self.curve(0)
 
     def stepper(self) -> Stepper:
         stepper = super().stepper()

@@ -71,4 +71,5 @@ TAB = Tab(
     ),
     occasional=(STATE,),
     hints=run_hints,
+    has_tail_bounds=True,
 )

@@ -190,5 +190,6 @@ TAB = Tab(
     figure,
     (OBSERVABLE, STATE, FORMULA, THEOREM_K),
     (STATE,),
+    has_tail_bounds=True,
     place_in_report=3,
 )

@@ -72,6 +72,7 @@ class Tab:
     # Those that need no chain. They hold after an error too, when the control that mends it must show.
     early_hints: Callable[[Subject], Hints] = lambda subject: {}
     needs_curve: bool = True
+    has_tail_bounds: bool = False  # which in continuous time need the curve of U too
     plays: bool = False  # whether a slide keeps the cursor k live
     place_in_report: int | None = None
     presets: tuple[Preset, ...] = ()

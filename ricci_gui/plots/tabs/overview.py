@@ -22,4 +22,12 @@ def figure(subject: Subject, a: Analysis) -> Figure:
     return Figure(panels, numbers)
 
 
-TAB = Tab("overview", "Overview", figure, (OBSERVABLE, STATE, FORMULA, LAST_K), (STATE,), place_in_report=0)
+TAB = Tab(
+    "overview",
+    "Overview",
+    figure,
+    (OBSERVABLE, STATE, FORMULA, LAST_K),
+    (STATE,),
+    has_tail_bounds=True,
+    place_in_report=0,
+)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from ricci_gui.document import Document
 from ricci_gui.engine.support import jobs
+from ricci_gui.scenes.scene import trace_curve
 from ricci_gui.views.state.runner import Lane
 
 _SETTLE_MS = 120
@@ -75,7 +76,7 @@ class Live(QObject):
             if chain:
                 self._tracing = chain
                 try:
-                    document.analysis().chain.curve(0)
+                    trace_curve(document)
                 finally:
                     self._tracing = None
             return self._made()

@@ -16,7 +16,7 @@ from ricci_gui.export import tables
 from ricci_gui.plots.tabs import CHAIN_TABS
 from ricci_gui.scenes.compose import compose
 from ricci_gui.scenes.moves import moves_from
-from ricci_gui.scenes.scene import scene_of
+from ricci_gui.scenes.scene import scene_of, trace_curve
 from ricci_gui.scenes.words import filled
 
 
@@ -209,20 +209,30 @@ def test_the_first_picture_does_not_wait_for_the_curve_of_u(monkeypatch):
 
 
 def test_the_first_picture_finds_the_curve_of_a_small_u_beside_its_own(monkeypatch):
-    chain = ricci.model("contact", infection=1.375)
+    document = Document.of("contact", infection=1.375)
+    uniformised = document.chain().uniformised
     alone = ricci.model("contact", infection=1.375 + 1e-13).uniformised.curve(0)
     with jobs.with_effort(jobs.QUICK):
-        chain.curve(0)
-        monkeypatch.setattr(chain.uniformised, "stepper", lambda: pytest.fail("it was traced again"))
-        found = chain.uniformised.curve(0)
+        trace_curve(document)
+        monkeypatch.setattr(uniformised, "stepper", lambda: pytest.fail("it was traced again"))
+        found = uniformised.curve(0)
     assert found.high == pytest.approx(alone.high[found.k], rel=1e-9)
 
 
-def test_a_script_traces_only_the_curve_that_it_asks_for(monkeypatch):
-    chain = ricci.model("contact", infection=1.625)
+@pytest.mark.parametrize("size", [5, 8])
+@pytest.mark.parametrize("tab", ["overview", "curvature", "mixing", "concentration", "mcmc", "bounds"])
+def test_the_curve_of_u_is_traced_ahead_only_if_the_picture_needs_it(tab, size, monkeypatch):
+    document = Document.of("contact", N=size, infection=1.625).with_tab(tab)
+    uniformised = document.chain().uniformised
     asked = []
-    monkeypatch.setattr(chain.uniformised, "curve", asked.append)
-    assert chain.curve(0).kind == "exact" and not asked
+    trace = uniformised.curve
+    monkeypatch.setattr(uniformised, "curve", lambda until: (asked.append(until), trace(until))[1])
+    with jobs.with_effort(jobs.QUICK):
+        trace_curve(document)
+        is_ahead = bool(asked)
+        asked.clear()
+        scene_of(document)
+    assert is_ahead == bool(asked)
 
 
 def test_no_bound_is_on_the_wrong_side_with_one_state():

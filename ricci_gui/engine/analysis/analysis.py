@@ -26,6 +26,7 @@ from ricci_gui.engine.support.parameters import pick
 
 _NEARLY_CONTRACTED = 0.03  # plots end where 1 − κ_k falls to this
 _LEAST_LAST_K = 6
+_LEAST_SKIMMED_IN_VIEW = 6  # samples; a line through fewer would be mostly a guess
 _LEAST_ACROSS = 50  # samples, spread evenly over a plot
 _MOST_BOOTSTRAPPED = 40  # values of k
 _LEAST_L, _MOST_L = 1e-80, 1e80  # or the square of L would leave the range of a double
@@ -153,9 +154,12 @@ class Analysis:
         return int(min(last, curve.k[-1]))
 
     def shown_curve(self, last: int | None = None, most: int = 300) -> Curve:
-        count = int(np.searchsorted(self.curve.k, last or self.last_k, side="right"))
+        last = last or self.last_k
+        count = int(np.searchsorted(self.curve.k, last, side="right"))
         k = self.curve.k
-        if self.curve.is_skimmed and k[count - 1] < (last or self.last_k):
+        if self.curve.is_skimmed and count < min(last + 1, _LEAST_SKIMMED_IN_VIEW):
+            return self.curvature.contraction(np.arange(last + 1))
+        if self.curve.is_skimmed and k[count - 1] < last:
             count = min(count + 1, len(k))  # so that the line reaches the plot's edge
         shown = thinned(count, most)
         # Late samples are few and far apart, and a line that skipped them would cut the corner.

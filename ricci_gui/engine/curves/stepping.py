@@ -88,7 +88,7 @@ class Stepper:
 
     @contextmanager
     def skimming(self) -> Iterator[None]:
-        """While the last samples are taken, a few to each doubling of k."""
+        """While the last samples are taken, one or two to each doubling of k."""
         self.is_skimming = True
         yield
 
@@ -171,7 +171,7 @@ class _Record:
         jobs.checkpoint(f"Curvature at k = {k:,}", k / until if until else done)
 
     def skimming_stride(self) -> int:
-        """The last doubling of k stands in for the next. No curve falls by more than is left of it."""
+        """A doubling of k, or half of one if the curve moved much over the last and has as far to fall."""
         k = self.stepper.k
         earlier = [value for at, value, *_ in self.jumps if 2 * at <= k]
         before = earlier[-1] if earlier else math.inf

@@ -30,14 +30,14 @@ class _SquaresAhead(Powers):
 
     def __init__(self, powers: Powers) -> None:
         super().__init__(powers.matrix, share=0.0)
-        self._home = powers.home()
+        self._whole = powers  # for a square that is asked for again
         self._maker = Powers(powers.matrix, share=0.0)  # which only the helper touches
         self._coming: dict[int, Future[Array]] = {}
         self._ordered = 1
         self._order(_FIRST_ORDERED)
 
     def home(self) -> int:
-        return self._home
+        return self._whole.home()
 
     def _order(self, last: int) -> None:
         while self._ordered < last:
@@ -47,7 +47,7 @@ class _SquaresAhead(Powers):
     def _doubled(self, power: int) -> Array:
         self._order(_LEAD * 2 * power)
         coming = self._coming.pop(2 * power, None)
-        return coming.result() if coming else super()._doubled(power)
+        return coming.result() if coming else self._whole.dense(2 * power)
 
     def close(self) -> None:
         while self._coming:

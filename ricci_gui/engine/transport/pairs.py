@@ -152,6 +152,8 @@ class Pairs:
 
     def _finished(self, curve: Curve) -> Curve:
         curve = curve.without_noise_above_one()
+        if curve.is_skimmed:  # between its samples, little else holds the sums down
+            curve = replace(curve, ceiling=self._metric.stretch())
         if curve.exact.all():
             return curve
         return replace(curve, high=np.minimum(curve.high, np.maximum(self._metric.stretch(), curve.low)))

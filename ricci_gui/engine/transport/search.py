@@ -34,7 +34,7 @@ _MOST_SINGLE_STEPS = 200_000  # more would gather too much rounding of their own
 _MOST_SHIFT = 1500  # past it the contraction is below the least double, in the widest metric
 _NEAR_TIES_UNTIL = 8  # steps; at first a chain looks the same from many pairs
 _FEW_PAIRS = 8  # are proved sooner than they are handed to a thread
-_PRODUCTS_A_SAMPLE = 1.5  # its own, and a square of P that serves two samples
+_PRODUCTS_A_SAMPLE = 1.5  # a square of P, or a product with one, and the flows from it
 _ENTRIES_A_CALL = 10**6  # of the pairs' supplies
 _LONG_AFTER, _LONG_CONTRACTION = 48, 0.5  # a curve is long if after so many steps it is above this
 _MOST_REDONE = 120.0  # seconds of single steps, to mend an inaccurate jump
@@ -362,7 +362,7 @@ class Search(Stepper):
         self._level *= 2.0**shift
 
     def _stride(self, end: int) -> int:
-        if self.is_skimming:  # each square of P serves several samples
+        if self.is_skimming:  # the squares of P are at hand
             return self.powers.accurate_stride(end - self.k)
         return self.powers.stride(end - self.k, keep_accuracy=True) if end > self._steps_singly_to else 1
 

@@ -23,7 +23,7 @@ def test_the_squares_are_right_in_any_order(powers):
         for power in (2, 4, 8, 16, 32, 4, 1024, 1, 64, 2048):
             expected = np.linalg.matrix_power(powers.matrix.toarray(), power)
             assert ahead.dense(power) == pytest.approx(expected, rel=1e-11, abs=1e-140)
-    assert ahead is not powers and not powers._squares
+    assert max(powers._squares) == 4  # the one that was asked for twice
 
 
 def test_blas_gets_its_threads_back_after_an_error(powers):

@@ -88,7 +88,7 @@ def test_a_long_curve_is_sampled_from_its_first_step_and_its_sums_stay_safe(seed
     assert first.curve.high == pytest.approx(whole.curve.high[first.curve.k], rel=1e-9)
     assert (first.envelope.at(whole.curve.k) >= whole.curve.high * (1 - 1e-9)).all()
     rough, fine = (a.curvature.kappa_sum for a in (first, whole))
-    assert rough.low <= fine.low <= fine.high <= rough.high < 1e6 * fine.high
+    assert rough.low <= fine.low <= fine.high <= rough.high < 1e3 * fine.high
 
 
 def test_a_short_curve_keeps_its_first_steps():
@@ -133,6 +133,18 @@ def test_the_line_through_the_samples_and_its_axes_are_nearly_those_at_rest(p):
     assert np.interp(fine.x[late], *smoothed(rough.x, rough.y)) == pytest.approx(fine.y[late], abs=0.04)
     assert first.x.limits == pytest.approx(whole.x.limits, rel=0.05)
     assert first.y.limits == pytest.approx(whole.y.limits, abs=0.05)
+
+
+@pytest.mark.parametrize("last", [3, 8, 40])
+def test_a_short_range_shows_every_step_during_a_drag(last):
+    recent_chains.clear()
+    document = Document.of("east", p=0.3).with_settings({"k_max": last})
+    with jobs.with_effort(jobs.QUICK):
+        first = compose(document).panels[0]
+    whole = compose(document).panels[0]
+    rough, fine = (next(item for item in panel.items if item.key == "exact") for panel in (first, whole))
+    assert rough.x.tolist() == list(range(last + 1)) and not rough.is_smooth
+    assert rough.y == pytest.approx(fine.y, rel=1e-9)
 
 
 def test_the_discrete_metric_is_skimmed_too():

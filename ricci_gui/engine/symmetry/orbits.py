@@ -5,7 +5,7 @@ the states by their colours, and the match is tested. There is no backtracking.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 
@@ -14,6 +14,7 @@ import numpy as np
 from ricci_gui.engine.markov.paths import Graph
 from ricci_gui.engine.support import jobs
 from ricci_gui.engine.support.arrays import Array, Rows
+from ricci_gui.engine.support.cache import RecentCache
 from ricci_gui.engine.support.jit import compiled
 from ricci_gui.engine.symmetry.arcs import Arcs, find_arcs, labelled_arcs, move_arcs
 from ricci_gui.engine.symmetry.refinement import (
@@ -32,6 +33,11 @@ _MOST_PINNED = 24  # in one run; trees need more, and are quick without symmetry
 _MANY_ARCS = 200_000  # from here runs go side by side, and the search is less patient
 _IDLE_RUNS, _IDLE_LONG_RUNS = 6, 3  # in a row that merge nothing, before the search ends
 _ACTIVITY = "Looking for symmetry"
+_MOST_KEPT_ARCS = 10_000
+_MOST_KEPT_PARTITIONS = 100
+
+# A real-valued slider seldom changes which entries are equal, and then the group stays the same.
+recent_groups = RecentCache(most=4, most_bytes=20 * 2**20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +49,7 @@ class Symmetry:
     states: Partition
     _colouring: Colouring
     _arc_roots: Array  # for each arc, the first of its orbit
+    _fixed: dict[tuple[int, ...], Partition] = field(default_factory=dict)  # which its copies share
 
     def of_pairs(self, pairs: Array) -> Partition:
         """The orbits of pairs in either order. All stand apart if one is neither a move nor an edge."""
@@ -57,9 +64,14 @@ class Symmetry:
 
     def fixing(self, pinned: Sequence[int]) -> Partition:
         """Cells on each of which P^k_x is uniform, for each pinned x and every k."""
+        if cells := self._fixed.get(tuple(pinned)):
+            return cells
         size = len(self.states.cell)
         found = refined(self.arcs, self._colouring, pinned, size)
-        return apart(size) if found is None else found.partition
+        cells = apart(size) if found is None else found.partition
+        if len(self.arcs.target) <= _MOST_KEPT_ARCS and len(self._fixed) < _MOST_KEPT_PARTITIONS:
+            self._fixed[tuple(pinned)] = cells
+        return cells
 
     def fixing_each(self, groups: Array, activity: str) -> Iterator[Partition]:
         """The same for each row of states."""
@@ -148,6 +160,16 @@ def find_symmetry(
     arcs, spread = labelled
     if known and all(map(np.array_equal, arcs, known.arcs, strict=True)):
         return replace(known, spread=spread)
+    if len(arcs.target) > _MOST_KEPT_ARCS:
+        found = _search(arcs)
+    else:
+        found = recent_groups.get(tuple(part.tobytes() for part in arcs), partial(_search, arcs))
+    return found and replace(found, spread=spread)
+
+
+def _search(arcs: Arcs) -> Symmetry | None:
+    """It reads the labels alone, as if the numbers that share one were equal."""
+    size = len(arcs.start) - 1
     colouring = refined(arcs, one_colour(size), (), _USEFUL_SHARE * size)
     if colouring is None:
         return None
@@ -175,4 +197,4 @@ def find_symmetry(
             idle = 0
     if orbits == len(arc_roots):
         return None
-    return Symmetry(arcs, spread, partition_by(state_roots), colouring, arc_roots)
+    return Symmetry(arcs, 0.0, partition_by(state_roots), colouring, arc_roots)

@@ -16,8 +16,10 @@ from scipy.sparse.csgraph import shortest_path
 import ricci_gui as ricci
 from ricci_gui.engine.chains import kernel, symmetries
 from ricci_gui.engine.markov import metric
+from ricci_gui.engine.models import MODELS
 from ricci_gui.engine.symmetry import refinement
 from ricci_gui.engine.symmetry.arcs import move_arcs
+from ricci_gui.engine.symmetry.orbits import recent_groups
 from ricci_gui.engine.transport import pairs, reduced_search, routes, settling
 from ricci_gui.engine.transport.reduced_search import ReducedSearch
 
@@ -314,3 +316,20 @@ def test_the_recursion_from_orbit_to_orbit_bounds_the_curve(seed, monkeypatch):
     bound = chain.recursion(k)
     assert bound[0] == pytest.approx(truth[0], rel=1e-10)
     assert (bound >= truth * (1 - 1e-10)).all() and (bound <= truth[0] ** np.array(k) * (1 + 1e-10)).all()
+
+
+def test_a_group_serves_the_next_frame_only_if_the_same_entries_are_equal():
+    def edge_orbits(chain):
+        symmetry = chain.symmetry()
+        return symmetry and symmetry.of_pairs(chain.pairs.edges()).cell.tolist()
+
+    settings = [("potts", "beta", (1.31, 1.32, 0.0, 1.33)), ("east", "p", (0.5, 0.49, 0.5))]
+    for name, parameter, values in settings:
+        chains = [MODELS[name].passing_chain({parameter: value}) for value in values]
+        in_a_drag = [edge_orbits(chain) for chain in chains]
+        afresh = []
+        for value in values:
+            recent_groups.clear()
+            afresh.append(edge_orbits(MODELS[name].passing_chain({parameter: value})))
+        assert in_a_drag == afresh and in_a_drag[1] != in_a_drag[2]
+        assert chains[0].symmetry().states is chains[-1].symmetry().states

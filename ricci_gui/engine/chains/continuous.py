@@ -7,7 +7,7 @@ skeleton P_h = exp(hQ) is the chain as it is seen at the times h, 2h, ….
 import math
 import weakref
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -175,6 +175,7 @@ class Skeleton(Derived):
             raise Unavailable("the step is too long to search")
         rows = self.kernel.powers.advance(base.identity(), before)
 
+        @cache  # the root finder asks for the two ends again
         def excess(share: float) -> float:
             later = mixture_times(base.matrix, ticks * share, rows)
             return float(np.abs(later - self.stationary()).sum(axis=1).max() / 2 - epsilon)

@@ -229,7 +229,7 @@ class Powers:
 
     def advance(self, columns: Array, steps: int) -> Array:
         """P^steps · columns."""
-        is_tiny = self._dense_cost < _SPARSE_CALL
+        is_tiny = self._dense_cost < self._sparse_cost + _SPARSE_CALL
         while steps:
             jobs.checkpoint()
             stride = 1 << (steps.bit_length() - 1) if is_tiny else self.stride(steps)
